@@ -1,0 +1,44 @@
+{# The slash commands of every editor. `request` is how the editor passes on what was typed. #}
+{% set tell = "Relay the result, its open questions and the next step." %}
+{% set explore = "Call the sdd server's `brief` tool with role `explorer`, the topic, and the change's name if one was given, then do as it says." %}
+{% set hand_over = "If you can start the sub-agent `sdd-explorer`, give it the topic, any change name and what matters from this conversation. Otherwise do it yourself. " ~ explore %}
+{% set propose = "Call the sdd server's `brief` tool with role `proposer` and the change's name, then do as it says. Do this yourself, not in a sub-agent: the ticket must carry what this conversation decided and ruled out." %}
+sdd-explore:
+  description: >-
+    Explore an idea, bug or question in this codebase, read-only, and compare approaches with
+    verified citations. Use when the user asks "how would I implement X?" or "what's the best way
+    to...", or wants to think a change through before any code is written.
+  hint: TOPIC [--change NAME]
+  isolated: true
+  body: |
+    {{ explore if forks else hand_over }}
+    {{ tell }}
+
+    Topic: {{ request }}
+sdd-new:
+  description: Explore a change, then write its ticket (proposal.md). Use when the user wants to start a new sdd change.
+  hint: NAME [TOPIC]
+  body: |
+    The first word of the request names the change. The rest, or else the name's words, is the topic.
+    1. {{ hand_over }}
+    2. If the exploration is not ready for a proposal, ask the user its questions and stop.
+    3. {{ propose }}
+    {{ tell }}
+
+    Request: {{ request }}
+sdd-propose:
+  description: Write the ticket (proposal.md) from the last exploration and this conversation. Use when the user decides to act on what was explored, or to park it.
+  hint: NAME
+  body: |
+    {{ propose }} If no name was given, choose one: lower-case words joined by hyphens.
+    {{ tell }}
+
+    Change: {{ request }}
+sdd-plan:
+  description: Write the specs, design and tasks that an sdd change lacks. Use when the user wants to plan a ticket in detail.
+  hint: NAME
+  body: |
+    Call the sdd server's `brief` tool with role `planner` and the change's name, then do as it says.
+    {{ tell }}
+
+    Change: {{ request }}
