@@ -22,7 +22,7 @@ from sample_work import (
 )
 from scripts import AREA, READ, explored, proposed
 from specs import LOANS as LOANS_SPEC
-from specs import SPEC
+from specs import SPEC, requirement, section
 from stdio_editor import open_editor
 
 EXPLORATION = f"{CHANGE}/exploration.md"
@@ -70,9 +70,10 @@ def exploring_again_under_challenge(shop, model):
 def correcting_the_model(shop, model):
     repo = shop.repo
     cut_off = Reply([say("The due da")], stop="max_tokens")
-    model.will(cut_off, [call("shell")], READ, READ, [say("That is all.")])
+    model.will(cut_off, [call("shell")], READ, READ, [say("That is all.")], Failure(401))
+    repo.sdd("explore", TOPIC, "--change", "renew-loans")
     model.will(*[explored(areas=[UNREAD])] * 4)
-    found = succeed(repo, "explore", TOPIC, "--change", "renew-loans")
+    found = succeed(repo, "explore", "--resume")
     assert "**Unverified:**" in found["detailed_report"]
 
     model.will(READ, proposed())
@@ -82,6 +83,7 @@ def correcting_the_model(shop, model):
     assert "shell is not available now" in sent
     assert "You made this call before" in sent
     assert "Only what you pass to submit_exploration" in sent
+    assert "and finish with submit_exploration" in sent
     assert "The report was not accepted" in sent
     assert "your next turn is the last" in sent
     return [found]
@@ -135,7 +137,9 @@ def planning_reviewing_and_archiving(shop, model):
     assert "### Fixed" in repo.sdd("check", "--fix", "--format", "markdown").out
 
     tick_tasks(repo)
+    repo.write({f"{CHANGE}/specs/cards/spec.md": section("ADDED", requirement("Issue"))})
     succeed(repo, "archive", "renew-loans")
+    assert "created by archiving renew-loans" in repo.read("openspec/specs/cards/spec.md")
     assert "Requirement: Give back" in repo.read(SPEC)
     assert "Requirement: Fine" not in repo.read(SPEC)
     return [documents, review, repo.read("openspec/specs/holds/spec.md")]
@@ -179,7 +183,8 @@ def mending_a_failed_delivery(shop, model):
     failed = repo.sdd("deliver", "--json").json["error"]
     assert "The end of the output of" in failed["document"]
     assert "- **Not reviewed:** Renewing adds 14 days" in failed["document"]
-    assert "what the ticket says of it:\n- " in shop.brief
+    drift = shop.brief.partition("what the ticket says of it:")[2]
+    assert "src/loans.py:8-11" in drift
 
     repo.commit({"src/renew.py": "DAYS = 7\n"})
     shop.agent(*AGENT, "write('src/mended.py', 'MENDED = True\\n')")
@@ -187,6 +192,18 @@ def mending_a_failed_delivery(shop, model):
     assert "sdd completes the merge:\n- src/renew.py" in shop.brief
     assert "- `renew` **merged**" in queue["detailed_report"]
     return [failed, queue]
+
+
+def refusing_work_that_edits_its_ticket(shop, model):
+    repo = shop.repo
+    _plan_by_hand(shop)
+    shop.agent(*AGENT, f"edit('{RENEWAL}/proposal.md', '14 days', '7 days')")
+    queue = repo.sdd("deliver", "--all", "--json").json
+    assert " Next: `sdd " in queue["detailed_report"]
+
+    failed = repo.sdd("deliver", "--resume", "--json").json["error"]
+    assert "None was run, because of the faults above." in failed["document"]
+    return [queue]
 
 
 def _plan_by_hand(shop):

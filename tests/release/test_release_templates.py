@@ -45,7 +45,8 @@ SHOWN_BY = {
         "prompts/reviewer-brief.md",
         "prompts/reviewer.md",
     ],
-    scenes.mending_a_failed_delivery: ["documents/check-results.md", "documents/deliveries.md"],
+    scenes.mending_a_failed_delivery: ["documents/check-results.md"],
+    scenes.refusing_work_that_edits_its_ticket: ["documents/deliveries.md"],
     scenes.setting_editors_up: [
         "editors/agent.md",
         "editors/command.md",
