@@ -11,7 +11,7 @@ from pathlib import Path
 from sdd import git
 from sdd.codebase.index import consult
 from sdd.codebase.inquiry import Inquiry, best
-from sdd.codebase.survey import WEIGHTS, survey, weigh
+from sdd.codebase.ranking import WEIGHTS, survey, weigh
 from sdd.codebase.topic import read_topic
 from sdd.codebase.view import Codebase
 

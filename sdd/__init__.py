@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sdd.agents.engine import Observer, Options
+    from sdd.backlog.manage import block, list_changes, ready, show
+    from sdd.checking.check import check
+    from sdd.delivery.claim import claim, release
+    from sdd.delivery.deliver import deliver, deliver_all
+    from sdd.delivery.finish import approve
+    from sdd.delivery.verify import verify
+    from sdd.envelope import Envelope
     from sdd.errors import SddError
-    from sdd.workflow.archive import archive
-    from sdd.workflow.board import block, list_changes, ready, show
-    from sdd.workflow.check import check
-    from sdd.workflow.claim import claim, release
-    from sdd.workflow.deliver import deliver, deliver_all
-    from sdd.workflow.envelope import Envelope
-    from sdd.workflow.explore import explore, new
-    from sdd.workflow.finish import approve
-    from sdd.workflow.plan import plan
-    from sdd.workflow.propose import propose
-    from sdd.workflow.survey import survey
-    from sdd.workflow.verify import verify
+    from sdd.exploring.explore import explore, new
+    from sdd.exploring.propose import propose
+    from sdd.exploring.survey import survey
+    from sdd.planning.plan import plan
+    from sdd.specs.archive import archive
 else:
 
     def __getattr__(name: str) -> object:
@@ -31,18 +31,18 @@ else:
 _HOMES = {
     "agents.engine": ("Observer", "Options"),
     "errors": ("SddError",),
-    "workflow.archive": ("archive",),
-    "workflow.board": ("block", "list_changes", "ready", "show"),
-    "workflow.check": ("check",),
-    "workflow.claim": ("claim", "release"),
-    "workflow.deliver": ("deliver", "deliver_all"),
-    "workflow.finish": ("approve",),
-    "workflow.envelope": ("Envelope",),
-    "workflow.explore": ("explore", "new"),
-    "workflow.plan": ("plan",),
-    "workflow.propose": ("propose",),
-    "workflow.survey": ("survey",),
-    "workflow.verify": ("verify",),
+    "specs.archive": ("archive",),
+    "backlog.manage": ("block", "list_changes", "ready", "show"),
+    "checking.check": ("check",),
+    "delivery.claim": ("claim", "release"),
+    "delivery.deliver": ("deliver", "deliver_all"),
+    "delivery.finish": ("approve",),
+    "envelope": ("Envelope",),
+    "exploring.explore": ("explore", "new"),
+    "planning.plan": ("plan",),
+    "exploring.propose": ("propose",),
+    "exploring.survey": ("survey",),
+    "delivery.verify": ("verify",),
 }
 __all__ = [
     "Envelope",

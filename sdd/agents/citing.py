@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from sdd import git
 from sdd.agents.reader import Reader
 from sdd.agents.reports import Area, Report
-from sdd.changes.project import Project
 from sdd.documents.escape import Markdown
 from sdd.documents.pins import Pin, Pins, Span, link
 from sdd.errors import SddError
+from sdd.project.project import Project
 
 _IN_PROSE = re.compile(r"(?<![\w./-])([\w./-]{1,300}\.\w{1,10}):(\d{1,9}(?:-\d{1,9})?)\b")
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
-from sdd.agents.usage import Usage
 from sdd.errors import OutsideError, UsageError
+from sdd.usage import Usage
 
 if TYPE_CHECKING:
     from sdd.agents.toolbox import Outcome, Toolbox
@@ -152,4 +152,4 @@ def choose(options: Options) -> str:
 
 def module(engine: str) -> Any:
     """Imported on demand, because the SDKs take a second to load."""
-    return importlib.import_module(f"sdd.agents.{engine}")
+    return importlib.import_module(f"sdd.agents.engines.{engine}")

@@ -7,16 +7,16 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from sdd.agents.ledger import Ledger, joined
-from sdd.changes.project import Project
-from sdd.changes.related import related
 from sdd.codebase import search
 from sdd.codebase.index import Progress
 from sdd.codebase.kinds import kind_of
 from sdd.codebase.outline import definitions
-from sdd.codebase.survey import Hit, survey
+from sdd.codebase.ranking import Hit, survey
 from sdd.codebase.view import matcher
 from sdd.documents.pins import Span
 from sdd.errors import SddError
+from sdd.project.project import Project
+from sdd.project.related import related
 
 MAX_OUTPUT = 24_000
 SURVEY_BUDGET = 12_000

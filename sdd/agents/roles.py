@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from sdd.agents.reports import Challenge, Exploration, Report, Tickets
-from sdd.changes.project import Project
+from sdd.project.project import Project
 
 R = TypeVar("R", bound=Report)
 

@@ -11,10 +11,10 @@ from sdd.agents.reader import Reader
 from sdd.agents.roles import R, Role
 from sdd.agents.toolbox import Desk, Submission, Toolbox
 from sdd.agents.transcript import Transcript
-from sdd.agents.usage import Usage
-from sdd.changes.project import Project
 from sdd.documents.escape import printable
 from sdd.errors import OutsideError, SddError
+from sdd.project.project import Project
+from sdd.usage import Usage
 
 MAX_REMINDERS = 2
 

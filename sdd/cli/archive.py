@@ -30,7 +30,7 @@ def archive_command(name: str, as_json: bool, **given: Any) -> None:
     Example:
       sdd archive renew-loans --dry-run
     """
-    from sdd.workflow.archive import archive
+    from sdd.specs.archive import archive
 
     envelope = archive(name, **given)
     for note in () if as_json else envelope.risks:

@@ -17,11 +17,11 @@ from sdd.cli.table import print_board, print_table
 from sdd.errors import SddError
 
 if TYPE_CHECKING:
-    from sdd.workflow.board import Marked
+    from sdd.backlog.manage import Marked
 
 
 def _complete_any(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
-    from sdd.changes.project import Project
+    from sdd.project.project import Project
 
     try:
         project = Project.find(ctx.params.get("directory") or ".")
@@ -47,7 +47,7 @@ def list_command(
     Example:
       sdd list --ready
     """
-    from sdd.workflow.board import list_changes, list_specs
+    from sdd.backlog.manage import list_changes, list_specs
 
     if only_ready + archived + specs > 1 or (specs and graph):
         raise click.UsageError("Use one of --ready, --archived and --specs; specs have no graph.")
@@ -89,9 +89,9 @@ def show(name: str, store: str, directory: str, as_json: bool) -> None:
       sdd show renew-loans
       sdd show specs/loans
     """
-    from sdd.workflow import board
+    from sdd.backlog import manage
 
-    shown = board.show(name, store=store, directory=directory)
+    shown = manage.show(name, store=store, directory=directory)
     if as_json:
         print_json(shown.to_json())
         return
@@ -121,9 +121,9 @@ def ready(name: str, directory: str, as_json: bool) -> None:
     Example:
       sdd ready renew-loans
     """
-    from sdd.workflow import board
+    from sdd.backlog import manage
 
-    _print_marked(board.ready(name, directory=directory), as_json)
+    _print_marked(manage.ready(name, directory=directory), as_json)
 
 
 @click.command()
@@ -138,9 +138,9 @@ def block(name: str, reason: str, directory: str, as_json: bool) -> None:
     Example:
       sdd block renew-loans "waits for the fines policy"
     """
-    from sdd.workflow import board
+    from sdd.backlog import manage
 
-    _print_marked(board.block(name, reason, directory=directory), as_json)
+    _print_marked(manage.block(name, reason, directory=directory), as_json)
 
 
 def _print_marked(marked: "Marked", as_json: bool) -> None:

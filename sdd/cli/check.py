@@ -12,7 +12,7 @@ from sdd.cli.table import one_line, print_board
 from sdd.errors import SddError
 
 if TYPE_CHECKING:
-    from sdd.workflow.check import Review
+    from sdd.checking.check import Review
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
 
@@ -47,7 +47,7 @@ def check(
       sdd check --strict
       sdd check --fix renew-loans
     """
-    from sdd.workflow import check as workflow
+    from sdd.checking import check as workflow
 
     if watch:
         if fix or as_json or style != "text":
@@ -90,7 +90,7 @@ def _print_annotations(review: "Review") -> None:
 
 
 def _watch(names: tuple[str, ...], directory: str) -> None:
-    from sdd.workflow.watch import watch
+    from sdd.checking.watch import watch
 
     for result in watch(*names, directory=directory):
         click.clear()

@@ -12,7 +12,7 @@ from sdd.errors import SddError
 if TYPE_CHECKING:
     from rich.status import Status
 
-    from sdd.workflow.envelope import Envelope
+    from sdd.envelope import Envelope
 
 _live: "list[Status]" = []
 
@@ -29,7 +29,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 def complete_change(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
     """Shell completion of the open changes' names."""
-    from sdd.changes.project import Project
+    from sdd.project.project import Project
 
     try:
         names = Project.find(ctx.params.get("directory") or ".").changes()

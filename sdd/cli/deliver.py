@@ -19,7 +19,7 @@ from sdd.cli.common import (
 from sdd.cli.thinking import Terminal, engine_options
 
 if TYPE_CHECKING:
-    from sdd.changes.claims import Claim
+    from sdd.backlog.claims import Claim
 
 _name = click.argument("name", shell_complete=complete_change)
 _any_name = click.argument("name", default="", shell_complete=complete_change)
@@ -44,8 +44,8 @@ def claim(name: str, who: str, directory: str, as_json: bool) -> None:
     Example:
       sdd claim renew-loans --as ci-3
     """
-    from sdd.changes.gate import argument
-    from sdd.workflow.claim import claim
+    from sdd.backlog.gate import argument
+    from sdd.delivery.claim import claim
 
     taken = claim(name, directory=directory, who=who)
     following = f"sdd deliver {argument(taken.name)}"
@@ -64,7 +64,7 @@ def release(name: str, force: bool, directory: str, as_json: bool) -> None:
     Example:
       sdd release renew-loans
     """
-    from sdd.workflow.claim import release
+    from sdd.delivery.claim import release
 
     freed = release(name, directory=directory, force=force)
     said = f"Released {freed.name}, which {freed.owner} had held for {freed.age}."
@@ -104,7 +104,7 @@ def deliver(
       sdd deliver renew-loans
       sdd deliver --all --mode team
     """
-    from sdd.workflow.deliver import deliver, deliver_all
+    from sdd.delivery.deliver import deliver, deliver_all
 
     if name and every:
         raise click.UsageError("Give a name or --all, not both.", click.get_current_context())
@@ -125,7 +125,7 @@ def verify(name: str, directory: str, as_json: bool) -> int:
     Example:
       sdd verify renew-loans
     """
-    from sdd.workflow.verify import verify
+    from sdd.delivery.verify import verify
 
     done = verify(name, directory=directory, observer=Terminal())
     print_envelope(done, as_json)
@@ -146,7 +146,7 @@ def approve(name: str, who: str, directory: str, as_json: bool) -> None:
     Example:
       git diff main...sdd/drop-cards && sdd approve drop-cards
     """
-    from sdd.workflow.finish import approve
+    from sdd.delivery.finish import approve
 
     print_envelope(approve(name, directory=directory, who=who, observer=Terminal()), as_json)
 

@@ -8,7 +8,7 @@ from typing import Literal
 import click
 
 from sdd.cli.common import directory_option, json_option, print_json, say
-from sdd.editors.table import EDITORS
+from sdd.editors.catalog import EDITORS
 
 
 @click.command()

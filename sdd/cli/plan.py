@@ -26,7 +26,7 @@ def plan_command(name: str, as_json: bool, **given: Any) -> None:
     Example:
       sdd plan renew-loans
     """
-    from sdd.workflow.plan import plan
+    from sdd.planning.plan import plan
 
     envelope = plan(name, **given)
     print_envelope(envelope, as_json)

@@ -8,8 +8,8 @@ import click
 
 from sdd.cli.common import directory_option, json_option, print_json, say, topic_of
 from sdd.codebase.index import Progress
-from sdd.codebase.survey import Hit
-from sdd.workflow.survey import survey
+from sdd.codebase.ranking import Hit
+from sdd.exploring.survey import survey
 
 _WORTH_A_BAR = 200
 

@@ -12,7 +12,7 @@ import click
 from sdd.documents.escape import printable
 
 if TYPE_CHECKING:
-    from sdd.changes.board import Row
+    from sdd.backlog.board import Row
 
 _COLOURS = {"ready": "green", "blocked": "red", "waiting": "yellow", "claimed": "cyan"}
 _EXPLAINED = ("blocked", "waiting", "claimed")

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sdd.agents.engine import ENGINES, Observer, Options
-from sdd.agents.usage import Usage
 from sdd.cli.common import say, status
 from sdd.documents.escape import printable
+from sdd.usage import Usage
 
 if TYPE_CHECKING:
     from prompt_toolkit import PromptSession

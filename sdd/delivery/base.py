@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from sdd import git
-from sdd.changes import gate
-from sdd.changes.change import Change, open_changes
-from sdd.changes.config import Delivery
-from sdd.changes.project import CHANGES, MAX_DOCUMENT_BYTES, Project, undated
+from sdd.backlog import gate
 from sdd.delivery.clone import Clone
 from sdd.errors import SddError
+from sdd.project.change import Change, open_changes
+from sdd.project.config import Delivery
+from sdd.project.project import CHANGES, MAX_DOCUMENT_BYTES, Project, undated
 
 
 @dataclass(frozen=True)

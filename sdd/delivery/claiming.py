@@ -9,9 +9,9 @@ from dataclasses import replace
 from filelock import FileLock, Timeout
 
 from sdd import disk
-from sdd.changes import claims
-from sdd.changes.claims import Claim, read_claims
-from sdd.changes.gate import argument
+from sdd.backlog import claims
+from sdd.backlog.claims import Claim, read_claims
+from sdd.backlog.gate import argument
 from sdd.delivery.base import Base
 from sdd.delivery.worktree import tidy
 from sdd.documents.escape import printable

@@ -11,9 +11,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from sdd import git
-from sdd.changes import claims
-from sdd.changes.project import Project
+from sdd.backlog import claims
 from sdd.errors import OutsideError, SddError
+from sdd.project.project import Project
 
 NETWORK_SECONDS = 600
 # Each would outlive the command, or do more than it was asked.

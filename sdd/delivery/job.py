@@ -6,10 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from sdd.agents.engine import Options
-from sdd.agents.usage import Usage
-from sdd.changes.change import Change
-from sdd.changes.claims import Claim
-from sdd.changes.gate import argument
+from sdd.backlog.claims import Claim
+from sdd.backlog.gate import argument
 from sdd.delivery import claiming, programs
 from sdd.delivery.base import Base, briefed, term_paths
 from sdd.delivery.clone import NETWORK_SECONDS
@@ -17,6 +15,8 @@ from sdd.delivery.worktree import Worktree
 from sdd.documents.markdown import Document
 from sdd.documents.pins import without_pins
 from sdd.errors import OutsideError, SddError
+from sdd.project.change import Change
+from sdd.usage import Usage
 
 MAX_NOTE = 400
 MAX_BODY = 60_000

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sdd import git
-from sdd.changes.config import Delivery
 from sdd.errors import OutsideError
 from sdd.process import find, spawn
+from sdd.project.config import Delivery
 
 TAIL_BYTES, TAIL_LINES = 6000, 60
 

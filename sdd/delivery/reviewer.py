@@ -9,10 +9,10 @@ from sdd.agents.citing import Cited, citation_problems, cite
 from sdd.agents.reports import LOWER, Area, Report, Texts
 from sdd.agents.roles import Role
 from sdd.agents.session import Session
-from sdd.changes.change import is_exploration
 from sdd.delivery.job import Job
 from sdd.delivery.verification import Verification
 from sdd.errors import OutsideError
+from sdd.project.change import is_exploration
 
 MAX_DIFF = 80_000
 

@@ -6,10 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from sdd.changes.change import Change
-from sdd.changes.gate import named
-from sdd.changes.project import ARCHIVE, CHANGES, Project
-from sdd.changes.record import read_record, record_path
+from sdd.backlog.gate import named
 from sdd.codebase.view import matcher
 from sdd.delivery import programs
 from sdd.delivery.base import Base, term_paths
@@ -17,6 +14,9 @@ from sdd.delivery.programs import Result
 from sdd.documents import pins
 from sdd.documents.markdown import Document
 from sdd.documents.ticket import Ticket
+from sdd.project.change import Change
+from sdd.project.project import ARCHIVE, CHANGES, Project
+from sdd.project.record import read_record, record_path
 
 if TYPE_CHECKING:
     from sdd.delivery.reviewer import Judged

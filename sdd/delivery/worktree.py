@@ -12,13 +12,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sdd import disk, git
-from sdd.changes import claims
-from sdd.changes.change import Change, is_exploration
-from sdd.changes.project import CHANGES, Project
+from sdd.backlog import claims
 from sdd.delivery.base import Base
 from sdd.delivery.clone import said
 from sdd.documents.markdown import Document
 from sdd.errors import SddError
+from sdd.project.change import Change, is_exploration
+from sdd.project.project import CHANGES, Project
 
 ARCHIVED = "Sdd-Archive"
 _NAMES_ON_STDIN = ("--pathspec-file-nul", "--pathspec-from-file=-")

@@ -10,11 +10,11 @@ from sdd import git
 from sdd.agents import engine
 from sdd.agents.roles import EXPLORER
 from sdd.agents.session import model_for
-from sdd.changes.project import Project
-from sdd.changes.stores import Store
 from sdd.delivery import programs
 from sdd.editors.install import installed
 from sdd.errors import SddError
+from sdd.project.project import Project
+from sdd.project.stores import Store
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from sdd.changes.project import CHANGES, SPECS, Project, slug
 from sdd.documents import yamltext
 from sdd.editors import settings, stack
-from sdd.editors.table import EDITORS, READ_TOOLS, Editor
+from sdd.editors.catalog import EDITORS, READ_TOOLS, Editor
 from sdd.errors import SddError, UsageError, did_you_mean
+from sdd.project.project import CHANGES, SPECS, Project, slug
 
 _STAMP = re.compile(r"(?s)(.*)\n(?:#|<!--) sdd init v1 (\w+)(?: -->)?\s*")
 _GIT_URL = re.compile(

@@ -3,18 +3,19 @@
 from dataclasses import replace
 from typing import Any
 
-from sdd.agents.planners import PLANNERS, Plan
 from sdd.agents.reader import Reader
 from sdd.agents.reports import Exploration, Tickets
 from sdd.agents.roles import EXPLORER, PROPOSER, Role
 from sdd.agents.toolbox import Submission
-from sdd.changes.change import is_exploration
-from sdd.changes.stores import Store
 from sdd.codebase.topic import checked_topic
 from sdd.documents.markdown import Document
+from sdd.envelope import Envelope
 from sdd.errors import SddError
-from sdd.workflow import findings, plan, tickets
-from sdd.workflow.envelope import Envelope
+from sdd.exploring import explorer, proposer
+from sdd.planning import plan
+from sdd.planning.planners import PLANNERS, Plan
+from sdd.project.change import is_exploration
+from sdd.project.stores import Store
 
 
 class Job:
@@ -36,45 +37,45 @@ class Job:
 class Exploring(Job):
     def brief(self, topic: str) -> str:
         topic = checked_topic(topic or self.change.replace("-", " "))
-        brief = findings.explorer_brief(self.reader, topic, self.change, self._earlier())
+        brief = explorer.explorer_brief(self.reader, topic, self.change, self._earlier())
         return self._told(EXPLORER, brief)
 
     def problems(self, report: Exploration) -> list[str]:
-        return findings.exploration_problems(self.reader, report)
+        return explorer.exploration_problems(self.reader, report)
 
     def save(self, submission: Submission[Exploration]) -> Envelope:
-        found = findings.write_up(self.reader, submission, self._earlier())
-        return findings.findings_envelope(self.store, findings.keep(self.store, found, self.change))
+        found = explorer.write_up(self.reader, submission, self._earlier())
+        return explorer.findings_envelope(self.store, explorer.keep(self.store, found, self.change))
 
     def _earlier(self) -> Document | None:
         if self.change:
-            findings.checked_name(self.reader.project, self.change)
-        return findings.earlier_exploration(self.store, self.change)
+            explorer.checked_name(self.reader.project, self.change)
+        return explorer.earlier_exploration(self.store, self.change)
 
 
 class Proposing(Job):
     def brief(self, topic: str) -> str:
         basis = self._basis(self.change)
-        return self._told(PROPOSER, tickets.proposer_brief(self.reader, basis), basis=basis)
+        return self._told(PROPOSER, proposer.proposer_brief(self.reader, basis), basis=basis)
 
     def problems(self, report: Tickets) -> list[str]:
-        return tickets.ticket_problems(self.reader, self.store, self._basis_of(report), report)
+        return proposer.ticket_problems(self.reader, self.store, self._basis_of(report), report)
 
     def save(self, submission: Submission[Tickets]) -> Envelope:
         basis = self._basis_of(submission.report)
-        return tickets.save_tickets(self.reader, self.store, basis, submission)
+        return proposer.save_tickets(self.reader, self.store, basis, submission)
 
-    def _basis_of(self, report: Tickets) -> tickets.Basis:
+    def _basis_of(self, report: Tickets) -> proposer.Basis:
         explored = (t.name for t in report.tickets if t.name in self.reader.project.changes())
         return self._basis(self.change or next(explored, report.tickets[0].name))
 
-    def _basis(self, name: str) -> tickets.Basis:
+    def _basis(self, name: str) -> proposer.Basis:
         try:
-            return tickets.saved_basis(self.store, name)
+            return proposer.saved_basis(self.store, name)
         except SddError as error:
             if error.code != "no-exploration" or not self.reader.project.top:
                 raise
-        return tickets.Basis(name, "")  # The editor's conversation may be all the exploring needed.
+        return proposer.Basis(name, "")  # The editor's conversation may have been enough.
 
 
 class Planning(Job):

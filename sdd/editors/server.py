@@ -16,11 +16,11 @@ from sdd.agents.ledger import Ledger
 from sdd.agents.reader import Reader
 from sdd.agents.reports import Report
 from sdd.agents.toolbox import Desk, Outcome, Toolbox, explained, schema
-from sdd.changes.project import Project
+from sdd.backlog.manage import list_changes
 from sdd.editors.jobs import JOBS, ROLES, Job
 from sdd.errors import SddError
+from sdd.project.project import Project
 from sdd.render import Templates
-from sdd.workflow.board import list_changes
 
 # Claude Code and OpenCode both stop showing a result at about 50 KB, and OpenCode at 2,000 lines.
 MAX_BYTES, MAX_LINES = 48_000, 1_900

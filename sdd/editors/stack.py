@@ -3,8 +3,8 @@
 import re
 from fnmatch import filter as matching
 
-from sdd.changes.project import Project
 from sdd.errors import SddError
+from sdd.project.project import Project
 
 # A manifest, what it shows, and (file, pattern, test command) clues, of which the first counts.
 _NPM_TEST = r'"test"\s*:\s*"(?!echo)'

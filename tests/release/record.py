@@ -40,7 +40,7 @@ from messages import Failure, say
 from recordings import Recording
 from sample_work import CHANGE, EDITORS, PLAN, TOPIC, succeed, tick_tasks
 from scripts import READ, explored, proposed
-from specs import LOANS, SPEC
+from spec_texts import LOANS, SPEC
 from stdio_editor import open_editor
 from tours import TOURS
 

@@ -21,8 +21,8 @@ from sample_work import (
     tick_tasks,
 )
 from scripts import AREA, READ, explored, proposed
-from specs import LOANS as LOANS_SPEC
-from specs import SPEC, requirement, section
+from spec_texts import LOANS as LOANS_SPEC
+from spec_texts import SPEC, requirement, section
 from stdio_editor import open_editor
 
 EXPLORATION = f"{CHANGE}/exploration.md"

@@ -7,7 +7,7 @@ from messages import call
 from recordings import release_fixture  # noqa: F401
 from sample_work import CHANGE, EDITORS, TOPIC, succeed, tick_tasks
 from scripts import READ, explored, proposed
-from specs import SPEC
+from spec_texts import SPEC
 
 EXPLORATION = f"{CHANGE}/exploration.md"
 TICKET = f"{CHANGE}/proposal.md"

@@ -9,8 +9,8 @@ from conftest import LOANS, ticket
 from messages import Failure, say
 from sample_work import CHANGE, PLAN, TOPIC, tick_tasks
 from scripts import READ, explored, proposed
-from specs import LOANS as LOANS_SPEC
-from specs import SPEC
+from spec_texts import LOANS as LOANS_SPEC
+from spec_texts import SPEC
 
 import sdd
 

@@ -1,0 +1,1 @@
+"""What does the thinking: one module for each engine."""

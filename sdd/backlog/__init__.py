@@ -1,0 +1,1 @@
+"""Says where each change stands."""

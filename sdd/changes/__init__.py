@@ -1,1 +1,0 @@
-"""The `openspec/` folder: configuration, changes, the gate, the check and the archive."""

@@ -1,0 +1,1 @@
+"""Finds faults in the `openspec/` folder, offline."""

@@ -1,0 +1,1 @@
+"""Turns a topic into findings, and findings into tickets."""

@@ -1,0 +1,49 @@
+"""The survey phase: the code, tests, docs, specs and changes that a topic touches."""
+
+import os
+from dataclasses import asdict, dataclass
+
+from sdd.codebase import ranking
+from sdd.codebase.index import Progress
+from sdd.codebase.ranking import Hit
+from sdd.codebase.topic import checked_topic
+from sdd.errors import UsageError
+from sdd.project.project import Project
+from sdd.project.related import Relative, related
+
+MAX_LIMIT = 1000
+
+
+@dataclass(frozen=True)
+class Findings:
+    files: tuple[Hit, ...]
+    tests: tuple[Hit, ...]
+    docs: tuple[Hit, ...]
+    specs: tuple[Relative, ...]
+    changes: tuple[Relative, ...]
+
+    def to_json(self) -> dict[str, list[dict[str, object]]]:
+        return {name: [_plain(item) for item in items] for name, items in vars(self).items()}
+
+
+def survey(
+    topic: str,
+    *,
+    directory: str | os.PathLike[str] = ".",
+    limit: int = 10,
+    progress: Progress | None = None,
+) -> Findings:
+    """Rank what the topic touches. It calls no model and writes nothing in the project."""
+    topic = checked_topic(topic)
+    if not 1 <= limit <= MAX_LIMIT:
+        message = f"The limit must be from 1 to {MAX_LIMIT}, not {limit}."
+        raise UsageError("usage", message, "Try --limit 20.")
+    project = Project.find(directory)
+    found = ranking.survey(project.codebase, topic, limit, progress)
+    near = related(project, topic, [hit.path for hit in found.files])
+    return Findings(found.files, found.tests, found.docs, near.specs, near.changes)
+
+
+def _plain(item: Hit | Relative) -> dict[str, object]:
+    spans = {"lines": [str(span) for span in item.lines]} if isinstance(item, Hit) else {}
+    return asdict(item) | spans

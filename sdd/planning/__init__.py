@@ -1,0 +1,1 @@
+"""Turns a ticket into its specs, design and tasks."""

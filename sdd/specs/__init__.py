@@ -1,0 +1,1 @@
+"""Merges deltas into the main specs, and archives changes."""

@@ -1,1 +1,0 @@
-"""One short function per phase. The public ones are exported by `sdd`."""
