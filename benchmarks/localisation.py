@@ -11,7 +11,7 @@ from pathlib import Path
 from sdd import git
 from sdd.codebase.index import consult
 from sdd.codebase.inquiry import Inquiry, best
-from sdd.codebase.ranking import WEIGHTS, survey, weigh
+from sdd.codebase.ranking import WEIGHTS, rank, weigh
 from sdd.codebase.topic import read_topic
 from sdd.codebase.view import Codebase
 
@@ -54,7 +54,7 @@ def measure(codebase, topic):
             },
         }
 
-    return {"survey": [hit.path for hit in survey(codebase, topic).files], **consult(codebase, ask)}
+    return {"survey": [hit.path for hit in rank(codebase, topic).files], **consult(codebase, ask)}
 
 
 def accuracy(runs, ranker):

@@ -1,7 +1,5 @@
 """Every failure that a user can meet: what is wrong, where, and what to type next."""
 
-from collections.abc import Iterable
-
 
 class SddError(Exception):
     """Errors found, or a refusal. `document` hands over work that could not be saved."""
@@ -29,12 +27,3 @@ class OutsideError(SddError):
     """An engine or another program failed."""
 
     exit_code = 3
-
-
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A sentence that suggests the nearest known word, ending in a space; or nothing."""
-    import difflib
-
-    folded = {name.casefold(): name for name in known}
-    near = difflib.get_close_matches(word.casefold(), folded, n=1)
-    return f"Did you mean {folded[near[0]]}? " if near else ""

@@ -58,7 +58,7 @@ class Engine(Protocol):
     def close(self) -> None: ...
 
 
-class Run:
+class EngineRun:
     """All that an engine works with. It keeps what it needs to resume in `history`, as JSON."""
 
     def __init__(

@@ -19,7 +19,7 @@ class Ledger:
         """The parts of a span that were never shown, or have changed since."""
         known = self.shown.get(path, {})
         numbered = enumerate(span.of(lines), span.start)
-        return joined(Span(n, n) for n, text in numbered if known.get(str(n)) != digest([text]))
+        return join_spans(Span(n, n) for n, text in numbered if known.get(str(n)) != digest([text]))
 
     def forget_changed(self, path: str, lines: Sequence[str]) -> bool:
         """Drop the lines that no longer say what they said, and tell whether there were any."""
@@ -32,7 +32,7 @@ class Ledger:
         return self.shown[path] != before
 
 
-def joined(spans: Iterable[Span], gap: int = 1) -> list[Span]:
+def join_spans(spans: Iterable[Span], gap: int = 1) -> list[Span]:
     """In order, with those no further apart than `gap` made one."""
     runs: list[Span] = []
     for span in sorted(spans):

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from sdd.agents.ledger import Ledger, joined
+from sdd.agents.ledger import Ledger, join_spans
 from sdd.codebase import search
 from sdd.codebase.index import Progress
 from sdd.codebase.kinds import kind_of
 from sdd.codebase.outline import definitions
-from sdd.codebase.ranking import Hit, survey
+from sdd.codebase.ranking import Hit, rank
 from sdd.codebase.view import matcher
 from sdd.documents.pins import Span
 from sdd.errors import SddError
@@ -42,7 +42,7 @@ class Reader:
         self.withheld, self.progress = withheld, progress
 
     def survey(self, topic: str) -> str:
-        found = survey(self.project.codebase, topic, 10, self.progress)
+        found = rank(self.project.codebase, topic, 10, self.progress)
         near = related(self.project, topic, [hit.path for hit in found.files])
         return self.project.templates.render(
             "prompts/survey.md",
@@ -149,12 +149,12 @@ class Reader:
         pieces = []
         with suppress(SddError):
             path, lines = self.open(path)
-            for span in joined(spans, GAP):
+            for span in join_spans(spans, GAP):
                 pieces.append(self._numbered(path, enumerate(span.of(lines), span.start), room)[0])
                 room -= len(pieces[-1])
         return "\n...\n".join(filter(None, pieces))
 
-    def changed(self) -> Sequence[str]:
+    def forget_changed_files(self) -> Sequence[str]:
         """The files whose shown lines have changed since. Those lines no longer count as read."""
         stale = []
         for path in self.ledger.shown:
@@ -180,8 +180,8 @@ class Reader:
 
     def _excerpts(self, hits: Sequence[Hit]) -> Sequence[tuple[Hit, str]]:
         shown, room = [], SURVEY_BUDGET
-        for rank, hit in enumerate(hits):
-            excerpt = self.excerpt(hit.path, hit.lines, min(room, 3000)) if rank < 6 else ""
+        for place, hit in enumerate(hits):
+            excerpt = self.excerpt(hit.path, hit.lines, min(room, 3000)) if place < 6 else ""
             shown.append((hit, excerpt))
             room -= len(excerpt)
         return shown

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 from sdd.agents import engine
-from sdd.agents.engine import Options, Run
+from sdd.agents.engine import EngineRun, Options
 from sdd.agents.ledger import Ledger
 from sdd.agents.reader import Reader
 from sdd.agents.roles import R, Role
@@ -49,7 +49,7 @@ class Session:
             saved.system, saved.tools = roles[0].prompt(project), self.toolbox.definitions()
         saved.model = options.model or saved.model  # The run may have failed for its model.
         self.usage.engine, self.usage.model = saved.engine, saved.model
-        self.run = Run(saved, self.toolbox, options, self.usage, self.checkpoint)
+        self.run = EngineRun(saved, self.toolbox, options, self.usage, self.checkpoint)
         self._engine: engine.Engine = engine.module(saved.engine).start(self.run)
 
     def __enter__(self) -> Self:

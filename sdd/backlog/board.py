@@ -8,16 +8,17 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from sdd.backlog.claims import read_claims
-from sdd.backlog.drift import Code, Drift, pinned, trace
-from sdd.backlog.gate import Backlog, State, argument, judge
+from sdd.backlog.drift import CurrentCode, Drift, pinned, trace
+from sdd.backlog.gate import Backlog, State, verdict_for
 from sdd.documents.ticket import Ticket
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import ARCHIVE, CHANGES, Project, undated
+from sdd.wording import shell_name
 
 
 @dataclass(frozen=True)
-class Tasks:
+class TaskCount:
     done: int = 0
     total: int = 0
 
@@ -35,7 +36,7 @@ class Row:
     reason: str
     blocked_by: list[str]
     assigned_to: str | None
-    tasks: Tasks
+    tasks: TaskCount
     drift: dict[str, int]
     next: str
     path: str
@@ -64,13 +65,13 @@ class Board:
         lines = ["flowchart LR"]
         for name, node in ids.items():
             known = name in self.backlog.tickets or self.backlog.is_done(name)
-            state = judge(name, self.backlog).state if known else "unknown"
+            state = verdict_for(name, self.backlog).state if known else "unknown"
             label = re.sub(r"[^\w .-]", lambda char: f"#{ord(char[0])};", name)
             lines.append(f'    {node}["{label} ({state})"]')
         return "\n".join(lines + [f"    {ids[first]} --> {ids[then]}" for first, then in edges])
 
 
-def read_board(code: Code, names: Collection[str] | None = None) -> Board:
+def read_board(code: CurrentCode, names: Collection[str] | None = None) -> Board:
     """The open changes, or those named. Documents are let go of as soon as they are counted."""
     project, tickets, tasks, cited = code.project, {}, {}, []
     for name in project.changes():
@@ -99,16 +100,21 @@ def read_archive(project: Project, folders: Sequence[str]) -> Board:
     return Board(str(project.root), rows, backlog)
 
 
-def _tasks(change: Change) -> Tasks:
+def _tasks(change: Change) -> TaskCount:
     with suppress(SddError):  # `sdd check` reports what can't be read.
-        return Tasks(sum(task.done for task in change.tasks), len(change.tasks))
-    return Tasks()
+        return TaskCount(sum(task.done for task in change.tasks), len(change.tasks))
+    return TaskCount()
 
 
 def _row(
-    name: str, path: str, ticket: Ticket | None, tasks: Tasks, backlog: Backlog, drift: list[Drift]
+    name: str,
+    path: str,
+    ticket: Ticket | None,
+    tasks: TaskCount,
+    backlog: Backlog,
+    drift: list[Drift],
 ) -> Row:
-    verdict, claim = judge(name, backlog), backlog.claims.get(name)
+    verdict, claim = verdict_for(name, backlog), backlog.claims.get(name)
     built_by_hand = verdict.state == "draft" and 0 < tasks.total == tasks.done
     counts: Counter[str] = Counter(one.state for one in drift)
     return Row(
@@ -120,6 +126,6 @@ def _row(
         assigned_to=claim.owner if claim else None,
         tasks=tasks,
         drift={state: counts[state] for state in ("gone", "changed", "moved")},
-        next=f"sdd archive {argument(name)}" if built_by_hand else verdict.next,
+        next=f"sdd archive {shell_name(name)}" if built_by_hand else verdict.next,
         path=path,
     )

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from sdd.codebase.view import Codebase
 
 PinState = Literal["unchanged", "moved", "changed", "gone"]
-CITING = ("exploration", "proposal", "design")
 MAX_ALIGNED_LINES = 5000
 MAX_GUESSES = 200
 
@@ -62,7 +61,7 @@ class Drift:
         return f"{cited} has changed" + (f", and is now {place}" if place != cited else "")
 
 
-class Code:
+class CurrentCode:
     """Today's code, as far as the project's view shows it, listed when first asked."""
 
     def __init__(self, project: Project) -> None:
@@ -132,13 +131,13 @@ class Code:
 
 def drifted(change: Change) -> list[Drift]:
     """The change's citations that have moved, changed or gone."""
-    return trace(Code(change.project), pinned(change))
+    return trace(CurrentCode(change.project), pinned(change))
 
 
 def pinned(change: Change) -> list[Drift]:
     """The citations that have a pin, not yet traced. One added or deleted by hand has no match."""
     found = []
-    for kind in CITING:
+    for kind in change.schema.pinned:
         with suppress(SddError):  # `sdd check` reports what can't be read.
             if (document := change.document(kind)) and (saved := pins.read_pins(document)).pins:
                 known, path = {(pin.path, pin.span): pin for pin in saved.pins}, change.path(kind)
@@ -150,7 +149,7 @@ def pinned(change: Change) -> list[Drift]:
     return found
 
 
-def trace(code: Code, cited: Sequence[Drift]) -> list[Drift]:
+def trace(code: CurrentCode, cited: Sequence[Drift]) -> list[Drift]:
     """Those of the citations that drifted. However many there are, git runs a few times."""
     if not cited or not (view := code.view):
         return []
@@ -170,10 +169,12 @@ def trace(code: Code, cited: Sequence[Drift]) -> list[Drift]:
     return sorted(found, key=lambda one: (one.document, one.line, one.span))
 
 
-def repin(code: Code, change: Change, drifts: Sequence[Drift], *states: PinState) -> list[Drift]:
+def repin(
+    code: CurrentCode, change: Change, drifts: Sequence[Drift], *states: PinState
+) -> list[Drift]:
     """Pin again the citations in these states, where there is code to pin. Returns those."""
     done = []
-    for kind in CITING:
+    for kind in change.schema.pinned:
         own = [one for one in drifts if one.document == change.path(kind)]
         moves = {one.pin: one.now for one in own if one.now and one.state in states}
         # Two citations of the same lines would share one pin, and one's drift would be lost.

@@ -1,8 +1,7 @@
 """The gate: every change's state, computed from what the files say. It fails closed."""
 
-import shlex
 from collections import deque
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,9 +10,10 @@ from typing import Literal
 
 from sdd.backlog.claims import Claim, read_claims
 from sdd.documents.ticket import Ticket
-from sdd.errors import SddError, did_you_mean
+from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import Project, undated
+from sdd.wording import MAX_NAMED, did_you_mean, join_names, shell_name
 
 State = Literal["exploring", "draft", "blocked", "waiting", "ready", "claimed", "done"]
 
@@ -29,7 +29,6 @@ _STAGES = {
     "awaiting approval": ("built it, and it awaits a second check.", "sdd approve {}"),
     "in review": ("built it, and it is in review.", "sdd show {}"),
 }
-_MAX_NAMED = 12
 _MAX_COMPARED = 300
 
 
@@ -77,14 +76,14 @@ class Backlog:
         return through
 
 
-def backlog(project: Project) -> Backlog:
+def read_backlog(project: Project) -> Backlog:
     """What the gate needs, from the files as they are now."""
     tickets = {name: Change(project, name).ticket for name in project.changes()}
     return Backlog(tickets, project.archived(), read_claims(project))
 
 
-def judge(name: str, backlog: Backlog) -> Verdict:
-    word = argument(name)
+def verdict_for(name: str, backlog: Backlog) -> Verdict:
+    word = shell_name(name)
     if backlog.is_done(name):
         return Verdict("done", "It is archived.", f"sdd show {word}")
     if name not in backlog.tickets:
@@ -106,8 +105,8 @@ def judge(name: str, backlog: Backlog) -> Verdict:
     if found := obstacles(name, backlog):
         return Verdict("blocked", " ".join(error.message for error in found), f"sdd check {word}")
     if waits := [other for other in ticket.blocked_by if other in backlog.tickets]:
-        reason = f"It waits for {named(waits)}."
-        return Verdict("waiting", reason, f"sdd show {argument(waits[0])}")
+        reason = f"It waits for {join_names(waits)}."
+        return Verdict("waiting", reason, f"sdd show {shell_name(waits[0])}")
     return Verdict("ready", "Delivery may take it.", f"sdd deliver {word}")
 
 
@@ -121,27 +120,17 @@ def obstacles(name: str, backlog: Backlog) -> list[SddError]:
         found.append(SddError("ticket-incomplete", message, "Write what is missing."))
     line = ticket.blocked_by_line
     unknown = [o for o in ticket.blocked_by if o not in backlog.tickets and not backlog.is_done(o)]
-    for other in unknown[:_MAX_NAMED]:
+    for other in unknown[:MAX_NAMED]:
         few = len(backlog.tickets) <= _MAX_COMPARED
         hint = did_you_mean(other, (n for n in backlog.tickets if n != name)) if few else ""
         fix = f"{hint}Correct it or remove it in `blocked_by`."
         message = f"Its dependency {other} is unknown."
         found.append(SddError("unknown-dependency", message, fix, line=line))
     if cycle := _cycle(name, backlog):
-        message = f"Its dependencies are circular: {named(cycle)}."
+        message = f"Its dependencies are circular: {join_names(cycle)}."
         fix = "Remove one of them from a `blocked_by`."
         found.append(SddError("dependency-cycle", message, fix, line=line))
     return found
-
-
-def argument(name: str) -> str:
-    """A change's name as a shell takes it. Its path will do where it would pass for an option."""
-    return shlex.quote(f"changes/{name}" if name.startswith("-") else name)
-
-
-def named(names: Sequence[str]) -> str:
-    more = len(names) - _MAX_NAMED
-    return ", ".join(names[:_MAX_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
 def _cycle(name: str, backlog: Backlog) -> list[str]:

@@ -6,16 +6,17 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from sdd.backlog.board import Board, Row, read_archive, read_board
-from sdd.backlog.drift import Code, Drift, pinned, repin, trace
-from sdd.backlog.gate import argument, backlog, obstacles
+from sdd.backlog.drift import CurrentCode, Drift, pinned, repin, trace
+from sdd.backlog.gate import obstacles, read_backlog
 from sdd.backlog.mentions import Mention, mentions
 from sdd.documents.escape import printable
 from sdd.documents.markdown import Document
 from sdd.documents.pins import without_pins
 from sdd.documents.ticket import with_status
-from sdd.errors import SddError, UsageError, did_you_mean
-from sdd.project.change import FILES, Change
+from sdd.errors import SddError, UsageError
+from sdd.project.change import Change
 from sdd.project.project import SPECS, Project, blaming, undated
+from sdd.wording import did_you_mean, shell_name
 
 Directory = str | os.PathLike[str]
 
@@ -64,7 +65,7 @@ def list_changes(
     if archived:
         board = read_archive(project, project.archive_folders())
     else:
-        board = read_board(Code(project))
+        board = read_board(CurrentCode(project))
     return replace(board, changes=[r for r in board.changes if r.state == "ready" or not ready])
 
 
@@ -87,7 +88,7 @@ def show(name: str, *, store: str = "", directory: Directory = ".") -> Shown:
     path = name.replace("\\", "/").rstrip("/").rpartition("openspec/")[2]
     word, specs = path.removeprefix("changes/"), project.specs()
     if word in project.changes():
-        code, change = Code(project), Change(project, word)
+        code, change = CurrentCode(project), Change(project, word)
         board = read_board(code, [word])
         return Shown(word, _texts(change), board.changes[0], board.drifts, mentions(code, change))
     word, archive = word.removeprefix("archive/"), project.archive_folders()
@@ -110,17 +111,17 @@ def ready(name: str, *, directory: Directory = ".") -> Marked:
     if not document.conflict:
         with blaming(path):
             document = Document(with_status(document, "ready"))
-    now = backlog(project)
+    now = read_backlog(project)
     then = replace(now, tickets={**now.tickets, name: change.ticket_in(document)})
     if found := obstacles(name, then):
         raise SddError(
             found[0].code,
             f"{name} can't be ready. {' '.join(error.message for error in found)}",
-            f"{found[0].fix} Then run `sdd ready {argument(name)}` again.",
+            f"{found[0].fix} Then run `sdd ready {shell_name(name)}` again.",
             path=found[0].path or path,
             line=found[0].line,
         )
-    code = Code(project)
+    code = CurrentCode(project)
     drifts = trace(code, pinned(change))
     _save(change, document.text)
     repinned = repin(code, Change(project, name), drifts, "moved", "changed")
@@ -131,12 +132,12 @@ def ready(name: str, *, directory: Directory = ".") -> Marked:
 def block(name: str, reason: str, *, directory: Directory = ".") -> Marked:
     """Close the gate, and say why."""
     if not printable(reason).strip():
-        fix = f'Run `sdd block {argument(name)} "what it waits for"`.'
+        fix = f'Run `sdd block {shell_name(name)} "what it waits for"`.'
         raise UsageError("usage", "A blocked ticket needs a reason.", fix)
     change, document = _ticket(name, directory)
     with blaming(change.path("proposal")):
         _save(change, with_status(document, "blocked", reason))
-    return Marked(read_board(Code(change.project), [change.name]).changes[0], [], [])
+    return Marked(read_board(CurrentCode(change.project), [change.name]).changes[0], [], [])
 
 
 def _remembered(project: Project, store: str, name: str) -> dict[str, str]:
@@ -152,7 +153,7 @@ def _ticket(name: str, directory: Directory) -> tuple[Change, Document]:
     project = Project.find(directory)
     change = Change(project, project.existing(name))
     if not (document := change.document("proposal")):
-        fix = f"Write one with `sdd propose {argument(change.name)}`."
+        fix = f"Write one with `sdd propose {shell_name(change.name)}`."
         raise SddError("no-ticket", f"{change.name} has no ticket yet.", fix)
     return change, document
 
@@ -164,8 +165,9 @@ def _save(change: Change, text: str) -> None:
 
 def _texts(change: Change) -> dict[str, str]:
     """Every Markdown file of a change, in the order of reading. A bad one hides no other."""
-    first = [change.path(kind) for kind in FILES]
-    paths = [*first[:2], *change.spec_paths, *first[2:]]
+    paths = []
+    for kind in change.schema.kinds:
+        paths += change.paths(kind.id)
     texts = {}
     for path in dict.fromkeys(paths + change.project.markdown_under(change.folder)):
         try:

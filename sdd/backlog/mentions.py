@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sdd.backlog.drift import CITING, Code
+from sdd.backlog.drift import CurrentCode
 from sdd.documents import pins
 from sdd.documents.markdown import Document
 from sdd.errors import SddError
@@ -32,10 +32,10 @@ class Mention:
         return max(map(int, re.findall(r"\d+", self.lines)))
 
 
-def mentions(code: Code, change: Change) -> list[Mention]:
+def mentions(code: CurrentCode, change: Change) -> list[Mention]:
     """Those that name a file. An absent path is most often one to create, or an example."""
     found = []
-    for kind in CITING:
+    for kind in change.schema.pinned:
         with suppress(SddError):  # `sdd check` reports what can't be read.
             document = change.document(kind)
             for line, written, lines in _written(document, code.project.prefix) if document else ():
@@ -55,7 +55,7 @@ def _written(document: Document, prefix: str) -> Iterator[tuple[int, str, str]]:
                 yield number, found[1], found[2]
 
 
-def _meant(code: Code, written: str) -> list[str]:
+def _meant(code: CurrentCode, written: str) -> list[str]:
     path = written.removeprefix("./")
     if code.has(path):
         return [path]

@@ -6,16 +6,17 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from sdd.backlog.board import Board, read_board
-from sdd.backlog.drift import Code, Drift, pinned, repin, trace
+from sdd.backlog.drift import CurrentCode, Drift, pinned, repin, trace
 from sdd.checking.rules import LEVELS, Finding, review
 from sdd.project.change import Change
 from sdd.project.project import Project
 from sdd.specs.history import History
 from sdd.specs.merge import record_bases
+from sdd.wording import counted
 
 
 @dataclass(frozen=True)
-class Review:
+class CheckResult:
     """`fixed` says what was mended. `cited` are the files of code that the result depends on."""
 
     findings: list[Finding]
@@ -32,8 +33,8 @@ class Review:
 
     @property
     def summary(self) -> str:
-        counts = [_counted(self.count(level), level) for level in LEVELS if self.count(level)]
-        changes = _counted(len(self.board.changes), "open change")
+        counts = [counted(self.count(level), level) for level in LEVELS if self.count(level)]
+        changes = counted(len(self.board.changes), "open change")
         return f"Checked {changes}: {', '.join(counts) or 'no findings'}."
 
     def to_json(self) -> dict[str, Any]:
@@ -52,19 +53,19 @@ class Review:
         )
 
 
-def check(*names: str, directory: str | os.PathLike[str] = ".", fix: bool = False) -> Review:
+def check(*names: str, directory: str | os.PathLike[str] = ".", fix: bool = False) -> CheckResult:
     """Review the named changes, or the whole folder less the archive. Only `fix` writes."""
     project = Project.find(directory)
-    code, chosen = Code(project), [project.existing(name) for name in names] or None
+    code, chosen = CurrentCode(project), [project.existing(name) for name in names] or None
     board, history = read_board(code, chosen), History(project)
     fixed = _fix(code, board, history) if fix else []
     if fixed:
         board = read_board(code, chosen)
     findings = review(code, board, history, specs=not chosen)
-    return Review(findings, board, fixed, frozenset(code.asked), project)
+    return CheckResult(findings, board, fixed, frozenset(code.asked), project)
 
 
-def _fix(code: Code, board: Board, history: History) -> list[str]:
+def _fix(code: CurrentCode, board: Board, history: History) -> list[str]:
     # Traced again, since the board leaves out what has changed once the work has begun.
     names = dict.fromkeys(one.change for one in board.drifts if one.state == "moved")
     drifts: dict[str, list[Drift]] = defaultdict(list)
@@ -79,7 +80,3 @@ def _fix(code: Code, board: Board, history: History) -> list[str]:
         for row in board.changes
         for path in record_bases(Change(code.project, row.name), history)
     ]
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

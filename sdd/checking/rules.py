@@ -9,16 +9,17 @@ from itertools import combinations
 from typing import Literal
 
 from sdd.backlog.board import Board, Row
-from sdd.backlog.drift import Code, Drift
-from sdd.backlog.gate import Backlog, argument, named, obstacles
+from sdd.backlog.drift import CurrentCode, Drift
+from sdd.backlog.gate import Backlog, obstacles
 from sdd.backlog.mentions import mentions
 from sdd.documents import pins
 from sdd.documents.specs import flaws, read_spec
 from sdd.errors import SddError
-from sdd.project.change import FILES, Change
+from sdd.project.change import Change
 from sdd.project.project import Project
 from sdd.specs.history import History
 from sdd.specs.merge import Touch, deltas, merge, touches
+from sdd.wording import join_names, shell_name
 
 Level = Literal["error", "warning", "note"]
 _Touched = Mapping[str, Sequence[Touch]]
@@ -39,7 +40,7 @@ class Finding:
         return cls(level, error.code, error.path or path, error.line or 1, error.message, error.fix)
 
 
-def review(code: Code, board: Board, history: History, *, specs: bool) -> list[Finding]:
+def review(code: CurrentCode, board: Board, history: History, *, specs: bool) -> list[Finding]:
     """The findings about the board's changes, and the main specs if asked, by file and line."""
     found = [*_config_findings(code), *map(_drift_finding, board.drifts)]
     for row in board.changes:
@@ -53,7 +54,7 @@ def review(code: Code, board: Board, history: History, *, specs: bool) -> list[F
     return list(kept.values())
 
 
-def _config_findings(code: Code) -> Iterator[Finding]:
+def _config_findings(code: CurrentCode) -> Iterator[Finding]:
     project = code.project
     try:
         project.codebase.hidden("openspec")  # This compiles the patterns of `exclude` too.
@@ -65,7 +66,7 @@ def _config_findings(code: Code) -> Iterator[Finding]:
             yield Finding("note", "citations-skipped", path, 1, message, "Mend the configuration.")
 
 
-def _change_findings(code: Code, board: Board, row: Row) -> Iterator[Finding]:
+def _change_findings(code: CurrentCode, board: Board, row: Row) -> Iterator[Finding]:
     """Everything about one change but its drift and the content of its specs."""
     change, ticket = Change(code.project, row.name), board.backlog.tickets[row.name]
     for error in obstacles(row.name, board.backlog):
@@ -73,7 +74,7 @@ def _change_findings(code: Code, board: Board, row: Row) -> Iterator[Finding]:
             yield Finding.of("error", error, error.path or change.path("proposal"))
         elif error.code != "ticket-incomplete":  # A draft is allowed to be unfinished.
             yield Finding.of("warning", error, change.path("proposal"))
-    for kind in FILES:
+    for kind in change.schema.single_files:
         try:
             yield from _document_findings(change, kind, row)
         except SddError as error:
@@ -123,7 +124,7 @@ def _spec_findings(project: Project) -> Iterator[Finding]:
 
 
 def _drift_finding(drift: Drift) -> Finding:
-    name = argument(drift.change)
+    name = shell_name(drift.change)
     fix = {
         "moved": f"Run `sdd check --fix {name}`.",
         "changed": f"Read it again. If the change still holds, run `sdd ready {name}`.",
@@ -151,7 +152,7 @@ def _overlaps(board: Board, touched: _Touched) -> Iterator[Finding]:
         first, *others = names = list(by_change)
         if not others or first not in chosen:
             continue
-        who = f"{named(names)} all" if others[1:] else f"{first} and {others[0]} both"
+        who = f"{join_names(names)} all" if others[1:] else f"{first} and {others[0]} both"
         message = f'{who} change "{requirement}" in {capability}.'
         level: Level = "warning"
         fix = "Put one in the other's `blocked_by`, or see that their edits agree."

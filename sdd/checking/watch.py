@@ -11,7 +11,7 @@ from watchdog import events
 from watchdog.observers import Observer
 
 from sdd.backlog.claims import git_folders
-from sdd.checking.check import Review, check
+from sdd.checking.check import CheckResult, check
 from sdd.errors import SddError
 from sdd.project.project import Project
 
@@ -25,7 +25,7 @@ _WRITES: list[type[events.FileSystemEvent]] = [
 ]
 
 
-def watch(*names: str, directory: str | os.PathLike[str] = ".") -> Iterator[Review | SddError]:
+def watch(*names: str, directory: str | os.PathLike[str] = ".") -> Iterator[CheckResult | SddError]:
     """Yields the review, then each one that differs. A failure is yielded, and watching goes on."""
     project = Project.find(directory)
     trees, files = [project.root / "openspec"], []
@@ -36,7 +36,7 @@ def watch(*names: str, directory: str | os.PathLike[str] = ".") -> Iterator[Revi
     cited, last = check(*names, directory=project.root).cited, None
     while True:
         with _alarm(project.root, trees, files + [project.root / p for p in cited]) as alarm:
-            result: Review | SddError
+            result: CheckResult | SddError
             try:
                 result = check(*names, directory=project.root)
                 seen: object = (result.findings, result.board.changes)

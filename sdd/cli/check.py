@@ -12,7 +12,7 @@ from sdd.cli.table import one_line, print_board
 from sdd.errors import SddError
 
 if TYPE_CHECKING:
-    from sdd.checking.check import Review
+    from sdd.checking.check import CheckResult
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
 
@@ -67,7 +67,7 @@ def check(
     return 0 if review.passed(strict) else 1
 
 
-def _print_text(review: "Review") -> None:
+def _print_text(review: "CheckResult") -> None:
     for fixed in review.fixed:
         say(f"Fixed {one_line(fixed)}")
     for finding in review.findings:
@@ -78,7 +78,7 @@ def _print_text(review: "Review") -> None:
     say(review.summary)
 
 
-def _print_annotations(review: "Review") -> None:
+def _print_annotations(review: "CheckResult") -> None:
     text = {ord(char): f"%{ord(char):02X}" for char in "%\r\n"}
     value = text | {ord(":"): "%3A", ord(","): "%2C"}
     for finding in review.findings:

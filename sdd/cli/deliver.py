@@ -44,11 +44,11 @@ def claim(name: str, who: str, directory: str, as_json: bool) -> None:
     Example:
       sdd claim renew-loans --as ci-3
     """
-    from sdd.backlog.gate import argument
     from sdd.delivery.claim import claim
+    from sdd.wording import shell_name
 
     taken = claim(name, directory=directory, who=who)
-    following = f"sdd deliver {argument(taken.name)}"
+    following = f"sdd deliver {shell_name(taken.name)}"
     _print(taken, f"{taken.owner} now holds {taken.name}.", following, as_json)
 
 

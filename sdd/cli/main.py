@@ -10,7 +10,8 @@ from typing import NoReturn
 import click
 
 from sdd.cli.common import print_json, say
-from sdd.errors import SddError, UsageError, did_you_mean
+from sdd.errors import SddError, UsageError
+from sdd.wording import did_you_mean
 
 _COMMANDS = {
     "explore": "explore",

@@ -45,7 +45,7 @@ class Hit:
 
 
 @dataclass(frozen=True)
-class Survey:
+class Ranking:
     """Each list is best first. In a project that is mostly docs, the docs are among `files`."""
 
     files: tuple[Hit, ...]
@@ -53,19 +53,19 @@ class Survey:
     docs: tuple[Hit, ...]
 
 
-def survey(
+def rank(
     codebase: Codebase, topic: str, limit: int = 10, progress: Progress | None = None
-) -> Survey:
+) -> Ranking:
     """`progress` is told how many files are indexed, of how many, whenever some need it."""
     parsed = read_topic(topic)
 
-    def ask(index: Index) -> Survey:
+    def ask(index: Index) -> Ranking:
         inquiry = Inquiry(index, parsed)
         evidence = weigh(inquiry)
         files = _hits(inquiry, inquiry.scores, limit, evidence)
         docs = {} if "docs" in inquiry.kinds else inquiry.matching("docs")
         tests = _tests(inquiry, files, min(limit, MAX_TESTS))
-        return Survey(files, tests, _hits(inquiry, docs, min(limit, MAX_DOCS), []))
+        return Ranking(files, tests, _hits(inquiry, docs, min(limit, MAX_DOCS), []))
 
     return consult(codebase, ask, progress)
 

@@ -37,7 +37,7 @@ class Topic:
     frames: tuple[str, ...]
 
 
-def checked_topic(topic: str) -> str:
+def require_topic(topic: str) -> str:
     if not (words := printable(topic).removeprefix("\ufeff").strip()):
         fix = 'Say what to look into, such as "let members renew a loan".'
         raise UsageError("empty-topic", "The topic is empty.", fix)

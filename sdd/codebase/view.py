@@ -10,7 +10,8 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from sdd import git
-from sdd.errors import SddError, did_you_mean
+from sdd.errors import SddError
+from sdd.wording import did_you_mean
 
 MAX_FILES = 500_000
 MAX_FILE_BYTES = 10_000_000

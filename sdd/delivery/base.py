@@ -13,7 +13,7 @@ from sdd.backlog import gate
 from sdd.delivery.clone import Clone
 from sdd.errors import SddError
 from sdd.project.change import Change, open_changes
-from sdd.project.config import Delivery
+from sdd.project.config import DeliverySettings
 from sdd.project.project import CHANGES, MAX_DOCUMENT_BYTES, Project, undated
 
 
@@ -103,7 +103,7 @@ class Base:
         return self.clone.label(self.branch)
 
     @property
-    def settings(self) -> Delivery:
+    def settings(self) -> DeliverySettings:
         return self.now.config.sdd.delivery
 
     def refresh(self) -> None:
@@ -125,14 +125,16 @@ class Base:
         """Pass the gate, as the base has the ticket. `fresh` work waits for the user's edits."""
         if fresh and name in self.ahead():
             raise self.uncommitted(name)
-        verdict = gate.judge(self.existing(name), self.now.backlog)
+        verdict = gate.verdict_for(self.existing(name), self.now.backlog)
         if verdict.state != "ready":
             message = f"{name} is {verdict.state} on {self}, not ready. {verdict.reason}"
             raise SddError("not-ready", message, f"Run `{verdict.next}`.")
 
     def ready(self) -> list[str]:
         backlog, ahead = self.now.backlog, self.ahead()
-        ready = (name for name in backlog.tickets if gate.judge(name, backlog).state == "ready")
+        ready = (
+            name for name in backlog.tickets if gate.verdict_for(name, backlog).state == "ready"
+        )
         return [name for name in ready if name not in ahead]
 
     def ahead(self) -> list[str]:
@@ -146,7 +148,11 @@ class Base:
 
         names = {path.split("/")[2] for path in edited if path.count("/") > 2}
         changes = (Change(project, name) for name in sorted(names) if not now.is_done(name))
-        return [c.name for c in changes if any(p in edited and is_new(p) for p in briefed(c))]
+        return [
+            c.name
+            for c in changes
+            if any(p in edited and is_new(p) for p in c.paths_used_as("terms", "guidance"))
+        ]
 
     def uncommitted(self, name: str) -> SddError:
         root, steps = self.project.root, []
@@ -162,15 +168,6 @@ class Base:
             fix = f"Commit it and bring it to {self}, or set `sdd.delivery.base` to your branch."
         message = f"Delivery reads {name} from {self}, and your version isn't committed there."
         return SddError("ticket-uncommitted", message, fix)
-
-
-def term_paths(change: Change) -> list[str]:
-    """The documents that the work is judged by."""
-    return [change.path("proposal"), *change.spec_paths]
-
-
-def briefed(change: Change) -> list[str]:
-    return [*term_paths(change), change.path("design"), change.path("tasks")]
 
 
 def _usual_base(clone: Clone, remote: str) -> str:

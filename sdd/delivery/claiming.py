@@ -11,11 +11,11 @@ from filelock import FileLock, Timeout
 from sdd import disk
 from sdd.backlog import claims
 from sdd.backlog.claims import Claim, read_claims
-from sdd.backlog.gate import argument
 from sdd.delivery.base import Base
 from sdd.delivery.worktree import tidy
 from sdd.documents.escape import printable
 from sdd.errors import OutsideError, SddError
+from sdd.wording import shell_name
 
 
 def whoever(base: Base, who: str) -> str:
@@ -23,7 +23,7 @@ def whoever(base: Base, who: str) -> str:
     return " ".join(printable(name).split())[:100]
 
 
-def current(base: Base) -> dict[str, Claim]:
+def refresh_and_prune(base: Base) -> dict[str, Claim]:
     """Refresh the base and the claims, and clear up after each change that has reached the base."""
     base.refresh()
     found = read_claims(base.project)
@@ -73,7 +73,7 @@ def drop(base: Base, claim: Claim) -> None:
 
 
 def refusal(base: Base, claim: Claim) -> SddError:
-    word = argument(claim.name)
+    word = shell_name(claim.name)
     message = f"{claim.owner} has held {claim.name} for {claim.age} ({claim.stage}). {claim.note}"
     fix = f"It goes on in the checkout that claimed it. If abandoned: sdd release {word} --force"
     if is_ours(base, claim):
@@ -114,6 +114,6 @@ def _swap(base: Base, claim: Claim, new: str, here_only: bool) -> None:
         raise refusal(base, found)
     if not found and (claim.id or base.now.is_done(claim.name)):
         message = f"The claim on {claim.name} has been released."
-        raise SddError("claimed", message, f"See `sdd show {argument(claim.name)}`.")
+        raise SddError("claimed", message, f"See `sdd show {shell_name(claim.name)}`.")
     message = f"The claim on {claim.name} can't be written: {failure}"
     raise OutsideError("claim-failed", message, f"Check that you may write {claims.REFS}*.")

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from sdd.agents import engine
 from sdd.agents.engine import Options
 from sdd.backlog.claims import Claim
-from sdd.backlog.gate import argument
 from sdd.delivery import claiming, programs
 from sdd.delivery.base import Base
 from sdd.delivery.claim import LOST, nothing_ready
 from sdd.delivery.develop import relay
 from sdd.delivery.finish import catch_up
-from sdd.delivery.job import Job
+from sdd.delivery.job import DeliveryJob
 from sdd.envelope import Envelope
 from sdd.errors import OutsideError, SddError, UsageError
 from sdd.usage import Usage
+from sdd.wording import shell_name
 
 # The next ticket would fare no better.
 _GENERAL = ("remote-failed", "claim-failed", "agent-missing", "gh-missing", "needs-model", "usage")
@@ -40,9 +40,9 @@ def deliver(
 ) -> Envelope:
     """Take the named ticket, or the next ready one, to merge. A failure keeps claim and work."""
     base = Base(directory)
-    run = _Run(base, mode, resume, who, options or Options())
+    run = _DeliveryQueue(base, mode, resume, who, options or Options())
     if name:
-        held = claiming.current(base)
+        held = claiming.refresh_and_prune(base)
         if resume and base.now.is_done(name):
             summary = f"{name} has already reached {base}."
             return Envelope(outcome="merged", executive_summary=summary, risks=catch_up(base))
@@ -65,7 +65,7 @@ def deliver_all(
     options: Options | None = None,
 ) -> Deliveries:
     """Deliver every ticket that is or becomes ready, going on past those that fail."""
-    run = _Run(Base(directory), mode, resume, who, options or Options())
+    run = _DeliveryQueue(Base(directory), mode, resume, who, options or Options())
     rows: list[dict[str, str]] = []
     risks: list[str] = []
     stopped = False
@@ -80,7 +80,7 @@ def deliver_all(
             if (stopped := error.code in _GENERAL or not run.name) and not rows:
                 raise
             outcome, summary = "failed", str(error)
-            after = f"sdd deliver {argument(run.name) if run.started else '--all'} --resume"
+            after = f"sdd deliver {shell_name(run.name) if run.started else '--all'} --resume"
             run.options.observer.note(f"{run.name}: {error}")
         rows.append({"name": run.name, "outcome": outcome, "summary": summary, "next": after})
     failed = [row for row in rows if row["outcome"] == "failed"]
@@ -101,7 +101,7 @@ def deliver_all(
 
 
 @dataclass
-class _Run:
+class _DeliveryQueue:
     """One command's wishes, and the ticket in hand. `started` means that its claim was had."""
 
     base: Base
@@ -118,7 +118,7 @@ class _Run:
         """This checkout's own claims come first. A ticket lost to a rival is passed over."""
         while True:
             self.name, self.started = "", False
-            held = claiming.current(self.base)
+            held = claiming.refresh_and_prune(self.base)
             own = (claim for claim in held.values() if claiming.is_ours(self.base, claim))
             names = [claim.name for claim in own if self._is_waiting(claim)]
             if not only_own:
@@ -149,7 +149,9 @@ class _Run:
         with claiming.running(base, name):
             if claim and begun and not self.resume:
                 raise claiming.refusal(base, claim)
-            job = Job(base, claim or claiming.take(base, name, self.who), self.options, self.usage)
+            job = DeliveryJob(
+                base, claim or claiming.take(base, name, self.who), self.options, self.usage
+            )
             # Whoever began a delivery stays its deliverer, and so can't approve it.
             owner = claiming.whoever(base, self.who) if self.who and not begun else job.claim.owner
             job.record(owner=owner, stage="working", started=True, team=mode == "team", note="")

@@ -8,7 +8,7 @@ from sdd.backlog import claims
 from sdd.backlog.drift import drifted
 from sdd.delivery import programs
 from sdd.delivery.finish import Rejected, finish
-from sdd.delivery.job import Job
+from sdd.delivery.job import DeliveryJob
 from sdd.delivery.verification import REPORT
 from sdd.envelope import Envelope
 from sdd.errors import OutsideError, SddError
@@ -16,7 +16,7 @@ from sdd.errors import OutsideError, SddError
 _BUILT = "built"
 
 
-def relay(job: Job) -> Envelope:
+def relay(job: DeliveryJob) -> Envelope:
     """Work that the agent finished earlier is judged first, since a person may have mended it."""
     worktree, nonce = job.worktree, claims.nonce_path(job.base.project, job.claim)
     runs = max(1, job.base.settings.rounds) if job.claim.team else 1
@@ -43,7 +43,7 @@ def relay(job: Job) -> Envelope:
                 built, rejected = False, error
 
 
-def _keep_report(job: Job, rejected: Rejected) -> None:
+def _keep_report(job: DeliveryJob, rejected: Rejected) -> None:
     change = job.worktree.change()
     if rejected.document and change.document("proposal"):
         change.project.write(f"{change.folder}/{REPORT}", rejected.document)
@@ -51,7 +51,7 @@ def _keep_report(job: Job, rejected: Rejected) -> None:
     rejected.fix = rejected.fix or f"The agent's output is in {job.worktree.log}."
 
 
-def _develop(job: Job, rejected: Rejected | None) -> None:
+def _develop(job: DeliveryJob, rejected: Rejected | None) -> None:
     base, worktree = job.base, job.worktree
     if job.claim.submitted:
         job.record(submitted="", approver="")
@@ -75,7 +75,7 @@ def _develop(job: Job, rejected: Rejected | None) -> None:
     worktree.save(job.title)
 
 
-def _run_agent(job: Job, brief: str) -> None:
+def _run_agent(job: DeliveryJob, brief: str) -> None:
     root, log, settings = job.worktree.root, job.worktree.log, job.base.settings
     argv, env = programs.agent(settings, root)
     env |= {"SDD_CHANGE": job.name, **job.clone.identity}
@@ -89,7 +89,7 @@ def _run_agent(job: Job, brief: str) -> None:
         raise OutsideError(code, message, f"Its output is in {log}.")
 
 
-def _plan(job: Job) -> None:
+def _plan(job: DeliveryJob) -> None:
     from sdd.planning.plan import plan
 
     options = replace(job.options, engine=job.usage.engine)

@@ -6,10 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from sdd.agents.engine import Observer, Options
-from sdd.backlog.gate import argument, named
 from sdd.delivery import claiming, verification
 from sdd.delivery.base import Base
-from sdd.delivery.job import Job
+from sdd.delivery.job import DeliveryJob
 from sdd.delivery.verification import REPORT, Verification, same_terms
 from sdd.delivery.worktree import ARCHIVED, Worktree
 from sdd.envelope import Envelope
@@ -18,6 +17,7 @@ from sdd.project.change import Change
 from sdd.project.project import CHANGES, SPECS, undated
 from sdd.specs.transaction import archive_change
 from sdd.usage import Usage
+from sdd.wording import join_names, shell_name
 
 MAX_RACES = 50
 
@@ -35,16 +35,16 @@ def approve(
 ) -> Envelope:
     """Give the second check to someone else's delivery, and finish it."""
     base = Base(directory)
-    held = claiming.current(base)
+    held = claiming.refresh_and_prune(base)
     name, who = base.existing(name), claiming.whoever(base, who)
-    word = argument(name)
+    word = shell_name(name)
     if not (claim := held.get(name)) or not claim.submitted:
         message = f"{name} is not awaiting approval" + (f" ({claim.stage})." if claim else ".")
         raise SddError("not-awaiting", message, f"See where it stands with `sdd show {word}`.")
     if who.casefold() == claim.owner.casefold():
         message = f"{claim.owner} delivered {name}, and can't also give its second check."
         raise SddError("own-work", message, f"Someone else runs `sdd approve {word} --as NAME`.")
-    job = Job(base, claim, Options(observer=observer or Observer()), Usage())
+    job = DeliveryJob(base, claim, Options(observer=observer or Observer()), Usage())
     resume = f"{claim.owner} runs `sdd deliver {word} --resume`"
     with claiming.running(base, name), job.worktree.scratch() as scratch:
         tips = (base.clone.tip(job.branch, where) for where in ("", base.clone.remote))
@@ -57,7 +57,7 @@ def approve(
             return finish(job, scratch, later[-1] if later else claim.submitted)
 
 
-def finish(job: Job, scratch: Worktree, tip: str) -> Envelope:
+def finish(job: DeliveryJob, scratch: Worktree, tip: str) -> Envelope:
     """Judge a commit on today's base and end the delivery, starting over if the base moves."""
     base, earlier, last = job.base, "", None
     if job.claim.submitted and job.claim.approver and _is_submitted(job, scratch, tip):
@@ -100,14 +100,14 @@ def finish(job: Job, scratch: Worktree, tip: str) -> Envelope:
 def catch_up(base: Base) -> list[str]:
     """After a merge: tidy up, and bring the local base along. Returns why it stayed behind."""
     with suppress(SddError):  # The merge stands, and the next run frees the claim.
-        claiming.current(base)
+        claiming.refresh_and_prune(base)
     follows = base.clone.remote and base.clone.tip(base.branch)
     if follows and (why := base.clone.advance(base.branch, base.now.commit)):
         return [f"Your {base.branch} is as it was, so pull when you are ready: {why}"]
     return []
 
 
-def _verified(job: Job, scratch: Worktree, tip: str) -> Verification:
+def _verified(job: DeliveryJob, scratch: Worktree, tip: str) -> Verification:
     base = job.base
     base.refresh()
     base.admit(job.name)
@@ -115,7 +115,7 @@ def _verified(job: Job, scratch: Worktree, tip: str) -> Verification:
     if not same_terms(Change(fork, job.name), Change(base.now, job.name)):
         raise Rejected("ticket-changed", f"The ticket has changed on {base} since this work.", "")
     if conflicts := scratch.integrate(tip):
-        message = f"{base} has moved, and conflicts with the work in {named(conflicts)}."
+        message = f"{base} has moved, and conflicts with the work in {join_names(conflicts)}."
         fix = f"Merge {base} in the worktree yourself, or leave that to the agent."
         raise Rejected("conflict", message, fix)
     checked = scratch.head
@@ -124,7 +124,7 @@ def _verified(job: Job, scratch: Worktree, tip: str) -> Verification:
     return work
 
 
-def _is_submitted(job: Job, scratch: Worktree, tip: str) -> bool:
+def _is_submitted(job: DeliveryJob, scratch: Worktree, tip: str) -> bool:
     """Whether a commit makes the same difference to today's base as the one put up for approval."""
     if tip == job.claim.submitted:
         return True
@@ -137,7 +137,7 @@ def _is_submitted(job: Job, scratch: Worktree, tip: str) -> bool:
     return set(differing) <= {f"{job.base.project.prefix}{CHANGES}/{job.name}/{REPORT}"}
 
 
-def _archive(job: Job, scratch: Worktree, work: Verification) -> str:
+def _archive(job: DeliveryJob, scratch: Worktree, work: Verification) -> str:
     """Archive the change, and return the commit."""
     try:
         done = archive_change(work.change.project, job.name, allow_incomplete=True)
@@ -152,7 +152,7 @@ def _archive(job: Job, scratch: Worktree, work: Verification) -> str:
     return scratch.commit(f"Archive {job.name}\n\n{ARCHIVED}: {job.name}")
 
 
-def _await_approval(job: Job, work: Verification, commit: str) -> Envelope:
+def _await_approval(job: DeliveryJob, work: Verification, commit: str) -> Envelope:
     job.publish(commit)
     job.record(stage="awaiting approval", submitted=commit, note=" ".join(work.risks))
     return Envelope(
@@ -164,7 +164,7 @@ def _await_approval(job: Job, work: Verification, commit: str) -> Envelope:
     )
 
 
-def _merged(job: Job, commit: str) -> Envelope:
+def _merged(job: DeliveryJob, commit: str) -> Envelope:
     base, clone = job.base, job.clone
     pushed = clone.remote and clone.tip(job.branch, clone.remote)
     if pushed and clone.contains(commit, pushed):
@@ -179,7 +179,7 @@ def _merged(job: Job, commit: str) -> Envelope:
     )
 
 
-def _hand_over(job: Job, report: str, commit: str) -> Envelope:
+def _hand_over(job: DeliveryJob, report: str, commit: str) -> Envelope:
     """Leave the merge to someone else: as a branch, or as a pull request."""
     settings = job.base.settings
     job.publish(commit)

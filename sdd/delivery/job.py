@@ -7,9 +7,8 @@ from typing import Any
 
 from sdd.agents.engine import Options
 from sdd.backlog.claims import Claim
-from sdd.backlog.gate import argument
 from sdd.delivery import claiming, programs
-from sdd.delivery.base import Base, briefed, term_paths
+from sdd.delivery.base import Base
 from sdd.delivery.clone import NETWORK_SECONDS
 from sdd.delivery.worktree import Worktree
 from sdd.documents.markdown import Document
@@ -17,16 +16,17 @@ from sdd.documents.pins import without_pins
 from sdd.errors import OutsideError, SddError
 from sdd.project.change import Change
 from sdd.usage import Usage
+from sdd.wording import shell_name
 
 MAX_NOTE = 400
 MAX_BODY = 60_000
 
 
-class Job:
+class DeliveryJob:
     def __init__(self, base: Base, claim: Claim, options: Options, usage: Usage) -> None:
         self.base, self.clone, self.claim = base, base.clone, claim
         self.options, self.usage = options, usage
-        self.name, self.word = claim.name, argument(claim.name)
+        self.name, self.word = claim.name, shell_name(claim.name)
         self.worktree = Worktree(base, claim.name)
         self.branch = self.worktree.branch
         ticket = Change(base.now, claim.name).ticket
@@ -38,8 +38,14 @@ class Job:
     def brief(self, template: str, change: Change, **values: Any) -> str:
         """A message for an agent or a role: the ticket as agreed, and the plan as it now is."""
         agreed = Change(self.base.now, self.name)
-        texts = {path: change.project.read(path) for path in (*briefed(agreed), *briefed(change))}
-        texts |= {path: agreed.project.read(path) for path in term_paths(agreed)}
+        texts = {
+            path: change.project.read(path)
+            for path in (
+                *agreed.paths_used_as("terms", "guidance"),
+                *change.paths_used_as("terms", "guidance"),
+            )
+        }
+        texts |= {path: agreed.project.read(path) for path in agreed.paths_used_as("terms")}
         documents = {path: without_pins(Document(text)) for path, text in texts.items() if text}
         values |= {"change": change, "documents": documents, "config": self.base.now.config}
         return self.base.now.templates.render(f"prompts/{template}.md", **values)

@@ -14,7 +14,7 @@ from pathlib import Path
 from sdd import git
 from sdd.errors import OutsideError
 from sdd.process import find, spawn
-from sdd.project.config import Delivery
+from sdd.project.config import DeliverySettings
 
 TAIL_BYTES, TAIL_LINES = 6000, 60
 
@@ -68,7 +68,7 @@ def run(
     return Result(words, code, took, "\n".join(tail))
 
 
-def agent(settings: Delivery, root: Path) -> tuple[list[str], dict[str, str]]:
+def agent(settings: DeliverySettings, root: Path) -> tuple[list[str], dict[str, str]]:
     """The agent's argv and extra environment. `root` is where a relative path must exist."""
     argv, env = list(settings.agent) or ["claude"], dict[str, str]()
     if len(argv) == 1 and argv[0].lower() in _PRESETS:

@@ -9,7 +9,7 @@ from sdd.agents.citing import Cited, citation_problems, cite
 from sdd.agents.reports import LOWER, Area, Report, Texts
 from sdd.agents.roles import Role
 from sdd.agents.session import Session
-from sdd.delivery.job import Job
+from sdd.delivery.job import DeliveryJob
 from sdd.delivery.verification import Verification
 from sdd.errors import OutsideError
 from sdd.project.change import is_exploration
@@ -17,7 +17,7 @@ from sdd.project.change import is_exploration
 MAX_DIFF = 80_000
 
 
-class Finding(Report):
+class CriterionVerdict(Report):
     criterion: int
     verdict: Annotated[Literal["met", "unmet", "unverifiable"], LOWER]
     why: str
@@ -25,7 +25,7 @@ class Finding(Report):
 
 
 class Review(Report):
-    criteria: list[Finding]
+    criteria: list[CriterionVerdict]
     requested_changes: Texts = Field(default_factory=list)
 
 
@@ -43,7 +43,7 @@ ASSESSOR = Role("assessor", "submit_risk_verdict", RiskVerdict, ("review", "veri
 class Judged:
     """A review that passed its checks: each criterion's text, finding and citations, in order."""
 
-    criteria: list[tuple[str, Finding, list[Cited]]]
+    criteria: list[tuple[str, CriterionVerdict, list[Cited]]]
     requests: list[str]
 
     @property
@@ -53,7 +53,7 @@ class Judged:
         return failures + [f"The reviewer asks: {request}" for request in self.requests]
 
 
-def judge(job: Job, work: Verification, last: Verification) -> None:
+def judge(job: DeliveryJob, work: Verification, last: Verification) -> None:
     """Judge a commit once, however often the base moves. The assessor's yes is the second check."""
     work.review, work.assessment = last.review or _review(job, work), last.assessment
     wanted = job.base.settings.risk_review == "model" and work.risks
@@ -64,12 +64,12 @@ def judge(job: Job, work: Verification, last: Verification) -> None:
             job.claim = replace(job.claim, approver=approver)
 
 
-def _review(job: Job, work: Verification) -> Judged:
+def _review(job: DeliveryJob, work: Verification) -> Judged:
     job.tell("reviewing")
     criteria, project = work.ticket.criteria, work.change.project
     deleted = {path for path in work.paths if path[0] == "/" or not (project.root / path).exists()}
 
-    def readable(found: Finding) -> list[Area]:
+    def readable(found: CriterionVerdict) -> list[Area]:
         return [area for area in found.evidence if area.path not in deleted]
 
     def check(report: Review) -> list[str]:
@@ -93,7 +93,7 @@ def _review(job: Job, work: Verification) -> Judged:
     return Judged(judged, answer.report.requested_changes)
 
 
-def _assess(job: Job, work: Verification) -> tuple[bool, str]:
+def _assess(job: DeliveryJob, work: Verification) -> tuple[bool, str]:
     """Whether a model that hasn't seen the review accepts the risk, and why."""
     job.tell("assessing the risk")
 
@@ -109,12 +109,12 @@ def _assess(job: Job, work: Verification) -> tuple[bool, str]:
     return answer.report.safe and not answer.problems, why
 
 
-def _session(job: Job, work: Verification, role: Role[Any]) -> Session:
+def _session(job: DeliveryJob, work: Verification, role: Role[Any]) -> Session:
     project = work.change.project
     return Session(project, [role], job.options, usage=job.usage, withheld=is_exploration)
 
 
-def _brief(job: Job, work: Verification, risks: list[str]) -> str:
+def _brief(job: DeliveryJob, work: Verification, risks: list[str]) -> str:
     project, diff, omitted = work.change.project, "", []
     for path in work.paths:
         whole = path[1:] if path[0] == "/" else project.prefix + path

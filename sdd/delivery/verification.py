@@ -6,10 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from sdd.backlog.gate import named
 from sdd.codebase.view import matcher
 from sdd.delivery import programs
-from sdd.delivery.base import Base, term_paths
+from sdd.delivery.base import Base
 from sdd.delivery.programs import Result
 from sdd.documents import pins
 from sdd.documents.markdown import Document
@@ -17,6 +16,7 @@ from sdd.documents.ticket import Ticket
 from sdd.project.change import Change
 from sdd.project.project import ARCHIVE, CHANGES, Project
 from sdd.project.record import read_record, record_path
+from sdd.wording import join_names
 
 if TYPE_CHECKING:
     from sdd.delivery.reviewer import Judged
@@ -91,7 +91,9 @@ def _edited_terms(before: Change, change: Change, paths: list[str], by_hand: boo
     if not change.document("proposal"):
         return [f"The ticket was moved or archived, which is sdd's step. Restore {change.folder}."]
     faults = [f"The configuration was edited: {path}." for path in paths if _CONFIG.fullmatch(path)]
-    terms = [path for path in term_paths(before) if path in paths] if before.ticket else []
+    terms = (
+        [path for path in before.paths_used_as("terms") if path in paths] if before.ticket else []
+    )
     edited = [path for path in terms if _terms(before, path) != _terms(change, path)]
     if not by_hand:
         own = (f"{change.folder}/", f"{ARCHIVE}/")
@@ -116,7 +118,10 @@ def _leftovers(base: Base, project: Project) -> list[str]:
 
 
 def same_terms(one: Change, other: Change) -> bool:
-    return all(_terms(one, p) == _terms(other, p) for p in term_paths(one) + term_paths(other))
+    return all(
+        _terms(one, p) == _terms(other, p)
+        for p in one.paths_used_as("terms") + other.paths_used_as("terms")
+    )
 
 
 def _terms(change: Change, path: str) -> str:
@@ -160,4 +165,4 @@ def _mentioned(ticket: Document) -> set[str]:
 
 
 def _some(paths: list[str]) -> str:
-    return named([f"`{path}`" for path in paths])
+    return join_names([f"`{path}`" for path in paths])

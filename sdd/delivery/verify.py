@@ -3,12 +3,12 @@
 import os
 
 from sdd.agents.engine import Observer
-from sdd.backlog.gate import argument
 from sdd.delivery import verification
 from sdd.delivery.base import Base
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.project.change import Change
+from sdd.wording import shell_name
 
 
 def verify(
@@ -23,7 +23,7 @@ def verify(
     elif fetched and (not local or clone.contains(fetched, local)):
         base.now = base.at(fetched)
     change = Change(project, project.existing(name))
-    word = argument(change.name)
+    word = shell_name(change.name)
     if not change.ticket:
         fix = f"Write it with `sdd propose {word}`."
         raise SddError("no-ticket", f"{change.name} has no ticket to verify against.", fix)

@@ -24,7 +24,7 @@ _SURVEYED = re.compile(r"[\s*_]*not assessed\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Passage:
+class Block:
     """A heading, a paragraph, a list item with all that hangs under it, or a code block."""
 
     section: str
@@ -40,7 +40,7 @@ class Passage:
         return digest(text.split())[:6]
 
 
-def passages(document: Document) -> list[Passage]:
+def blocks(document: Document) -> list[Block]:
     headings = {heading.line: heading for heading in document.headings}
     found: list[tuple[str, list[str], bool]] = []
     section, comment, blanks, was_inert, closed = "", pins_line(document), 0, False, True
@@ -59,7 +59,7 @@ def passages(document: Document) -> list[Passage]:
             found[-1][1].append("\n" * blanks + line)
         blanks, was_inert = 0, inert
         closed = heading is not None and heading.body == number + 1
-    return [Passage(section, "\n".join(lines), opens) for section, lines, opens in found]
+    return [Block(section, "\n".join(lines), opens) for section, lines, opens in found]
 
 
 def title(document: Document) -> str:
@@ -69,37 +69,37 @@ def title(document: Document) -> str:
 
 def section(document: Document, name: str) -> str:
     """One of the standard sections, as it is written."""
-    return _joined([p for p in passages(document) if p.section == name and not p.opens])
+    return _joined([p for p in blocks(document) if p.section == name and not p.opens])
 
 
 def objection(document: Document) -> str:
     """Why the exploration says that it isn't ready; "" if it doesn't."""
     plain = Document(document.text.replace("\xa0", " "))  # A pasted heading mustn't hide a "No".
-    return " ".join(_joined(_refusal(passages(plain))).split())
+    return " ".join(_joined(_refusal(blocks(plain))).split())
 
 
 def is_survey(document: Document) -> bool:
     return bool(_SURVEYED.match(section(document, "verdict")))
 
 
-def edits(document: Document) -> list[Passage]:
+def personal_edits(document: Document) -> list[Block]:
     """What sdd didn't write itself: all of it, if another tool or a person made the file."""
     written = set(read_pins(document).written)
     return [
         passage
-        for passage in passages(document)
+        for passage in blocks(document)
         if passage.mark not in written and (not passage.opens or _REMARK.search(passage.text))
     ]
 
 
 def sealed(fresh: str, pins: Pins, earlier: Document | None, prefix: str) -> str:
     """The new text, with the earlier version's edits in their sections, and its pins comment."""
-    ours = passages(Document(fresh))
-    kept = edits(earlier) if earlier else []
+    ours = blocks(Document(fresh))
+    kept = personal_edits(earlier) if earlier else []
     theirs = {passage.mark for passage in kept}
     marks = dict.fromkeys(passage.mark for passage in ours if passage.mark not in theirs)
     if earlier and kept:
-        if any(passage in kept for passage in _refusal(passages(earlier))[:1]):
+        if any(passage in kept for passage in _refusal(blocks(earlier))[:1]):
             ours = [p for p in ours if p.section != "verdict" or not _YES.match(p.text)]
         fresh = _joined(_merged([p for p in ours if p.opens or p.mark not in theirs], kept)) + "\n"
         cited = {(c.path, c.span) for c in citations(Document(_joined(kept)), prefix)}
@@ -113,7 +113,7 @@ def readable(text: str) -> str:
     return without_pins(Document(text))
 
 
-def _refusal(parts: list[Passage]) -> list[Passage]:
+def _refusal(parts: list[Block]) -> list[Block]:
     """The verdict's section from its "No" on. Below the verdict itself, a note is no verdict."""
     said = [passage for passage in parts if passage.section == "verdict" and not passage.opens]
     for at, passage in enumerate(said):
@@ -122,7 +122,7 @@ def _refusal(parts: list[Passage]) -> list[Passage]:
     return []
 
 
-def _merged(ours: list[Passage], kept: list[Passage]) -> list[Passage]:
+def _merged(ours: list[Block], kept: list[Block]) -> list[Block]:
     """Section by section: their heading if they changed it, our text, then theirs."""
     merged = []
     for name in dict.fromkeys(["", *(passage.section for passage in ours + kept)]):
@@ -133,7 +133,7 @@ def _merged(ours: list[Passage], kept: list[Passage]) -> list[Passage]:
     return merged
 
 
-def _joined(parts: list[Passage]) -> str:
+def _joined(parts: list[Block]) -> str:
     text = ""
     for before, passage in zip([None, *parts], parts, strict=False):
         listed = before and _ITEM.match(before.text) and _ITEM.match(passage.text)

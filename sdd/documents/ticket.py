@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from sdd.documents.escape import printable
 from sdd.documents.markdown import Document, Heading
-from sdd.errors import SddError, did_you_mean
+from sdd.errors import SddError
+from sdd.wording import did_you_mean
 
 if TYPE_CHECKING:
     from sdd.documents.yamltext import Table

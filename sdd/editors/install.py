@@ -12,8 +12,9 @@ from typing import Literal
 from sdd.documents import yamltext
 from sdd.editors import settings, stack
 from sdd.editors.catalog import EDITORS, READ_TOOLS, Editor
-from sdd.errors import SddError, UsageError, did_you_mean
+from sdd.errors import SddError, UsageError
 from sdd.project.project import CHANGES, SPECS, Project, slug
+from sdd.wording import did_you_mean
 
 _STAMP = re.compile(r"(?s)(.*)\n(?:#|<!--) sdd init v1 (\w+)(?: -->)?\s*")
 _GIT_URL = re.compile(

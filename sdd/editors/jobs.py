@@ -7,7 +7,7 @@ from sdd.agents.reader import Reader
 from sdd.agents.reports import Exploration, Tickets
 from sdd.agents.roles import EXPLORER, PROPOSER, Role
 from sdd.agents.toolbox import Submission
-from sdd.codebase.topic import checked_topic
+from sdd.codebase.topic import require_topic
 from sdd.documents.markdown import Document
 from sdd.envelope import Envelope
 from sdd.errors import SddError
@@ -36,7 +36,7 @@ class Job:
 
 class Exploring(Job):
     def brief(self, topic: str) -> str:
-        topic = checked_topic(topic or self.change.replace("-", " "))
+        topic = require_topic(topic or self.change.replace("-", " "))
         brief = explorer.explorer_brief(self.reader, topic, self.change, self._earlier())
         return self._told(EXPLORER, brief)
 

@@ -8,8 +8,8 @@ from sdd.agents.roles import EXPLORER
 from sdd.agents.session import Session
 from sdd.agents.toolbox import Submission
 from sdd.codebase.topic import MAX_CHARACTERS
-from sdd.errors import did_you_mean
-from sdd.exploring.request import Job
+from sdd.exploring.request import ExploreRequest
+from sdd.wording import did_you_mean
 
 HELP = "End with /ticket (act on it), /park REASON (not yet) or /done (findings only)."
 
@@ -24,7 +24,11 @@ _ACT = re.compile(
 
 
 def converse(
-    session: Session, job: Job, opening: str, check: Callable[[Exploration], list[str]], wait: bool
+    session: Session,
+    job: ExploreRequest,
+    opening: str,
+    check: Callable[[Exploration], list[str]],
+    wait: bool,
 ) -> Submission[Exploration]:
     """The ending is left in the job. With `wait`, `opening` goes with the person's first words."""
     observer = session.options.observer

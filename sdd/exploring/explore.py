@@ -12,7 +12,7 @@ from sdd.agents.roles import EXPLORER, PROPOSER
 from sdd.agents.session import Session
 from sdd.agents.toolbox import Submission
 from sdd.agents.transcript import Transcript
-from sdd.codebase.topic import checked_topic
+from sdd.codebase.topic import require_topic
 from sdd.documents.exploration import is_survey, objection
 from sdd.documents.markdown import Document
 from sdd.envelope import Envelope
@@ -24,7 +24,7 @@ from sdd.exploring.explorer import Findings
 from sdd.exploring.offline import draft_ticket, survey_findings
 from sdd.exploring.propose import committed, planned, proposed, proposed_afresh
 from sdd.exploring.proposer import Basis
-from sdd.exploring.request import Job, resumable, resumed
+from sdd.exploring.request import ExploreRequest, resumable, resumed
 from sdd.project.project import Project
 from sdd.project.stores import Store
 from sdd.usage import Usage
@@ -46,7 +46,9 @@ def explore(
     """Investigate a topic. With `resume`, the topic is optional and answers the saved run."""
     project = Project.find(directory)
     name = "" if change is None else explorer.checked_name(project, change)
-    job = Job("explore", topic, name, interactive, challenge, overwrite, init_repo, store)
+    job = ExploreRequest(
+        "explore", topic, name, interactive, challenge, overwrite, init_repo, store
+    )
     return _run(project, job, resume, options or Options())
 
 
@@ -74,18 +76,18 @@ def new(
     if plan or commit:
         project.require_files(store)
     topic = ("" if resume else name.replace("-", " ")) if topic is None else topic
-    job = Job("new", topic, name, interactive, challenge, overwrite, init_repo, store)
+    job = ExploreRequest("new", topic, name, interactive, challenge, overwrite, init_repo, store)
     job.park, job.plan, job.commit = park or "", plan, commit
     envelope = _run(project, job, resume, options)
     envelope = planned(project, envelope, options) if plan else envelope
     return committed(project, envelope) if commit else envelope
 
 
-def _run(project: Project, job: Job, resume: bool, options: Options) -> Envelope:
+def _run(project: Project, job: ExploreRequest, resume: bool, options: Options) -> Envelope:
     if job.interactive and not job.topic and not resume:
         job.topic = options.observer.listen() or ""
     if job.topic or not resume:
-        job.topic = checked_topic(job.topic)
+        job.topic = require_topic(job.topic)
     words = job.topic
     job, saved = resumed(project, job, options.engine) if resume else (job, Transcript(vars(job)))
     store = Store(project, job.store)
@@ -122,7 +124,9 @@ def _run(project: Project, job: Job, resume: bool, options: Options) -> Envelope
     return replace(_after(found, envelope), usage=session.usage)
 
 
-def _explored(session: Session, store: Store, job: Job, notice: str, words: str) -> Findings:
+def _explored(
+    session: Session, store: Store, job: ExploreRequest, notice: str, words: str
+) -> Findings:
     reader = session.reader
     check = partial(explorer.exploration_problems, reader)
     opening = notice or explorer.explorer_brief(
@@ -144,7 +148,11 @@ def _explored(session: Session, store: Store, job: Job, notice: str, words: str)
 
 
 def _saved(
-    reader: Reader, store: Store, job: Job, submission: Submission[Exploration], points: list[Point]
+    reader: Reader,
+    store: Store,
+    job: ExploreRequest,
+    submission: Submission[Exploration],
+    points: list[Point],
 ) -> Findings:
     blocker = next((point.objection.claim for point in points if point.objection.blocking), "")
     disputed = [str(point) for point in points]
@@ -157,7 +165,7 @@ def _saved(
     return explorer.keep(store, found, job.change)
 
 
-def _edited(store: Store, job: Job) -> Findings | None:
+def _edited(store: Store, job: ExploreRequest) -> Findings | None:
     """The findings of a paused run, if a person has changed their document since."""
     if job.findings and (found := Findings(**job.findings)).artifacts:
         now = explorer.earlier_exploration(store, found.name)
@@ -166,7 +174,7 @@ def _edited(store: Store, job: Job) -> Findings | None:
     return None
 
 
-def _surveyed(reader: Reader, store: Store, job: Job) -> Envelope:
+def _surveyed(reader: Reader, store: Store, job: ExploreRequest) -> Envelope:
     earlier = _earlier(store, job)
     if earlier and not is_survey(earlier):
         summary = "The saved exploration is more than a survey, so it stays as it is."
@@ -178,13 +186,13 @@ def _surveyed(reader: Reader, store: Store, job: Job) -> Envelope:
     return _after(found, draft_ticket(store, _basis(store, job, found), job.topic))
 
 
-def _goes_on(project: Project, job: Job, found: Findings) -> bool:
+def _goes_on(project: Project, job: ExploreRequest, found: Findings) -> bool:
     """Whether a ticket follows. Only a parked one can stand beside open questions."""
     possible = bool(project.top or job.init_repo) and bool(job.park or not found.questions)
     return job.wants_ticket and possible
 
 
-def _basis(store: Store, job: Job, found: Findings) -> Basis:
+def _basis(store: Store, job: ExploreRequest, found: Findings) -> Basis:
     if job.change:
         proposer.refuse_existing(store, job.change, job.overwrite)
     adopted = not (job.change and store.read(job.change, "exploration"))
@@ -201,12 +209,12 @@ def _after(found: Findings, envelope: Envelope) -> Envelope:
     )
 
 
-def _earlier(store: Store, job: Job) -> Document | None:
+def _earlier(store: Store, job: ExploreRequest) -> Document | None:
     return None if job.overwrite else explorer.earlier_exploration(store, job.change)
 
 
-def _resume_notice(session: Session, job: Job, words: str) -> str:
-    changed = session.reader.changed()
+def _resume_notice(session: Session, job: ExploreRequest, words: str) -> str:
+    changed = session.reader.forget_changed_files()
     news = f" Changed since: {', '.join(changed)}." if changed else ""
     session.options.observer.note(f"Resuming: {job.topic[:200]}.{news}")
     if job.interactive and session.transcript.reply:
@@ -216,7 +224,7 @@ def _resume_notice(session: Session, job: Job, words: str) -> str:
     return session.toolbox.say("resume", changed=changed, words=words, talking=talking, tool=tool)
 
 
-def _rehearse(store: Store, job: Job) -> None:
+def _rehearse(store: Store, job: ExploreRequest) -> None:
     """Meet whatever would stop the saving before any token is spent."""
     if job.command == "new":
         store.recover()

@@ -35,7 +35,7 @@ class Findings:
 
 def checked_name(project: Project, name: str) -> str:
     """An open change's name or a new one; never that of an archived change."""
-    if project.usable(name) not in project.changes() and name in project.archived():
+    if project.require_usable(name) not in project.changes() and name in project.archived():
         fix = f"Choose another name, such as {name}-2."
         raise SddError("already-archived", f"{name} is done and archived.", fix)
     return name
@@ -65,7 +65,7 @@ def explorer_brief(
         cited=cited_code(reader, read_pins(earlier).pins).strip() if earlier else "",
         orientation=orientation(reader, topic),
         existing=without_pins(earlier) if earlier else "",
-        kept=[passage.text for passage in exploration.edits(earlier)] if earlier else [],
+        kept=[passage.text for passage in exploration.personal_edits(earlier)] if earlier else [],
     )
 
 

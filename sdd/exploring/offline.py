@@ -5,7 +5,7 @@ from dataclasses import replace
 from sdd.agents.reader import Reader
 from sdd.agents.reports import Area, Exploration
 from sdd.agents.toolbox import Submission
-from sdd.codebase.ranking import survey
+from sdd.codebase.ranking import rank
 from sdd.codebase.search import history
 from sdd.codebase.topic import read_topic
 from sdd.documents import exploration
@@ -23,7 +23,7 @@ FILES, TESTS, EXCERPTS, EXCERPT_LINES, COMMITS = 6, 3, 3, 12, 5
 
 def survey_findings(reader: Reader, topic: str, earlier: Document | None) -> Findings:
     project = reader.project
-    found = survey(project.codebase, topic, FILES, reader.progress)
+    found = rank(project.codebase, topic, FILES, reader.progress)
     paths, areas, excerpts = [], [], []
     for hit in (*found.files, *found.tests[:TESTS]):
         if printable(hit.path) != hit.path:

@@ -14,17 +14,18 @@ from sdd.agents.reports import Proposal, Tickets
 from sdd.agents.roles import PROPOSER
 from sdd.agents.toolbox import Submission
 from sdd.backlog import gate
-from sdd.backlog.gate import backlog
+from sdd.backlog.gate import read_backlog
 from sdd.documents import exploration, yamltext
 from sdd.documents.escape import printable
 from sdd.documents.markdown import Document
 from sdd.documents.pins import Pins, digest, read_pins, without_pins
 from sdd.documents.ticket import Ticket, read_ticket
 from sdd.envelope import Envelope
-from sdd.errors import SddError, did_you_mean
+from sdd.errors import SddError
 from sdd.exploring.explorer import checked_name, earlier_exploration
 from sdd.project.project import Project, slug
 from sdd.project.stores import Store
+from sdd.wording import did_you_mean
 
 _POINTS_BACK = re.compile(
     r"(?i)\b(?:see|per|as \w+ in|refer to) (?:the |our )?(?:exploration|conversation)\b(?! of)"
@@ -182,7 +183,7 @@ def file_tickets(store: Store, basis: Basis, texts: dict[str, str]) -> Envelope:
     if basis.adopted and artifacts:
         store.standalone = ""
     known = _with(project, {name: read_ticket(Document(text)) for name, text in texts.items()})
-    verdicts = {name: gate.judge(name, known) for name in texts}
+    verdicts = {name: gate.verdict_for(name, known) for name in texts}
     first = next((name for name in texts if verdicts[name].state == "ready"), next(iter(texts)))
     summary = " ".join(
         f"{name} is ready." if verdict.state == "ready" else f"{name}: {verdict.reason}"
@@ -216,7 +217,7 @@ def _is_free(store: Store, basis: Basis, name: str) -> bool:
 
 
 def _with(project: Project, tickets: dict[str, Ticket]) -> gate.Backlog:
-    known = backlog(project)
+    known = read_backlog(project)
     return replace(known, tickets={**known.tickets, **tickets})
 
 

@@ -16,7 +16,7 @@ _ASKED_AGAIN = ("overwrite", "plan", "commit")
 
 
 @dataclass
-class Job:
+class ExploreRequest:
     """`findings` are set once the exploration is saved and only the ticket is left to write."""
 
     command: str
@@ -50,7 +50,9 @@ class Job:
         )
 
 
-def resumed(project: Project, asked: Job, engine: str) -> tuple[Job, Transcript]:
+def resumed(
+    project: Project, asked: ExploreRequest, engine: str
+) -> tuple[ExploreRequest, Transcript]:
     """The saved run, with whatever this command line adds to it."""
     saved = transcript.latest(project.root, asked.change)
     if not saved and asked.change:  # A standalone run may be given its name now.
@@ -63,7 +65,7 @@ def resumed(project: Project, asked: Job, engine: str) -> tuple[Job, Transcript]
         message = f"The run began on the {saved.engine} engine, and can't move to {engine}."
         raise UsageError("usage", message, "Leave out --engine, or start again without --resume.")
     given = {key: value for key, value in vars(asked).items() if value or key in _ASKED_AGAIN}
-    job = Job(**saved.job | given | {"topic": saved.job["topic"]})
+    job = ExploreRequest(**saved.job | given | {"topic": saved.job["topic"]})
     if asked.topic or asked.interactive:
         job.findings = None
     saved.job = vars(job)
@@ -71,7 +73,7 @@ def resumed(project: Project, asked: Job, engine: str) -> tuple[Job, Transcript]
 
 
 @contextmanager
-def resumable(job: Job, saved: Transcript) -> Iterator[None]:
+def resumable(job: ExploreRequest, saved: Transcript) -> Iterator[None]:
     """Tell whoever meets a failure what was kept, and how to go on."""
     try:
         yield

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from sdd.codebase import ranking
 from sdd.codebase.index import Progress
 from sdd.codebase.ranking import Hit
-from sdd.codebase.topic import checked_topic
+from sdd.codebase.topic import require_topic
 from sdd.errors import UsageError
 from sdd.project.project import Project
 from sdd.project.related import Relative, related
@@ -15,7 +15,7 @@ MAX_LIMIT = 1000
 
 
 @dataclass(frozen=True)
-class Findings:
+class SurveyResult:
     files: tuple[Hit, ...]
     tests: tuple[Hit, ...]
     docs: tuple[Hit, ...]
@@ -32,16 +32,16 @@ def survey(
     directory: str | os.PathLike[str] = ".",
     limit: int = 10,
     progress: Progress | None = None,
-) -> Findings:
+) -> SurveyResult:
     """Rank what the topic touches. It calls no model and writes nothing in the project."""
-    topic = checked_topic(topic)
+    topic = require_topic(topic)
     if not 1 <= limit <= MAX_LIMIT:
         message = f"The limit must be from 1 to {MAX_LIMIT}, not {limit}."
         raise UsageError("usage", message, "Try --limit 20.")
     project = Project.find(directory)
-    found = ranking.survey(project.codebase, topic, limit, progress)
+    found = ranking.rank(project.codebase, topic, limit, progress)
     near = related(project, topic, [hit.path for hit in found.files])
-    return Findings(found.files, found.tests, found.docs, near.specs, near.changes)
+    return SurveyResult(found.files, found.tests, found.docs, near.specs, near.changes)
 
 
 def _plain(item: Hit | Relative) -> dict[str, object]:

@@ -12,7 +12,7 @@ from sdd.agents.roles import Role
 from sdd.agents.session import Session
 from sdd.agents.toolbox import Submission
 from sdd.backlog import gate
-from sdd.backlog.gate import backlog
+from sdd.backlog.gate import read_backlog
 from sdd.documents.escape import code
 from sdd.documents.markdown import Document
 from sdd.documents.pins import Pin, read_pins, without_pins
@@ -26,6 +26,7 @@ from sdd.project.project import SPECS, Project, blaming
 from sdd.project.record import read_record
 from sdd.project.related import related
 from sdd.usage import Usage
+from sdd.wording import shell_name
 
 SPECS_BUDGET = 16_000
 
@@ -76,7 +77,7 @@ def wanted(
         raise UsageError("usage", f"There is no document {only!r}.", f"Use {', '.join(PLANNERS)}.")
     change = Change(project, project.existing(name))
     if not change.ticket:
-        fix = f"Write it with `sdd propose {gate.argument(change.name)}`."
+        fix = f"Write it with `sdd propose {shell_name(change.name)}`."
         raise SddError("no-ticket", f"{change.name} has no ticket to plan from.", fix)
     with blaming(change.path("proposal")):
         for fault in change.ticket.faults:
@@ -219,5 +220,5 @@ def _summary(report: Plan) -> str:
 
 def _next(project: Project, name: str, doubtful: bool) -> str:
     if doubtful or wanted(project, name):
-        return f"sdd {'check' if doubtful else 'plan'} {gate.argument(name)}"
-    return gate.judge(name, backlog(project)).next
+        return f"sdd {'check' if doubtful else 'plan'} {shell_name(name)}"
+    return gate.verdict_for(name, read_backlog(project)).next

@@ -4,33 +4,42 @@ from dataclasses import replace
 from functools import cached_property
 
 from sdd.documents.markdown import Box, Document
+from sdd.documents.schema import EXPLORATION, SPEC_DRIVEN, DeliveryUse
 from sdd.documents.ticket import Ticket, read_ticket, statements
 from sdd.errors import SddError
 from sdd.project.project import CHANGES, Project, first_present
 
-FILES = {
-    "exploration": ("exploration.md", "explore.md"),
-    "proposal": ("proposal.md",),
-    "design": ("design.md",),
-    "tasks": ("tasks.md",),
-}
-
 
 class Change:
-    """`kind` is a key of FILES. The folder need not exist."""
+    """`kind` is the id of a kind of document in its `schema`. The folder need not exist."""
 
     def __init__(self, project: Project, name: str, folder: str = "") -> None:
         self.project, self.name = project, name
         self.folder = folder or f"{CHANGES}/{name}"
+        self.schema = SPEC_DRIVEN
         self._documents: dict[str, Document | None] = {}
 
     def path(self, kind: str) -> str:
         return f"{self.folder}/{self._names[kind]}"
 
+    def paths(self, kind: str) -> list[str]:
+        """The files of one kind. A single file has its path even while it is absent."""
+        if self.schema.kind(kind).is_one_file:
+            return [self.path(kind)]
+        return self.spec_paths
+
+    def paths_used_as(self, *uses: DeliveryUse) -> list[str]:
+        """The files that a delivery puts to these uses, in the order of reading."""
+        found = []
+        for kind in self.schema.kinds:
+            if kind.in_delivery in uses:
+                found += self.paths(kind.id)
+        return found
+
     @cached_property
     def _names(self) -> dict[str, str]:
         entries = self.project.entries(self.folder)
-        return {kind: first_present(entries, names) for kind, names in FILES.items()}
+        return {kind.id: first_present(entries, kind.files) for kind in self.schema.kinds}
 
     def document(self, kind: str) -> Document | None:
         """The document, or None if it is absent or blank."""
@@ -95,4 +104,4 @@ def open_changes(project: Project) -> dict[str, Change]:
 
 
 def is_exploration(path: str) -> bool:
-    return f"/{CHANGES}/" in f"/{path}" and path.rpartition("/")[2].lower() in FILES["exploration"]
+    return f"/{CHANGES}/" in f"/{path}" and path.rpartition("/")[2].lower() in EXPLORATION.files

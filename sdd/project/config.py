@@ -5,14 +5,15 @@ from typing import Any, Literal, get_args, get_origin
 
 from sdd.documents import yamltext
 from sdd.documents.yamltext import Table
-from sdd.errors import SddError, did_you_mean
+from sdd.errors import SddError
+from sdd.wording import did_you_mean
 
-Store = Literal["openspec", "engram", "hybrid", "none"]
+StoreKind = Literal["openspec", "engram", "hybrid", "none"]
 _ROLES = ("explorer", "proposer", "challenger", "planner", "reviewer")
 
 
 @dataclass(frozen=True)
-class Delivery:
+class DeliverySettings:
     agent: tuple[str, ...] = ("claude",)
     checks: tuple[str, ...] = ()
     base: str = ""
@@ -32,9 +33,9 @@ class Settings:
     model: str = ""
     models: dict[str, str] = field(default_factory=dict)
     language: str = ""
-    store: Store = "openspec"
+    store: StoreKind = "openspec"
     exclude: tuple[str, ...] = ()
-    delivery: Delivery = Delivery()
+    delivery: DeliverySettings = DeliverySettings()
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sdd import git
-from sdd.errors import SddError, UsageError, did_you_mean
+from sdd.errors import SddError, UsageError
+from sdd.wording import did_you_mean
 
 # Imported where they are used: `sdd list` seldom needs them, and is mostly start-up time.
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ class Project:
 
     @property
     def config_path(self) -> str:
-        return self.named("openspec", "config.yaml", "config.yml")
+        return self.first_file("openspec", "config.yaml", "config.yml")
 
     @cached_property
     def config(self) -> "Config":
@@ -129,7 +130,7 @@ class Project:
         except OSError as error:
             raise _unreadable(folder, error) from None
 
-    def named(self, folder: str, *names: str) -> str:
+    def first_file(self, folder: str, *names: str) -> str:
         """The path of the first of these files that exists, in any case; else of the first."""
         return f"{folder}/{first_present(self.entries(folder), names)}"
 
@@ -179,7 +180,7 @@ class Project:
             message = f"The gate, planning and delivery need files, and the {store} store has none."
             raise SddError("needs-files", message, "Set `sdd.store` to openspec or hybrid.")
 
-    def usable(self, name: str) -> str:
+    def require_usable(self, name: str) -> str:
         """The name of an open change or a good name for a new one, else a refusal."""
         if name in self.changes() or (name == slug(name) and _NAME.fullmatch(name)):
             return name

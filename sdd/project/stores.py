@@ -25,7 +25,7 @@ class Store:
 
     def __init__(self, project: Project, kind: str = "") -> None:
         self.project, self.kind = project, kind or project.config.sdd.store
-        if self.kind not in (kinds := get_args(config.Store)):
+        if self.kind not in (kinds := get_args(config.StoreKind)):
             raise UsageError("usage", f"There is no store {kind!r}.", f"Use {', '.join(kinds)}.")
         self.files = self.kind in ("openspec", "hybrid")
         self.engram = None

@@ -4,10 +4,10 @@ import os
 import shlex
 from collections.abc import Sequence
 
-from sdd.backlog.gate import argument
 from sdd.envelope import Envelope
 from sdd.project.project import Project
 from sdd.specs.transaction import archive_change
+from sdd.wording import shell_name
 
 
 def archive(
@@ -32,7 +32,7 @@ def archive(
         for capability, kinds in done.counts.items()
     )
     summary = f"{done.name} to {done.folder} ({counts or 'no spec changes'})."
-    again = f"sdd archive {argument(done.name)}" + " --allow-incomplete" * allow_incomplete
+    again = f"sdd archive {shell_name(done.name)}" + " --allow-incomplete" * allow_incomplete
     again += "".join(f" --accept {shlex.quote(each)}" for each in accept)
     written = [path for path, (_, new) in done.files.items() if new is not None]
     return Envelope(

@@ -7,15 +7,15 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from sdd.backlog.gate import argument
 from sdd.documents.deltas import Edit
 from sdd.documents.pins import digest
 from sdd.documents.specs import Requirement, Spec, clean_name, rewritten
 from sdd.errors import SddError
-from sdd.specs.history import NO_HISTORY, SHALLOW, Base
-from sdd.specs.threeway import joined
+from sdd.specs.history import NO_HISTORY, SHALLOW, BaseRequirement
+from sdd.specs.threeway import join_edits
+from sdd.wording import shell_name
 
-FindBase = Callable[[Requirement, Requirement | None], Base]
+FindBase = Callable[[Requirement, Requirement | None], BaseRequirement]
 MAX_ERRORS = 20  # Of one delta: each suggestion searches the whole spec.
 _ORDER = ("renamed", "removed", "modified", "added", "")
 
@@ -31,14 +31,14 @@ class Consent:
     def require(self, name: str, seen: str, code: str, message: str, fix: str) -> None:
         token = f"{name}@{digest(seen.split())[:8]}"
         if not {name, token} & set(map(clean_name, self.given)) and token not in self.stored:
-            command = f"sdd archive {argument(self.change)} --accept {shlex.quote(name)}"
+            command = f"sdd archive {shell_name(self.change)} --accept {shlex.quote(name)}"
             quoted = token.replace("'", "''")
             store = f"add `sdd_accept: ['{quoted}']` to the change's .openspec.yaml"
             raise SddError(code, message, f"{fix} run `{command}`, or {store}.")
 
 
 @dataclass
-class Draft:
+class SpecEditor:
     """`held` is the requirements by their present names; an added one starts on line 0."""
 
     capability: str
@@ -144,7 +144,7 @@ class Draft:
         name, base = now.name, find_base(self._original.get(now.line, now), wanted)
         if not base.requirement:
             self._confirm_unknown(base, now, wanted)
-        elif not (merged := joined(base.requirement, now, wanted)):
+        elif not (merged := join_edits(base.requirement, now, wanted)):
             message = f'This change and another both changed the same part of "{name}".\n'
             message += difference(base.requirement, now, "before both", "the spec now") + "\n"
             message += difference(base.requirement, wanted, "before both", "this change")
@@ -192,7 +192,9 @@ class Draft:
             fix = "Choose another name, or change that one under `## MODIFIED Requirements`."
             raise SddError("requirement-exists", message, fix)
 
-    def _confirm_unknown(self, base: Base, now: Requirement, wanted: Requirement | None) -> None:
+    def _confirm_unknown(
+        self, base: BaseRequirement, now: Requirement, wanted: Requirement | None
+    ) -> None:
         message = (
             f'Nothing records which text of "{now.name}" this delta was written against, and '
             f"{base.doubt}. It could undo another change.\n"

@@ -27,7 +27,7 @@ SHALLOW = "this clone is shallow"
 REWRITTEN = "the spec changed at about that time, or a rebase or squash hides the order"
 
 
-class Base(NamedTuple):
+class BaseRequirement(NamedTuple):
     """A requirement as its delta's author saw it, or the `doubt` that leaves it unknown."""
 
     requirement: Requirement | None = None
@@ -53,30 +53,32 @@ class History:
         self._versions: dict[str, list[tuple[_Commit, str]]] = defaultdict(list)
         self._texts: dict[str, str | None] = {}
 
-    def base(self, delta: str, spec: str, now: Requirement, wanted: Requirement | None) -> Base:
+    def base(
+        self, delta: str, spec: str, now: Requirement, wanted: Requirement | None
+    ) -> BaseRequirement:
         """The requirement in `spec` when `delta` was first committed, if nothing belies that."""
         if not self._commits or not (versions := self._read(spec)):
-            return Base(doubt=NO_HISTORY)
+            return BaseRequirement(doubt=NO_HISTORY)
         shallow = any(commit.shallow for commit, _ in versions)
         file = self._project.root / delta
         saved = file.stat().st_mtime if file.exists() else time.time()
         born = self._born.get(delta) or _Commit(0, -1, saved, 0, False)
         if born.shallow or (shallow and not born.bit and len(versions) == 1):
-            return Base(doubt=SHALLOW)
+            return BaseRequirement(doubt=SHALLOW)
         lineage = list(_lineage(now, self._project.read(spec) or "", versions))[::-1]
         if not (before := [each for each in lineage if each.commit.bit & born.ancestry]):
             return self._stacked(spec, lineage[0].requirement if lineage else now)
         base = before[-1].requirement
         if not born.bit and base.words != now.words:
-            return Base(doubt=REWRITTEN)
+            return BaseRequirement(doubt=REWRITTEN)
         for older, newer in pairwise(before):
             if older.requirement.words not in (base.words, newer.requirement.words):
                 late = newer.commit.committed > born.authored and newer.commit is not born
                 if late or (wanted and _gap(older.requirement, wanted) < _gap(base, wanted)):
-                    return Base(doubt=REWRITTEN)
+                    return BaseRequirement(doubt=REWRITTEN)
         if base.words == now.words:
-            return Base(now)
-        return Base(read_spec(before[-1].text).by_name.get(base.name, base))
+            return BaseRequirement(now)
+        return BaseRequirement(read_spec(before[-1].text).by_name.get(base.name, base))
 
     def archived(self, spec: str, name: str) -> dict[str, Requirement]:
         """The last text that archived changes gave a requirement, by operation."""
@@ -87,13 +89,17 @@ class History:
         edits = (edit for text in texts if name in text for edit in read_delta(text).edits)
         return {edit.kind or "added": edit.requirement for edit in edits if edit.name == name}
 
-    def _stacked(self, spec: str, first: Requirement) -> Base:
+    def _stacked(self, spec: str, first: Requirement) -> BaseRequirement:
         """For a delta that is older than its requirement, and so builds on another change."""
         given = self.archived(spec, first.name)
         if "modified" not in given:
-            return Base(first)
+            return BaseRequirement(first)
         # The first commit that has the requirement may hold that modification too.
-        return Base(given["added"]) if "added" in given else Base(doubt=REWRITTEN)
+        return (
+            BaseRequirement(given["added"])
+            if "added" in given
+            else BaseRequirement(doubt=REWRITTEN)
+        )
 
     @cached_property
     def _archived_deltas(self) -> list[str]:

@@ -13,9 +13,9 @@ from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import SPECS, Project, blaming, first_present, slug
 from sdd.project.record import Record, read_record, write_record
-from sdd.specs.editor import Consent, Draft, FindBase
-from sdd.specs.history import NO_HISTORY, SHALLOW, Base, History
-from sdd.specs.threeway import joined
+from sdd.specs.editor import Consent, FindBase, SpecEditor
+from sdd.specs.history import NO_HISTORY, SHALLOW, BaseRequirement, History
+from sdd.specs.threeway import join_edits
 
 
 class Touch(NamedTuple):
@@ -32,7 +32,7 @@ class Touch(NamedTuple):
 class Merge:
     """A draft of each main spec that the change touches, by path, and the first delta for it."""
 
-    drafts: dict[str, tuple[Draft, Delta]] = field(default_factory=dict)
+    drafts: dict[str, tuple[SpecEditor, Delta]] = field(default_factory=dict)
     errors: list[SddError] = field(default_factory=list)
     cautions: list[SddError] = field(default_factory=list)
     touched: list[Touch] = field(default_factory=list)
@@ -55,7 +55,7 @@ def merge(
             target = spec_path(project, capability)
             if target not in result.drafts:
                 spec = read_spec(project.read(target) or "")
-                result.drafts[target] = Draft(capability, spec, consent), delta
+                result.drafts[target] = SpecEditor(capability, spec, consent), delta
                 if fault := spec.document.fault():
                     result.errors.append(_at(fault, target))
             find_base = partial(_base, history, record.bases.get(capability, {}), path, target)
@@ -94,10 +94,14 @@ def record_bases(change: Change, history: History) -> list[str]:
             for now, wanted in targets(delta, change.project.read(spec) or ""):
                 base = _base(history, bases.get(capability, {}), path, spec, now, wanted)
                 if base.doubt in (NO_HISTORY, SHALLOW):
-                    base = base if "modified" in history.archived(spec, now.name) else Base(now)
+                    base = (
+                        base
+                        if "modified" in history.archived(spec, now.name)
+                        else BaseRequirement(now)
+                    )
                 if seen := base.requirement:
                     # Once a delta has taken in what the spec gained, it stands on the new text.
-                    both = wanted and joined(seen, now, wanted)
+                    both = wanted and join_edits(seen, now, wanted)
                     seen = now if wanted and both and both.words == wanted.words else seen
                     bases.setdefault(capability, {})[now.name] = seen.text
         if bases != record.bases:
@@ -105,7 +109,7 @@ def record_bases(change: Change, history: History) -> list[str]:
     return []
 
 
-def merged_text(project: Project, draft: Draft, delta: Delta) -> str | None:
+def merged_text(project: Project, draft: SpecEditor, delta: Delta) -> str | None:
     """A main spec after the merge; None when there should be no such file."""
     if draft.spec.document.text.strip():
         text = draft.text()
@@ -157,7 +161,7 @@ def deltas(
             yield path, capability or default, replace(delta, edits=edits)
 
 
-def _apply(draft: Draft, delta: Delta, find_base: FindBase) -> list[SddError]:
+def _apply(draft: SpecEditor, delta: Delta, find_base: FindBase) -> list[SddError]:
     old = draft.spec.document.text.strip()
     if not delta.spec.document.text.strip("\ufeff \t\r\n") or not (delta.edits or delta.whole):
         fix = "Write a requirement under `## ADDED Requirements`, or delete the file."
@@ -182,9 +186,9 @@ def _base(
     spec: str,
     now: Requirement,
     wanted: Requirement | None,
-) -> Base:
+) -> BaseRequirement:
     found = read_spec(recorded.get(now.name, "")).requirements
-    return Base(found[0]) if found else history.base(delta, spec, now, wanted)
+    return BaseRequirement(found[0]) if found else history.base(delta, spec, now, wanted)
 
 
 def _guess(change: Change, delta: Delta) -> str:

@@ -13,7 +13,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?] )(?=\S)|(?<=\n)")
 _GAPS = {"\n": "n", " ": "= "}
 
 
-def joined(base: Requirement, now: Requirement, wanted: Requirement) -> Requirement | None:
+def join_edits(base: Requirement, now: Requirement, wanted: Requirement) -> Requirement | None:
     """`wanted`, keeping what the spec has gained and lost since `base`; None if they clash."""
     if now.words == base.words:
         return wanted

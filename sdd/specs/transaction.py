@@ -11,11 +11,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from sdd import disk
-from sdd.backlog.gate import argument
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import ARCHIVE, CHANGES, Project, undated
 from sdd.specs.merge import merge, merged_text
+from sdd.wording import shell_name
 
 LOCK_SECONDS = 60
 
@@ -81,7 +81,7 @@ def _prepare(
     if unfinished := [task for task in change.tasks if not task.done]:
         notes.append(f"{len(unfinished)} of {len(change.tasks)} tasks are unfinished.")
         if not allow_incomplete:
-            fix = f"Tick them, or run `sdd archive {argument(change.name)} --allow-incomplete`."
+            fix = f"Tick them, or run `sdd archive {shell_name(change.name)} --allow-incomplete`."
             path, line = change.path("tasks"), unfinished[0].line
             raise SddError("tasks-unfinished", notes[0], fix, path=path, line=line)
     files, counts = {}, {}
@@ -101,7 +101,7 @@ def _prepare(
 
 def _refuse_unsound_ticket(change: Change) -> None:
     """Archived means done, and frees the dependants: a hollow or ambiguous ticket is neither."""
-    ticket, word = change.ticket, argument(change.name)
+    ticket, word = change.ticket, shell_name(change.name)
     if ticket and (ticket.faults or (ticket.status == "ready" and ticket.lacks)):
         message = "The ticket is ambiguous, or says ready and is incomplete."
         fix = f"See `sdd check {word}`, or run `sdd archive {word} --allow-incomplete`."

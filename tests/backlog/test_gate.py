@@ -6,7 +6,7 @@ import pytest
 from conftest import ticket
 
 from sdd.backlog.claims import Claim
-from sdd.backlog.gate import Backlog, judge
+from sdd.backlog.gate import Backlog, verdict_for
 from sdd.documents.ticket import Ticket
 
 C = "openspec/changes/c"
@@ -56,7 +56,7 @@ def test_each_state_has_a_reason_and_a_next_command(repo):
 )
 def test_a_claim_says_what_happened(stage, started, said, command):
     claim = Claim("c", "ana", stage, note="A note.", started=started)
-    verdict = judge("c", Backlog({"c": Ticket(status="ready")}, (), {"c": claim}))
+    verdict = verdict_for("c", Backlog({"c": Ticket(status="ready")}, (), {"c": claim}))
     assert (verdict.state, verdict.next) == ("claimed", command)
     assert said in verdict.reason and "A note." in verdict.reason
 
@@ -156,11 +156,11 @@ def test_nothing_in_or_behind_a_cycle_is_ready():
             for _ in needs:
                 reached |= {far for near in reached for far in needs[near]}
             expected = "blocked" if name in reached else "waiting" if reached else "ready"
-            assert judge(name, Backlog(tickets, (), {})).state == expected
+            assert verdict_for(name, Backlog(tickets, (), {})).state == expected
 
 
 def test_an_unknown_change_is_not_done():
-    assert judge("ghost", Backlog({}, (), {})).state == "blocked"
+    assert verdict_for("ghost", Backlog({}, (), {})).state == "blocked"
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])

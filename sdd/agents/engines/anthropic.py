@@ -7,7 +7,7 @@ from typing import Any, cast
 import anthropic
 from anthropic.types import Message
 
-from sdd.agents.engine import Run
+from sdd.agents.engine import EngineRun
 from sdd.errors import OutsideError
 
 DEFAULT_MODEL = "claude-sonnet-5-6"
@@ -33,7 +33,7 @@ def has_credentials() -> bool:
 
 
 class Messages:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: EngineRun) -> None:
         if not has_credentials():
             fix = "Set ANTHROPIC_API_KEY, or use --engine claude or --engine survey."
             raise OutsideError("no-credentials", "There are no Anthropic credentials.", fix)

@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import Any
 
 from sdd import disk
-from sdd.agents.engine import Run
+from sdd.agents.engine import EngineRun
 from sdd.agents.toolbox import Outcome
 from sdd.errors import OutsideError, UsageError
 from sdd.process import spawn
@@ -59,7 +59,7 @@ class Headless(ABC):
     program: str
     login: str
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: EngineRun) -> None:
         if not (path := shutil.which(self.program)):
             message = f"{self.program} is not installed, or is not on the PATH."
             raise OutsideError("engine-missing", message, "Install it, or take another --engine.")

@@ -1,0 +1,39 @@
+"""Putting names and numbers into messages and suggested commands."""
+
+import shlex
+from collections.abc import Iterable, Sequence
+
+MAX_NAMED = 12
+
+
+def shell_name(name: str) -> str:
+    """A change's name as a shell takes it. Its path will do where it would pass for an option."""
+    if name.startswith("-"):
+        name = f"changes/{name}"
+    return shlex.quote(name)
+
+
+def join_names(names: Sequence[str]) -> str:
+    """The first few, and how many more there are."""
+    listed = ", ".join(names[:MAX_NAMED])
+    if len(names) > MAX_NAMED:
+        return f"{listed} and {len(names) - MAX_NAMED} more"
+    return listed
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 file`, or `2 files`."""
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count} {noun}s"
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence that suggests the nearest known word, ending in a space; or nothing."""
+    import difflib
+
+    by_folded_name = {name.casefold(): name for name in known}
+    near = difflib.get_close_matches(word.casefold(), by_folded_name, n=1)
+    if not near:
+        return ""
+    return f"Did you mean {by_folded_name[near[0]]}? "
