@@ -15,10 +15,17 @@ from sdd.documents.markdown import Document
 from sdd.errors import SddError
 
 VERSION = 1
-LINK = re.compile(r"\[[^\[\]\n]*\]\(/([^()\s#]+)#L(\d{1,9})(?:-L(\d{1,9}))?\)")
-_OPENING = "<!-- sdd:pins "
-_SPAN = re.compile(r"\s*L?(\d{1,9})(?:\s*[-–:]\s*L?(\d{1,9}))?\s*")
-_MAX_HASHED_LINES = 500_000  # In a file of like lines, every one could be the start.
+# A citation, such as `[10-24](/src/a.py#L10-L24)` or `[7](/src/a.py#L7)`.
+LINK = re.compile(
+    r"\[[^\[\]\n]*\]"
+    r"\(/(?P<path>[^()\s#]+)#L(?P<start>\d{1,9})(?:-L(?P<end>\d{1,9}))?\)"
+)
+# `7`, `10-24`, `10:24` or `L10-L24`.
+_SPAN = re.compile(r"\s*L?(?P<start>\d{1,9})(?:\s*[-–:]\s*L?(?P<end>\d{1,9}))?\s*")
+_COMMENT_OPENING = "<!-- sdd:pins "
+_DIGEST_LENGTH = 12
+_HEAD_LENGTH = 4
+_MAX_HASHED_LINES = 500_000  # In a file whose lines are all alike, every one could be the start.
 
 
 class Span(NamedTuple):
@@ -29,8 +36,8 @@ class Span(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Span":
-        if found := _SPAN.fullmatch(text):
-            span = cls(int(found[1]), int(found[2] or found[1]))
+        if match := _SPAN.fullmatch(text):
+            span = _matched_span(match)
             if 0 < span.start <= span.end:
                 return span
         raise ValueError(f'{text!r} is not a line range such as "10-24" or "7"')
@@ -39,7 +46,9 @@ class Span(NamedTuple):
         return lines[self.start - 1 : self.end]
 
     def __str__(self) -> str:
-        return str(self.start) if self.start == self.end else f"{self.start}-{self.end}"
+        if self.start == self.end:
+            return str(self.start)
+        return f"{self.start}-{self.end}"
 
 
 @dataclass(frozen=True)
@@ -54,31 +63,38 @@ class Pin:
     @classmethod
     def of(cls, path: str, span: Span, lines: Sequence[str]) -> "Pin":
         cited = span.of(lines)
-        return cls(path, span, digest(cited), digest(cited[:1])[:4])
+        return cls(path, span, digest=digest(cited), head=digest(cited[:1])[:_HEAD_LENGTH])
 
     def find(self, lines: Sequence[str]) -> Span | None:
         """Where the pinned text stands now: the place nearest to where it was."""
-        return self.span if self.holds(lines, self.span) else next(self.places(lines), None)
+        if self.holds(lines, self.span):
+            return self.span
+        return next(self.places(lines), None)
 
     def holds(self, lines: Sequence[str], span: Span) -> bool:
         return span.end <= len(lines) and digest(span.of(lines)) == self.digest
 
     def places(self, lines: Sequence[str]) -> Iterator[Span]:
         """Every place that holds the pinned text, nearest first."""
-        more = self.span.end - self.span.start
-        starts = islice(self.starts(lines), 1 + _MAX_HASHED_LINES // (more + 1))
-        spans = (Span(start, start + more) for start in starts)
-        return (span for span in spans if self.holds(lines, span))
+        length = self.span.end - self.span.start + 1
+        max_attempts = 1 + _MAX_HASHED_LINES // length
+        for start in islice(self.starts(lines), max_attempts):
+            span = Span(start, start + length - 1)
+            if self.holds(lines, span):
+                yield span
 
     def starts(self, lines: Sequence[str]) -> Iterator[int]:
         """The lines that look like the pinned text's first, nearest first."""
-        starts = [n for n, line in enumerate(lines, 1) if _line_digest(line).startswith(self.head)]
+        starts = []
+        for number, line in enumerate(lines, 1):
+            if _line_digest(line).startswith(self.head):
+                starts.append(number)
         return iter(sorted(starts, key=lambda start: abs(start - self.span.start)))
 
 
 @dataclass(frozen=True)
 class Pins:
-    """A file's closing comment. `written` has a hash of each passage that sdd itself wrote."""
+    """A file's closing comment. `written` has a hash of each block that sdd itself wrote."""
 
     commit: str = ""
     pins: tuple[Pin, ...] = ()
@@ -90,9 +106,11 @@ class Pins:
             for pin in dict.fromkeys(self.pins)
         ]
         data = {"v": VERSION, "commit": self.commit, "pins": pins}
-        data |= {"written": " ".join(self.written)} if self.written else {}
+        if self.written:
+            data["written"] = " ".join(self.written)
         body = json.dumps(data, separators=(",", ":"))
-        return _OPENING + body.replace(">", r"\u003e") + " -->"
+        body = body.replace(">", r"\u003e")  # Or a path could end the comment.
+        return f"{_COMMENT_OPENING}{body} -->"
 
 
 class Citation(NamedTuple):
@@ -107,7 +125,7 @@ class Citation(NamedTuple):
 def digest(lines: Iterable[str]) -> str:
     """A hash of text that ignores line ends and trailing blanks."""
     text = "\n".join(line.rstrip() for line in lines)
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:_DIGEST_LENGTH]
 
 
 @lru_cache(maxsize=20_000)
@@ -115,49 +133,53 @@ def _line_digest(line: str) -> str:
     return digest([line])
 
 
+def _matched_span(match: re.Match[str]) -> Span:
+    return Span(int(match["start"]), int(match["end"] or match["start"]))
+
+
 def link(prefix: str, path: str, span: Span) -> Markdown:
     """A citation as a forge follows it. `prefix` leads from the git top level to the root."""
-    anchor = "-".join(f"L{line}" for line in dict.fromkeys(span))
-    return Markdown(f"[{span}](/{quote(prefix + path)}#{anchor})")
+    return Markdown(f"[{span}]({_link_target(prefix, path, span)})")
+
+
+def _link_target(prefix: str, path: str, span: Span) -> str:
+    target = f"/{quote(prefix + path)}#L{span.start}"
+    if span.end != span.start:
+        target += f"-L{span.end}"
+    return target
 
 
 def citations(document: Document, prefix: str) -> list[Citation]:
     if "#L" not in document.text:
         return []
-    return [
-        Citation(
-            unquote(found[1]).removeprefix(prefix),
-            Span(int(found[2]), int(found[3] or found[2])),
-            number,
-            found.span(),
-        )
-        for number, line in enumerate(document.prose, 1)
-        if "#L" in line
-        for found in LINK.finditer(line)
-    ]
+    cited = []
+    for number, line in enumerate(document.prose, 1):
+        if "#L" not in line:
+            continue
+        for match in LINK.finditer(line):
+            path = unquote(match["path"]).removeprefix(prefix)
+            cited.append(Citation(path, _matched_span(match), number, match.span()))
+    return cited
 
 
 def pins_line(document: Document) -> int:
-    """The line of the pins comment, or 0."""
-    if _OPENING not in document.text:
+    """The line of the last pins comment, or 0. One that is shown in a code block doesn't count."""
+    if _COMMENT_OPENING not in document.text:
         return 0
-    found = (n for n, line in enumerate(document.lines, 1) if line.lstrip().startswith(_OPENING))
-    return max((n for n in found if not document.visible[n - 1].strip()), default=0)
+    last = 0
+    for number, line in enumerate(document.lines, 1):
+        if line.lstrip().startswith(_COMMENT_OPENING) and not document.visible[number - 1].strip():
+            last = number
+    return last
 
 
 def read_pins(document: Document) -> Pins:
-    if not (line := pins_line(document)):
+    line = pins_line(document)
+    if not line:
         return Pins()
+    comment = document.lines[line - 1].strip()
     try:
-        data = json.loads(document.lines[line - 1].strip()[len(_OPENING) :].removesuffix("-->"))
-        if data["v"] > VERSION:
-            message = f"The pins are in format {data['v']}, from a later sdd."
-            raise SddError("pins-unreadable", message, "Upgrade sdd.", line=line)
-        pins = [
-            Pin(str(pin["path"]), Span.parse(pin["lines"]), str(pin["hash"]), str(pin["head"]))
-            for pin in data["pins"]
-        ]
-        return Pins(str(data["commit"]), tuple(pins), tuple(data.get("written", "").split()))
+        return _parse_comment(comment, line)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise SddError(
             "pins-unreadable",
@@ -167,33 +189,75 @@ def read_pins(document: Document) -> Pins:
         ) from None
 
 
-def repinned(document: Document, prefix: str, moves: Mapping[Pin, Pin], commit: str = "") -> str:
-    """The same bytes but for the citations of these pins, and the pins comment."""
-    lines, saved = list(document.lines), read_pins(document)
-    targets = {(old.path, old.span): new for old, new in moves.items()}
-    renamed = set()
-    for cited in reversed(citations(document, prefix)):
-        if new := targets.get((cited.path, cited.span)):
-            line, (start, end) = lines[cited.line - 1], cited.columns
-            label = line[start:end].partition("](")[0].replace(cited.path, new.path)
-            label = re.sub(rf"(?<![\d-]){cited.span}(?=`?$)", str(new.span), label)
-            target = link(prefix, new.path, new.span).partition("](")[2]
-            lines[cited.line - 1] = f"{line[:start]}{label}]({target}{line[end:]}"
-            renamed.add((cited.line - 1, cited.path, new.path))
-    for at, old_path, new_path in renamed:
-        lines[at] = lines[at].replace(code(old_path), code(new_path))
-    # A pin whose citation was deleted must not take the place of one that has just moved there.
-    taken = {(new.path, new.span) for new in moves.values()}
-    kept = (pin for pin in saved.pins if pin in moves or (pin.path, pin.span) not in taken)
-    now = tuple(moves.get(pin, pin) for pin in kept)
-    comment = replace(saved, commit=commit or saved.commit, pins=now).comment()
-    at = pins_line(document) - 1
-    lines[at] = lines[at].replace(lines[at].strip(), comment)
-    return document.bom + "".join(lines)
+def _parse_comment(comment: str, line: int) -> Pins:
+    data = json.loads(comment.removeprefix(_COMMENT_OPENING).removesuffix("-->"))
+    if data["v"] > VERSION:
+        message = f"The pins are in format {data['v']}, from a later sdd."
+        raise SddError("pins-unreadable", message, "Upgrade sdd.", line=line)
+    pins = []
+    for entry in data["pins"]:
+        span = Span.parse(entry["lines"])
+        pins.append(Pin(str(entry["path"]), span, str(entry["hash"]), str(entry["head"])))
+    written = data.get("written", "").split()
+    return Pins(commit=str(data["commit"]), pins=tuple(pins), written=tuple(written))
 
 
 def without_pins(document: Document) -> str:
     """The text that a reader or a model needs: no BOM and no pins comment."""
-    line = pins_line(document)
-    kept = (text.rstrip("\r\n") for n, text in enumerate(document.lines, 1) if n != line)
-    return "\n".join(kept).strip() + "\n"
+    lines = [line.rstrip("\r\n") for line in document.lines]
+    if comment_line := pins_line(document):
+        del lines[comment_line - 1]
+    return "\n".join(lines).strip() + "\n"
+
+
+def repinned(document: Document, prefix: str, moves: Mapping[Pin, Pin], commit: str = "") -> str:
+    """The same bytes but for the citations of these pins, and the pins comment."""
+    saved = read_pins(document)
+    updated = replace(saved, commit=commit or saved.commit, pins=_moved_pins(saved.pins, moves))
+    lines = _lines_with_moved_citations(document, prefix, moves)
+    index = pins_line(document) - 1
+    old_comment = lines[index].strip()
+    lines[index] = lines[index].replace(old_comment, updated.comment())
+    return document.bom + "".join(lines)
+
+
+def _moved_pins(pins: tuple[Pin, ...], moves: Mapping[Pin, Pin]) -> tuple[Pin, ...]:
+    # A pin whose citation was deleted must not take the place of one that has just moved there.
+    taken = {(new.path, new.span) for new in moves.values()}
+    moved = []
+    for pin in pins:
+        if pin in moves:
+            moved.append(moves[pin])
+        elif (pin.path, pin.span) not in taken:
+            moved.append(pin)
+    return tuple(moved)
+
+
+def _lines_with_moved_citations(
+    document: Document, prefix: str, moves: Mapping[Pin, Pin]
+) -> list[str]:
+    """A path that stands in a code span on the citation's line follows it too."""
+    lines = list(document.lines)
+    new_pin_by_place = {(old.path, old.span): new for old, new in moves.items()}
+    renames = set()
+    # Last first, so that no edit moves the columns of those still to come.
+    for citation in reversed(citations(document, prefix)):
+        new = new_pin_by_place.get((citation.path, citation.span))
+        if new:
+            index = citation.line - 1
+            lines[index] = _with_moved_citation(lines[index], citation, new, prefix)
+            renames.add((index, citation.path, new.path))
+    for index, old_path, new_path in renames:
+        lines[index] = lines[index].replace(code(old_path), code(new_path))
+    return lines
+
+
+def _with_moved_citation(line: str, citation: Citation, new: Pin, prefix: str) -> str:
+    """The link's label keeps its wording, but for the path and the lines that it ends with."""
+    start, end = citation.columns
+    label, _, _old_target = line[start:end].partition("](")
+    label = label.replace(citation.path, new.path)
+    old_span_at_end = rf"(?<![\d-]){citation.span}(?=`?$)"
+    label = re.sub(old_span_at_end, str(new.span), label)
+    target = _link_target(prefix, new.path, new.span)
+    return f"{line[:start]}{label}]({target}){line[end:]}"

@@ -43,11 +43,12 @@ class Schema:
     @property
     def plans(self) -> list[str]:
         """The kinds that are written from the ticket, directly or through one another."""
-        found: list[str] = []
+        plans: list[str] = []
         for kind in self.kinds:
-            if {"proposal", *found}.intersection(kind.requires):
-                found.append(kind.id)
-        return found
+            sources = {"proposal", *plans}
+            if sources.intersection(kind.requires):
+                plans.append(kind.id)
+        return plans
 
 
 EXPLORATION = DocumentKind(

@@ -6,47 +6,49 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
-from sdd.documents.markdown import Document, without_closing
+from sdd.documents.commonmark import MAX_HEADING_LEVEL
+from sdd.documents.markdown import Document
+from sdd.documents.spec_headings import (
+    OPERATION,
+    REQUIREMENT_LEVEL,
+    SCENARIO,
+    SCENARIO_LEVEL,
+    Mark,
+    belongs_to,
+    find_marks,
+    requirement_name,
+)
 from sdd.errors import SddError
 
-OPERATION = re.compile(
-    r"(?i)[\W\d]*(?:(added|modified|removed|renamed)(?:\s+requirements\b|(?:\s+requirement)?\W*$)"
-    r"|requisitos\s+(añadidos|agregados|modificados|eliminados|renombrados))"
-)
-REQUIREMENT = re.compile(
-    r"(?i)[*_\d. ]*(?:(added|modified|removed|renamed)\s+)?(?:requirement|requisito|requerimiento)"
-    r"(?:\s+([\w.-]{0,30}\d[\w.-]{0,30}))?\s*[:：—–](?:\*\*(?=\s))?\s*(.*)"
-)
-SCENARIO = re.compile(r"(?i)[*_]*(?:e?scenario\b\s*:?|(?=SC-?\d))\s*")
-NORMATIVE = re.compile(r"\b(?:SHALL|MUST|DEBE(?:N|R[AÁ]N?)?|DEVE(?:M|R[AÁ])?|DOI(?:T|VENT))\b")
-# `###Requirement:` is no heading to Markdown, but its author meant one.
-_HEADING = re.compile(r"(?i) {0,3}(#{1,6})(?:\s+|(?=requi|e?scen|added|modif|remov|renam))(.*)")
-_NUMBERED = re.compile(r"(?:REQ|N?FR|R)(?:-[A-Z]+)*-?\d")
-_SECTION = re.compile(r"(?i)\b(?:requirements|requisitos|e?scenarios?|purpose)\W*$")
-_FILLER = re.compile(r"\s*(?:[-*_]{3,}\s*)?")
-
-
-class Mark(NamedTuple):
-    line: int
-    level: int
-    title: str
+_BLANK_OR_RULE = re.compile(r"\s*(?:[-*_]{3,}\s*)?")
 
 
 @dataclass(frozen=True)
 class Requirement:
-    """`parts` are the statement, titled "", and then each scenario; `line` to `last` hold it."""
+    """`parts` are (title, text) pairs: the statement, titled "", and then each scenario.
+
+    It stands on the lines from `line` to `last`, under a heading of this `level`.
+    """
 
     name: str
     parts: tuple[tuple[str, str], ...]
     line: int = 0
     last: int = 0
-    level: int = 3
+    level: int = REQUIREMENT_LEVEL
+
+    @property
+    def statement(self) -> str:
+        _title, text = self.parts[0]
+        return text
+
+    @property
+    def has_scenarios(self) -> bool:
+        return len(self.parts) > 1
 
     @cached_property
     def body(self) -> str:
-        return "".join(text for _, text in self.parts).rstrip()
+        return "".join(text for _title, text in self.parts).rstrip()
 
     @property
     def text(self) -> str:
@@ -66,56 +68,110 @@ class Spec:
 
     @cached_property
     def by_name(self) -> Mapping[str, Requirement]:
-        return {each.name: each for each in self.requirements}
+        return {requirement.name: requirement for requirement in self.requirements}
 
     @property
     def purpose(self) -> str:
-        found = self.document.sections("purpose", "proposito")
-        if not found:
+        """The text under `## Purpose`, up to the next heading of any level."""
+        headings = self.document.sections("purpose", "proposito")
+        if not headings:
             return ""
-        end = next((m.line - 1 for m in self.marks if m.line > found[0].line), found[0].last)
-        lines = self.document.visible[found[0].body - 1 : end]
+        heading = headings[0]
+        last = heading.last
+        for mark in self.marks:
+            if mark.line > heading.line:
+                last = mark.line - 1
+                break
+        lines = self.document.visible[heading.body - 1 : last]
         return "\n".join(line.rstrip() for line in lines).strip()
 
 
 @lru_cache(maxsize=256)
 def read_spec(text: str) -> Spec:
+    return read_spec_uncached(text)
+
+
+def read_spec_uncached(text: str) -> Spec:
     document = Document(text)
-    marks = [
-        Mark(number, len(found[1]), without_closing(found[2].strip()))
-        for number, line in enumerate(document.prose, 1)
-        if "#" in line[:4] and (found := _HEADING.match(line))
-    ]
-    if "\n----" in text or "\n====" in text:
-        marks = sorted([*marks, *_underlined(document)])
-    marks.append(Mark(len(document.lines) + 1, 0, ""))
-    requirements, at = [], 0
-    while at < len(marks) - 1:
-        end = at + 1
-        if name := _name(marks[at], marks[end]):
-            while _belongs(marks[end], marks[at]):
+    marks = find_marks(document)
+    return Spec(document, marks, _read_requirements(document, marks))
+
+
+def clean_name(name: str) -> str:
+    return unicodedata.normalize("NFC", name.strip())
+
+
+def _read_requirements(document: Document, marks: list[Mark]) -> list[Requirement]:
+    end_of_file = Mark(line=len(document.lines) + 1, level=0, title="")
+    marks = [*marks, end_of_file]
+    requirements = []
+    start = 0
+    while marks[start] is not end_of_file:
+        head = marks[start]
+        end = start + 1
+        name = clean_name(requirement_name(head, following=marks[end]))
+        if name:
+            while belongs_to(marks[end], head):
                 end += 1
-            requirements.append(_requirement(document, name, marks[at : end + 1]))
-        at = end
-    return Spec(document, marks[:-1], requirements)
+            last = _last_line_of_text(document, before=marks[end].line)
+            parts = _read_parts(document, head, inner=marks[start + 1 : end], last=last)
+            requirements.append(Requirement(name, parts, head.line, last, head.level))
+        start = end
+    return requirements
+
+
+def _last_line_of_text(document: Document, before: int) -> int:
+    """A rule or a comment after a requirement is no part of it."""
+    last = before - 1
+    while _BLANK_OR_RULE.fullmatch(document.visible[last - 1]):
+        last -= 1
+    return last
+
+
+def _read_parts(
+    document: Document, head: Mark, inner: list[Mark], last: int
+) -> tuple[tuple[str, str], ...]:
+    """A requirement's text, cut at each scenario. Inner headings are set to the standard levels."""
+    lines = [line.rstrip("\r\n") + "\n" for line in document.lines[head.line : last]]
+    parts = []
+    part_title = ""
+    part_start = 0
+    for mark in inner:
+        if label := SCENARIO.match(mark.title):
+            level = SCENARIO_LEVEL
+            title = mark.title[label.end() :]
+        else:
+            level = min(REQUIREMENT_LEVEL + mark.level - head.level, MAX_HEADING_LEVEL)
+            title = mark.title
+        index = mark.line - head.line - 1
+        hashes = "#" * level + " "
+        if not lines[index].startswith(hashes):
+            lines[index] = hashes + lines[index].lstrip(" #")
+        if level == SCENARIO_LEVEL:
+            parts.append((part_title, "".join(lines[part_start:index])))
+            part_title = clean_name(title) or "Scenario"
+            part_start = index
+    parts.append((part_title, "".join(lines[part_start:])))
+    return tuple(parts)
 
 
 def flaws(spec: Spec) -> Iterator[SddError]:
     """What is wrong with a main spec, at most once for each kind."""
     if fault := spec.document.fault():
         yield fault
-    copies = Counter(each.name for each in spec.requirements)
-    if twins := [each for each in spec.requirements if copies[each.name] > 1]:
-        message, fix = f'"{twins[-1].name}" is here more than once.', "Keep one of them."
-        yield SddError("duplicate-requirement", message, fix, line=twins[-1].line)
-    if left := [mark for mark in spec.marks if mark.level == 2 and OPERATION.match(mark.title)]:
-        message = "A delta's heading was left in this spec, and OpenSpec won't archive into it."
-        fix = "Keep the requirements that hold, under one `## Requirements`."
-        yield SddError("delta-in-spec", message, fix, line=left[0].line)
-
-
-def clean_name(name: str) -> str:
-    return unicodedata.normalize("NFC", name.strip())
+    copies = Counter(requirement.name for requirement in spec.requirements)
+    for requirement in reversed(spec.requirements):
+        if copies[requirement.name] > 1:
+            message = f'"{requirement.name}" is here more than once.'
+            fix = "Keep one of them."
+            yield SddError("duplicate-requirement", message, fix, line=requirement.line)
+            break
+    for mark in spec.marks:
+        if mark.level == 2 and OPERATION.match(mark.title):
+            message = "A delta's heading was left in this spec, and OpenSpec won't archive into it."
+            fix = "Keep the requirements that hold, under one `## Requirements`."
+            yield SddError("delta-in-spec", message, fix, line=mark.line)
+            break
 
 
 def rewritten(
@@ -123,88 +179,84 @@ def rewritten(
 ) -> str:
     """The same bytes but for the requirements that start on these lines, and the new ones."""
     document = spec.document
-    lines, newline = list(document.lines), document.newline
-    if open_ended := bool(lines) and not lines[-1].endswith(("\n", "\r")):
-        lines[-1] += newline
-    end, level, opening = _place_for_more(spec)
-    more = "".join(f"\n{_at_level(new, level)}" for new in added)
-    lines[end:end] = [(opening + more).replace("\n", newline)] if added else []
+    lines = list(document.lines)
+    lacks_final_newline = bool(lines) and not lines[-1].endswith(("\n", "\r"))
+    if lacks_final_newline:
+        lines[-1] += document.newline
+    # From the bottom up, so that no edit moves the lines of those still to come.
+    if added:
+        _insert_requirements(lines, spec, added)
     for old in reversed(spec.requirements):
-        new, first = replaced.get(old.line, old), old.line - 1
+        new = replaced.get(old.line, old)
         if new is None:
-            while first and not lines[first - 1].strip():
-                first -= 1
-            lines[first : old.last] = []
+            _delete_requirement(lines, old)
         elif new is not old:
-            heading, _, body = _at_level(new, old.level).partition("\n")
-            if new.name != old.name:
-                lines[first] = heading + newline
-            if new.body != old.body:
-                lines[first + 1 : old.last] = [body.replace("\n", newline)]
+            _replace_requirement(lines, old, new, document.newline)
     text = document.bom + "".join(lines)
-    return text.removesuffix(newline) if open_ended else text
+    if lacks_final_newline:
+        return text.removesuffix(document.newline)
+    return text
 
 
-def _underlined(document: Document) -> Iterator[Mark]:
-    """Setext headings. Just `---` under a line is most often a rule that lacks its blank line."""
-    for heading in document.headings:
-        if heading.body == heading.line + 2 and len(document.lines[heading.line].strip()) > 3:
-            yield Mark(heading.line, heading.level, heading.title)
-
-
-def _place_for_more(spec: Spec) -> tuple[int, int, str]:
-    """The line after which new requirements go, their level, and the heading that they lack."""
+def _insert_requirements(lines: list[str], spec: Spec, added: Sequence[Requirement]) -> None:
+    """They go after the last requirement, or under `## Requirements`, which is added if need be."""
+    document = spec.document
+    level = REQUIREMENT_LEVEL
+    text = ""
     if spec.requirements:
-        return spec.requirements[-1].last, spec.requirements[-1].level, ""
-    found = [h for h in spec.document.sections("requirements", "requisitos") if h.level > 1]
-    lines = spec.document.lines[: found[0].last if found else None]
-    end = max((number for number, line in enumerate(lines, 1) if line.strip()), default=0)
-    return end, 3, "" if found else "\n## Requirements\n"
+        after = spec.requirements[-1].last
+        level = spec.requirements[-1].level
+    elif section_end := _requirements_section_end(document):
+        after = _last_filled_line(document.lines[:section_end])
+    else:
+        after = _last_filled_line(document.lines)
+        text = "\n## Requirements\n"
+    for requirement in added:
+        text += "\n" + _text_at_level(requirement, level)
+    lines.insert(after, text.replace("\n", document.newline))
 
 
-def _at_level(requirement: Requirement, level: int) -> str:
-    lines = requirement.text.split("\n")
-    for mark in read_spec(requirement.text).marks if level != 3 else ():
-        lines[mark.line - 1] = f"{'#' * min(6, mark.level + level - 3)} {mark.title}"
-    return "\n".join(lines)
+def _delete_requirement(lines: list[str], old: Requirement) -> None:
+    """The blank lines above it go too."""
+    start = old.line - 1
+    while start > 0 and not lines[start - 1].strip():
+        start -= 1
+    del lines[start : old.last]
 
 
-def _name(mark: Mark, following: Mark) -> str:
-    """A requirement says that it is one, or has a number such as R11, or has scenarios."""
-    if found := REQUIREMENT.match(mark.title):
-        name = found[3].removesuffix("**") if mark.title.startswith("**") else found[3]
-        return clean_name(": ".join(filter(None, (found[2], name))))
-    if mark.level == 1 or OPERATION.match(mark.title) or SCENARIO.match(mark.title):
-        return ""
-    if following.level > mark.level and REQUIREMENT.match(following.title):
-        return ""
-    tested = following.level > mark.level and SCENARIO.match(following.title)
-    named = (tested and not _SECTION.search(mark.title)) or _NUMBERED.match(mark.title)
-    return clean_name(mark.title) if named else ""
+def _replace_requirement(
+    lines: list[str], old: Requirement, new: Requirement, newline: str
+) -> None:
+    """A heading or a body that hasn't changed keeps its bytes."""
+    heading, _, body = _text_at_level(new, old.level).partition("\n")
+    if new.name != old.name:
+        lines[old.line - 1] = heading + newline
+    if new.body != old.body:
+        lines[old.line : old.last] = [body.replace("\n", newline)]
 
 
-def _belongs(mark: Mark, head: Mark) -> bool:
-    if REQUIREMENT.match(mark.title) or (mark.level < 4 and OPERATION.match(mark.title)):
-        return False
-    return mark.level > head.level or bool(mark.level > 1 and SCENARIO.match(mark.title))
+def _requirements_section_end(document: Document) -> int:
+    """The last line of the `## Requirements` section, or 0."""
+    for heading in document.sections("requirements", "requisitos"):
+        if heading.level > 1:
+            return heading.last
+    return 0
 
 
-def _requirement(document: Document, name: str, marks: list[Mark]) -> Requirement:
-    """Inner headings are set to the standard levels. A closing rule or comment is not its text."""
-    head, *inner, following = marks
-    last = following.line - 1
-    while _FILLER.fullmatch(document.visible[last - 1]):
+def _last_filled_line(lines: list[str]) -> int:
+    last = len(lines)
+    while last > 0 and not lines[last - 1].strip():
         last -= 1
-    lines = [line.rstrip("\r\n") + "\n" for line in document.lines[head.line : last]]
-    starts = [("", 0)]
-    for mark in inner:
-        at, scenario = mark.line - head.line - 1, SCENARIO.match(mark.title)
-        level = 4 if scenario else min(6, mark.level - head.level + 3)
-        if not lines[at].startswith(f"{'#' * level} "):
-            lines[at] = f"{'#' * level} {lines[at].lstrip(' #')}"
-        if level == 4:
-            title = mark.title[scenario.end() :] if scenario else mark.title
-            starts.append((clean_name(title) or "Scenario", at))
-    ends = [*(at for _, at in starts[1:]), len(lines)]
-    parts = ((title, "".join(lines[a:b])) for (title, a), b in zip(starts, ends, strict=True))
-    return Requirement(name, tuple(parts), head.line, last, head.level)
+    return last
+
+
+def _text_at_level(requirement: Requirement, level: int) -> str:
+    """The requirement's text, with all its headings moved so that its own has this level."""
+    shift = level - REQUIREMENT_LEVEL
+    if shift == 0:
+        return requirement.text
+    lines = requirement.text.split("\n")
+    for mark in read_spec(requirement.text).marks:
+        hashes = "#" * min(mark.level + shift, MAX_HEADING_LEVEL)
+        lines[mark.line - 1] = f"{hashes} {mark.title}"
+    return "\n".join(lines)

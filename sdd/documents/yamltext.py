@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -10,9 +10,19 @@ from sdd.errors import SddError
 
 MAX_DEPTH = 50
 MAX_VALUES = 20_000
+_CHARACTERS_PER_VALUE = 100  # A long text counts as several values.
+_NULLS = ("", "~", "null")
+_UNLIMITED_WIDTH = 1 << 30
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-# YAML ends a line at these and editors don't, so that line numbers would part ways.
+# YAML ends a line at these and editors don't, so the two would number the lines differently.
 _ODD_BREAKS = re.compile("[\x85\u2028\u2029]")
+
+
+class EntryLines(NamedTuple):
+    """Where a key and its value stand, inclusive."""
+
+    first: int
+    last: int
 
 
 class Table(dict[str, Any]):
@@ -20,95 +30,152 @@ class Table(dict[str, Any]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.lines: dict[str, tuple[int, int]] = {}
+        self.lines: dict[str, EntryLines] = {}
 
-    def put(self, key: str, value: Any, lines: tuple[int, int]) -> None:
+    def put(self, key: str, value: Any, lines: EntryLines) -> None:
         if key in self:
+            earlier = self.lines[key]
             raise SddError(
                 "duplicate-key",
-                f"The key `{key}` is given twice (lines {self.lines[key][0]} and {lines[0]}).",
+                f"The key `{key}` is given twice (lines {earlier.first} and {lines.first}).",
                 "Keep the one that is meant and delete the other.",
-                line=lines[0],
+                line=lines.first,
             )
-        self[key], self.lines[key] = value, lines
+        self[key] = value
+        self.lines[key] = lines
 
     def folded(self) -> "Table":
         """The same entries under keys spelled as sdd spells them: `Blocked-By` is `blocked_by`."""
         table = Table()
         for key, value in self.items():
-            table.put("_".join(key.lower().replace("-", " ").split()), value, self.lines[key])
+            words = key.lower().replace("-", " ").split()
+            table.put("_".join(words), value, self.lines[key])
         return table
 
 
 def load(text: str, first_line: int = 1) -> Table:
     """Parse a mapping. Errors carry a line, counted from `first_line`, and no path."""
     try:
-        value = _Builder(yaml.parse(_ODD_BREAKS.sub(" ", text), _LOADER), first_line).document()
+        events = yaml.parse(_ODD_BREAKS.sub(" ", text), _LOADER)
+        value = _Builder(events, first_line).read_document()
     except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        raise SddError(
-            "invalid-yaml",
-            f"This is not valid YAML: {getattr(error, 'problem', None) or 'a control character'}.",
-            "Indent with spaces, keep `- item` and `key: value` lines in separate blocks, "
-            "and put quotes around text that holds `: ` or starts with a symbol.",
-            line=first_line + (mark.line if mark else 0),
-        ) from None
-    if value is not None and not isinstance(value, Table):
+        raise _invalid(error, first_line) from None
+    if value is None:
+        return Table()
+    if not isinstance(value, Table):
         raise _refused("This YAML is not a list of `key: value` lines.", first_line)
-    return value or Table()
+    return value
 
 
 def scalar(text: str) -> str:
     """The text as a YAML value on one line, quoted only if it must be."""
-    dumped = yaml.safe_dump([" ".join(text.split())], allow_unicode=True, width=1 << 30)
-    return dumped[2:].rstrip("\n")
+    one_line = " ".join(text.split())
+    # Dumped in a list, because a value on its own would be followed by `...`.
+    item = yaml.safe_dump([one_line], allow_unicode=True, width=_UNLIMITED_WIDTH)
+    return item.removeprefix("- ").rstrip("\n")
 
 
 class _Builder:
+    """Turns the parser's events into values, within the limits on depth and size."""
+
     def __init__(self, events: Iterator[Any], first_line: int) -> None:
-        self.events, self.first_line = events, first_line
-        self.anchors: dict[str, tuple[Any, int]] = {}
-        self.count = self.last_line = 0
+        self.events = events
+        self.first_line = first_line
+        self.last_line = 0  # Of the value read last.
+        self.size = 0  # The values so far, with each alias counted as all that it stands for.
+        self.anchors: dict[str, tuple[Any, int]] = {}  # Each one's value and size.
 
-    def document(self) -> Any:
-        values = [self.value(e, 0) for e in self.events if isinstance(e, yaml.NodeEvent)]
-        if len(values := [value for value in values if value is not None]) > 1:
+    def read_document(self) -> Any:
+        """The one document that isn't empty, or None."""
+        documents = []
+        for event in self.events:
+            if isinstance(event, yaml.NodeEvent):
+                document = self._read_value(event, depth=0)
+                if document is not None:
+                    documents.append(document)
+        if not documents:
+            return None
+        if len(documents) > 1:
             raise _refused("There are several YAML documents here.", self.last_line)
-        return values[0] if values else None
+        return documents[0]
 
-    def value(self, event: Any, depth: int) -> Any:
-        before, line = self.count, self.first_line + event.start_mark.line
-        self.last_line = max(
-            line, self.first_line + event.end_mark.line - (not event.end_mark.column)
-        )
-        value: Any
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self.anchors:
-                raise _refused(f"The alias *{event.anchor} has no anchor before it.", line)
-            value, size = self.anchors[str(event.anchor)]
-            self.count += size
+    def _read_value(self, event: Any, depth: int) -> Any:
+        size_before = self.size
+        line = self.first_line + event.start_mark.line
+        self.last_line = max(line, self._end_line(event))
+        is_alias = isinstance(event, yaml.AliasEvent)
+        if is_alias:
+            value = self._read_alias(event.anchor, line)
         elif depth > MAX_DEPTH:
             raise _refused(f"The YAML is nested more than {MAX_DEPTH} deep.", line)
         elif isinstance(event, yaml.ScalarEvent):
-            value = None if not event.style and event.value in ("", "~", "null") else event.value
-            self.count += len(event.value) // 100
+            value = self._read_scalar(event)
         elif isinstance(event, yaml.SequenceStartEvent):
-            value = [self.value(item, depth + 1) for item in self.children()]
+            value = self._read_list(depth + 1)
         else:
-            value = Table()
-            for key in self.children():
-                name, entry = self.value(key, depth + 1), self.value(next(self.events), depth + 1)
-                value.put(str(name), entry, (self.first_line + key.start_mark.line, self.last_line))
-        self.count += 1
-        if self.count > MAX_VALUES:
+            value = self._read_table(depth + 1)
+        self.size += 1
+        if self.size > MAX_VALUES:
             raise _refused(f"The YAML, aliases expanded, has over {MAX_VALUES:,} values.", line)
-        if event.anchor and not isinstance(event, yaml.AliasEvent):
-            self.anchors[event.anchor] = (value, self.count - before)
+        if event.anchor and not is_alias:
+            self.anchors[event.anchor] = (value, self.size - size_before)
         return value
 
-    def children(self) -> Iterator[Any]:
-        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
+    def _read_alias(self, anchor: str, line: int) -> Any:
+        if anchor not in self.anchors:
+            raise _refused(f"The alias *{anchor} has no anchor before it.", line)
+        value, size = self.anchors[anchor]
+        self.size += size
+        return value
+
+    def _read_scalar(self, event: yaml.ScalarEvent) -> str | None:
+        self.size += len(event.value) // _CHARACTERS_PER_VALUE
+        is_plain = not event.style
+        if is_plain and event.value in _NULLS:
+            return None
+        return event.value
+
+    def _read_list(self, depth: int) -> list[Any]:
+        items = []
+        for event in self._children():
+            items.append(self._read_value(event, depth))
+        return items
+
+    def _read_table(self, depth: int) -> Table:
+        table = Table()
+        for key_event in self._children():
+            key = self._read_value(key_event, depth)
+            value = self._read_value(next(self.events), depth)
+            first = self.first_line + key_event.start_mark.line
+            table.put(str(key), value, EntryLines(first, self.last_line))
+        return table
+
+    def _children(self) -> Iterator[Any]:
+        """The events up to the end of the list or table that is being read."""
+        for event in self.events:
+            if isinstance(event, yaml.CollectionEndEvent):
+                return
             yield event
+
+    def _end_line(self, event: Any) -> int:
+        line: int = self.first_line + event.end_mark.line
+        if event.end_mark.column == 0:  # It ended with the line before, as a `|` block does.
+            return line - 1
+        return line
+
+
+def _invalid(error: yaml.YAMLError, first_line: int) -> SddError:
+    problem = getattr(error, "problem", None) or "a control character"
+    line = first_line
+    if mark := getattr(error, "problem_mark", None):
+        line += mark.line
+    return SddError(
+        "invalid-yaml",
+        f"This is not valid YAML: {problem}.",
+        "Indent with spaces, keep `- item` and `key: value` lines in separate blocks, "
+        "and put quotes around text that holds `: ` or starts with a symbol.",
+        line=line,
+    )
 
 
 def _refused(message: str, line: int) -> SddError:
