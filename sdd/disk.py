@@ -8,6 +8,9 @@ import platformdirs
 
 from sdd.errors import SddError
 
+_KEY_NAME_LENGTH = 40
+_KEY_HASH_LENGTH = 12
+
 
 def write_text(path: Path, text: str) -> None:
     """Replace the file in one step, so that nobody ever sees half of it."""
@@ -27,13 +30,14 @@ def write_text(path: Path, text: str) -> None:
 
 def cache_folder(root: Path) -> Path:
     """Where this project's rebuildable data goes. It may not exist yet."""
-    return Path(os.environ.get("SDD_CACHE_DIR") or platformdirs.user_cache_dir("sdd")) / _key(root)
+    home = Path(os.environ.get("SDD_CACHE_DIR") or platformdirs.user_cache_dir("sdd"))
+    return home / _project_key(root)
 
 
 def state_folder(root: Path) -> Path:
     """Where this project's transcripts, locks and worktrees go, private to the user."""
     home = Path(os.environ.get("SDD_STATE_DIR") or platformdirs.user_state_dir("sdd"))
-    folder = home.absolute() / _key(root)
+    folder = home.absolute() / _project_key(root)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
@@ -42,5 +46,7 @@ def state_folder(root: Path) -> Path:
     return folder
 
 
-def _key(root: Path) -> str:
-    return f"{root.name[:40]}-{hashlib.sha256(os.fsencode(root)).hexdigest()[:12]}"
+def _project_key(root: Path) -> str:
+    """The project's name for people, and a hash of its path to tell namesakes apart."""
+    path_hash = hashlib.sha256(os.fsencode(root)).hexdigest()
+    return f"{root.name[:_KEY_NAME_LENGTH]}-{path_hash[:_KEY_HASH_LENGTH]}"

@@ -8,13 +8,19 @@ class SddError(Exception):
 
     def __init__(self, code: str, message: str, fix: str, *, path: str = "", line: int = 0) -> None:
         super().__init__(code, message, fix)
-        self.code, self.message, self.fix = code, message, fix
-        self.path, self.line = path, line
+        self.code = code
+        self.message = message
+        self.fix = fix
+        self.path = path
+        self.line = line
         self.document = ""
 
     def __str__(self) -> str:
-        where = f"{self.path}:{self.line}" if self.line else self.path
-        return f"{where}: {self.message}" if self.path else self.message
+        if not self.path:
+            return self.message
+        if not self.line:
+            return f"{self.path}: {self.message}"
+        return f"{self.path}:{self.line}: {self.message}"
 
 
 class UsageError(SddError):

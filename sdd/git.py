@@ -20,7 +20,8 @@ _ENVIRONMENT = {
 }
 # A partial clone would fetch what it lacks, by a command that its own configuration may name.
 OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
-_BATCH = 500
+_BLOBS_PER_CALL = 500
+_TIMED_OUT = 124  # The exit code that the `timeout` program uses.
 
 
 def environment() -> dict[str, str]:
@@ -36,58 +37,84 @@ def attempt(
     timeout: float | None = None,
 ) -> subprocess.CompletedProcess[str]:
     """Run git and return whatever happened. Line ends and odd bytes pass through unchanged."""
+    command = ["git"]
+    for setting in _SETTINGS:
+        command += ["-c", setting]
     try:
-        done = subprocess.run(
-            ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *args],
+        result = subprocess.run(
+            [*command, *args],
             cwd=cwd,
-            input=stdin.encode("utf-8", "surrogateescape"),
+            input=_encode(stdin),
             capture_output=True,
             env={**environment(), **_ENVIRONMENT, **(env or {})},
             timeout=timeout,
         )
     except FileNotFoundError as error:
-        if error.filename not in ("git", None):
+        if error.filename not in ("git", None):  # It is `cwd` that is missing.
             raise
         raise OutsideError(
             "git-missing", "git is not on the PATH.", "Install git, then run this again."
         ) from None
     except subprocess.TimeoutExpired:
-        return subprocess.CompletedProcess(args, 124, "", f"no answer in {timeout} seconds")
-    out, err = (data.decode("utf-8", "surrogateescape") for data in (done.stdout, done.stderr))
-    return subprocess.CompletedProcess(args, done.returncode, out, err)
+        complaint = f"no answer in {timeout} seconds"
+        return subprocess.CompletedProcess(args, _TIMED_OUT, stdout="", stderr=complaint)
+    return subprocess.CompletedProcess(
+        args, result.returncode, stdout=_decode(result.stdout), stderr=_decode(result.stderr)
+    )
 
 
 def git(cwd: Path, *args: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
     """Run git and return its output, or fail with its own words."""
-    done = attempt(cwd, *args, stdin=stdin, env=env)
-    if done.returncode:
+    result = attempt(cwd, *args, stdin=stdin, env=env)
+    if result.returncode:
+        complaint = (result.stderr or result.stdout).strip()
         raise OutsideError(
             "git-failed",
-            f"git {args[0]} failed in {cwd}: {(done.stderr or done.stdout).strip()}",
+            f"git {args[0]} failed in {cwd}: {complaint}",
             "Mend what git reports, then run this again.",
         )
-    return done.stdout
+    return result.stdout
 
 
 def blobs(
     cwd: Path, names: Sequence[str], env: Mapping[str, str] | None = None
 ) -> Iterator[bytes | None]:
     """The content of each object (an id, or `commit:path`) in turn; None where git has none."""
-    for first in range(0, len(names), _BATCH):
-        batch = names[first : first + _BATCH]
-        done = attempt(cwd, "cat-file", "--batch", stdin="\n".join(batch) + "\n", env=env)
-        answer = io.BytesIO(done.stdout.encode("utf-8", "surrogateescape"))
+    for start in range(0, len(names), _BLOBS_PER_CALL):
+        batch = names[start : start + _BLOBS_PER_CALL]
+        result = attempt(cwd, "cat-file", "--batch", stdin="\n".join(batch) + "\n", env=env)
+        output = io.BytesIO(_encode(result.stdout))
         for _ in batch:
-            header = re.fullmatch(rb"[0-9a-f]+ \w+ (\d+)\n", answer.readline())
-            yield answer.read(int(header[1]) + 1)[:-1] if header else None
+            yield _read_blob(output)
+
+
+def _read_blob(output: io.BytesIO) -> bytes | None:
+    """Git answers `<id> <type> <size>`, the content and a newline; or just `<name> missing`."""
+    header = re.fullmatch(rb"[0-9a-f]+ \w+ (?P<size>\d+)\n", output.readline())
+    if not header:
+        return None
+    with_newline = output.read(int(header["size"]) + 1)
+    return with_newline[:-1]
 
 
 def top_level(folder: Path) -> Path | None:
     """The top of the work tree that holds the folder. It starts no process."""
-    return next((up for up in (folder, *folder.parents) if (up / ".git").exists()), None)
+    for candidate in (folder, *folder.parents):
+        if (candidate / ".git").exists():
+            return candidate
+    return None
 
 
 def commit_id(cwd: Path, revision: str = "HEAD") -> str:
     """The commit that a revision names, or "" if it names none."""
     name = f"{revision}^{{commit}}"
-    return attempt(cwd, "rev-parse", "-q", "--verify", "--end-of-options", name).stdout.strip()
+    result = attempt(cwd, "rev-parse", "-q", "--verify", "--end-of-options", name)
+    return result.stdout.strip()
+
+
+def _encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def _decode(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")

@@ -15,8 +15,9 @@ from pathlib import Path
 from typing import Any
 
 GRACE_SECONDS = 3
+_POLL_SECONDS = 0.02
 # Out of reach of the terminal's Ctrl-C. Each platform ignores the other's option.
-_APART: dict[str, Any] = {
+_DETACHED: dict[str, Any] = {
     "start_new_session": True,
     "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
 }
@@ -24,7 +25,9 @@ _APART: dict[str, Any] = {
 
 def find(program: str, cwd: Path, path: str | None = None) -> str | None:
     """A program's whole name: Windows finds neither npm's `.cmd` files nor a path from `cwd`."""
-    return shutil.which(str(Path(cwd, program)) if os.path.dirname(program) else program, path=path)
+    if os.path.dirname(program):
+        program = str(Path(cwd, program))
+    return shutil.which(program, path=path)
 
 
 @contextmanager
@@ -35,56 +38,78 @@ def spawn(
 
     `env` is the whole environment and `options` are Popen's. A text is a line for the shell.
     """
-    mark = f"SDD_RUN_{os.urandom(8).hex().upper()}"
-    env = {**(os.environ if env is None else env), mark: "1"}
+    if env is None:
+        env = os.environ
+    marker = f"SDD_RUN_{os.urandom(8).hex().upper()}"  # The descendants inherit this variable.
+    env = {**env, marker: "1"}
     if not isinstance(argv, str):
-        argv = [find(argv[0], cwd, env.get("PATH")) or argv[0], *argv[1:]]
-    watch = [sys.executable, "-P", __file__, mark]
-    with subprocess.Popen(
-        watch, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, bufsize=0, **_APART
-    ) as guard:
+        program = find(argv[0], cwd, env.get("PATH")) or argv[0]
+        argv = [program, *argv[1:]]
+    shell = isinstance(argv, str)
+    with _start_guard(marker) as guard:
         assert guard.stdin
-        shell = isinstance(argv, str)
-        with subprocess.Popen(argv, cwd=cwd, env=env, shell=shell, **_APART, **options) as process:
+        process = subprocess.Popen(argv, cwd=cwd, env=env, shell=shell, **_DETACHED, **options)
+        with process:
             try:
                 guard.stdin.write(b"%d" % process.pid)
                 yield process
             finally:
-                guard.communicate()
+                guard.communicate()  # Closes its stdin, and waits until it has done its work.
                 process.kill()
 
 
-def _guard(mark: str) -> None:
+def _start_guard(marker: str) -> "subprocess.Popen[bytes]":
+    # With -P, the modules beside this file can't shadow those that the guard imports.
+    command = [sys.executable, "-P", __file__, marker]
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, bufsize=0, **_DETACHED
+    )
+
+
+def _guard(marker: str) -> None:
+    """Once stdin closes, ask each descendant to end; after the grace period, kill the rest."""
     import psutil
 
-    born = psutil.Process().create_time()
-    leader = int(sys.stdin.read() or -1)
-    doomed: set[Any] = set()
-    deadline = time.monotonic() + GRACE_SECONDS
+    guard_started = psutil.Process().create_time()
+    program_pid = int(sys.stdin.read() or -1)
+    kill_after = time.monotonic() + GRACE_SECONDS
+    give_up_after = kill_after + GRACE_SECONDS
+    signalled: set[Any] = set()
 
     def started_by_program(process: Any) -> bool:
-        """A daemon leaves the session but keeps the mark; `env -i` does the opposite."""
+        """A daemon leaves the session but keeps the marker; `env -i` does the opposite."""
         if sys.platform == "win32":
             session = process.pid
         else:
             session = os.getsid(process.pid)
-        return process.create_time() >= born and (session == leader or mark in process.environ())
+        if process.create_time() < guard_started:
+            return False
+        return session == program_pid or marker in process.environ()
 
-    while time.monotonic() < deadline + GRACE_SECONDS:
+    def living_family(process: Any) -> list[Any]:
+        """The process and its descendants, if it is the program's and still runs."""
+        is_target = process in signalled or started_by_program(process)
+        if not is_target or process.status() == psutil.STATUS_ZOMBIE:
+            return []
+        return [process, *process.children(recursive=True)]
+
+    while time.monotonic() < give_up_after:
         living = set()
         for process in psutil.process_iter():
-            with suppress(psutil.Error, OSError):
-                ours = process in doomed or started_by_program(process)
-                if ours and process.status() != psutil.STATUS_ZOMBIE:
-                    living |= {process, *process.children(recursive=True)}
+            with suppress(psutil.Error, OSError):  # It has just ended, or is another user's.
+                living.update(living_family(process))
         if not living:
             return
-        late = time.monotonic() > deadline
-        for process in living if late else living - doomed:
-            with suppress(psutil.Error):
-                process.kill() if late else process.terminate()
-        doomed |= living
-        time.sleep(0.02)
+        if time.monotonic() > kill_after:
+            for process in living:
+                with suppress(psutil.Error):
+                    process.kill()
+        else:
+            for process in living - signalled:
+                with suppress(psutil.Error):
+                    process.terminate()
+        signalled |= living
+        time.sleep(_POLL_SECONDS)
 
 
 if __name__ == "__main__":

@@ -18,8 +18,8 @@ class Templates:
 
     def __init__(self, read: Callable[[str], str | None] = lambda path: None) -> None:
         self._read = read
-        self._plain = self._environment(None)
-        self._escaping = self._environment(_as_text)
+        self._plain = self._environment(finalize=None)
+        self._escaping = self._environment(finalize=_escaped)
 
     def render(self, name: str, /, **values: Any) -> str:
         try:
@@ -31,7 +31,9 @@ class Templates:
 
     def check(self, name: str) -> jinja2.Template:
         """Call it early to fail on a template that doesn't compile before any token is spent."""
-        environment = self._escaping if name.startswith("documents/") else self._plain
+        environment = self._plain
+        if name.startswith("documents/"):
+            environment = self._escaping
         try:
             return environment.get_template(name)
         except (jinja2.TemplateError, RecursionError) as error:
@@ -50,22 +52,31 @@ class Templates:
         return environment
 
     def _source(self, name: str) -> str | None:
+        """The project's override if it has one, or else the packaged template."""
         parts = jinja2.loaders.split_template_path(name)
-        if (override := self._read("/".join([OVERRIDES, *parts]))) is not None:
+        override = self._read("/".join([OVERRIDES, *parts]))
+        if override is not None:
             return override.removeprefix("\ufeff")
         packaged = resources.files("sdd.templates").joinpath(*parts)
-        return packaged.read_text("utf-8") if packaged.is_file() else None
+        if not packaged.is_file():
+            return None
+        return packaged.read_text("utf-8")
 
 
-def _as_text(value: object) -> str:
-    return value if isinstance(value, escape.Markdown) else escape.inline(str(value))
+def _escaped(value: object) -> str:
+    if isinstance(value, escape.Markdown):
+        return value
+    return escape.inline(str(value))
 
 
 def _broken(name: str, error: Exception) -> SddError:
+    """Jinja's own errors have a bare message, and may name an included template and its line."""
+    problem = getattr(error, "message", None) or error
+    template = getattr(error, "name", None) or name
     return SddError(
         "template-broken",
-        f"The template can't be rendered: {getattr(error, 'message', None) or error}.",
+        f"The template can't be rendered: {problem}.",
         "Mend the override, or delete it to use sdd's own template.",
-        path=f"{OVERRIDES}/{getattr(error, 'name', None) or name}",
+        path=f"{OVERRIDES}/{template}",
         line=getattr(error, "lineno", 0),
     )

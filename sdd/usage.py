@@ -27,7 +27,8 @@ class Usage:
         self.output_tokens += spent.get("output_tokens") or 0
 
     def add(self, other: "Usage") -> None:
-        self.engine, self.model = self.engine or other.engine, self.model or other.model
+        self.engine = self.engine or other.engine
+        self.model = self.model or other.model
         self.turns += other.turns
         self.input_tokens += other.input_tokens
         self.cached_tokens += other.cached_tokens

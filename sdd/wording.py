@@ -33,7 +33,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     import difflib
 
     by_folded_name = {name.casefold(): name for name in known}
-    near = difflib.get_close_matches(word.casefold(), by_folded_name, n=1)
-    if not near:
+    matches = difflib.get_close_matches(word.casefold(), by_folded_name, n=1)
+    if not matches:
         return ""
-    return f"Did you mean {by_folded_name[near[0]]}? "
+    return f"Did you mean {by_folded_name[matches[0]]}? "
