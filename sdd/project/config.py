@@ -1,25 +1,60 @@
-"""`openspec/config.yaml`: OpenSpec's keys, and ours under `sdd:`. The fields are the schema."""
+"""`openspec/config.yaml`: OpenSpec's keys, and ours under `sdd:`.
 
-from dataclasses import dataclass, field, fields, is_dataclass
-from typing import Any, Literal, get_args, get_origin
+The fields are the schema: to add a setting, add a field with a type and a default.
+"""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
 
 from sdd.documents import yamltext
 from sdd.documents.yamltext import Table
 from sdd.errors import SddError
-from sdd.wording import did_you_mean
+from sdd.project.typed_yaml import (
+    RawSetting,
+    first_line,
+    read_as,
+    read_nonblank_texts,
+    read_section,
+    read_texts,
+)
 
-StoreKind = Literal["openspec", "engram", "hybrid", "none"]
 _ROLES = ("explorer", "proposer", "challenger", "planner", "reviewer")
+# Ignored as another tool's keys, these would leave secrets shown or changes unchecked.
+_NOT_AT_TOP_LEVEL = ("exclude", "delivery", "sdd.exclude", "sdd.delivery")
+
+
+def _refuse_comma_list(setting: RawSetting) -> tuple[str, ...]:
+    """To YAML, `a, b` is one pattern, which would match neither."""
+    if isinstance(setting.value, str) and ", " in setting.value:
+        raise setting.invalid("a list in square brackets, or one `- pattern` a line")
+    return read_nonblank_texts(setting)
+
+
+def _keep_blanks(setting: RawSetting) -> tuple[str, ...]:
+    """An empty argument means something to a program."""
+    return read_texts(setting)
+
+
+def _only_role_names(setting: RawSetting) -> dict[str, str]:
+    return read_section(setting, dict.fromkeys(_ROLES, str))
+
+
+Patterns = Annotated[tuple[str, ...], _refuse_comma_list]
+Argv = Annotated[tuple[str, ...], _keep_blanks]
+RoleModels = Annotated[dict[str, str], _only_role_names]
+StoreKind = Literal["openspec", "engram", "hybrid", "none"]
 
 
 @dataclass(frozen=True)
 class DeliverySettings:
-    agent: tuple[str, ...] = ("claude",)
+    """The `sdd.delivery` key."""
+
+    agent: Argv = ("claude",)
     checks: tuple[str, ...] = ()
     base: str = ""
     remote: str = ""
     finish: Literal["merge", "branch", "pr"] = "merge"
-    sensitive: tuple[str, ...] = ()
+    sensitive: Patterns = ()
     max_unnamed_files: int = 10
     mode: Literal["adhoc", "team"] = "adhoc"
     rounds: int = 3
@@ -30,16 +65,20 @@ class DeliverySettings:
 
 @dataclass(frozen=True)
 class Settings:
+    """The `sdd` key."""
+
     model: str = ""
-    models: dict[str, str] = field(default_factory=dict)
+    models: RoleModels = field(default_factory=dict)
     language: str = ""
     store: StoreKind = "openspec"
-    exclude: tuple[str, ...] = ()
+    exclude: Patterns = ()
     delivery: DeliverySettings = DeliverySettings()
 
 
 @dataclass(frozen=True)
 class Config:
+    """The whole file. `context` and `rules` are OpenSpec's keys."""
+
     context: str = ""
     rules: dict[str, list[str]] = field(default_factory=dict)
     sdd: Settings = field(default_factory=Settings)
@@ -48,67 +87,46 @@ class Config:
 def read_config(text: str) -> Config:
     """Other tools' keys are left alone; a key under `sdd:` that we don't know is an error."""
     table = yamltext.load(text.removeprefix("\ufeff")).folded()
-    # Ignored as another tool's, these would leave secrets shown or changes unchecked.
-    for key in table.keys() & {"exclude", "delivery", "sdd.exclude", "sdd.delivery"}:
-        message, fix = f"`{key}` is not read here.", "Indent it under a line that says `sdd:`."
-        raise SddError("config-invalid", message, fix, line=table.lines[key][0])
-    rules = table.get("rules") or Table()
+    _refuse_misplaced_keys(table)
+    context = "\n".join(_sentences(table.get("context"))).strip()
+    return Config(context=context, rules=_read_rules(table), sdd=_read_settings(table))
+
+
+def _refuse_misplaced_keys(table: Table) -> None:
+    for key in table:
+        if key in _NOT_AT_TOP_LEVEL:
+            message = f"`{key}` is not read here."
+            fix = "Indent it under a line that says `sdd:`."
+            raise SddError("config-invalid", message, fix, line=first_line(table, key))
+
+
+def _read_rules(table: Table) -> dict[str, list[str]]:
+    rules = table.get("rules")
+    if not rules:
+        return {}
     if not isinstance(rules, Table):
-        raise _invalid("rules", "a list of rules under each document's name", table.lines["rules"])
-    return Config(
-        context="\n".join(_sentences(table.get("context"))).strip(),
-        rules={name: _sentences(value) for name, value in rules.folded().items()},
-        sdd=_typed(Settings, table.get("sdd") or Table(), "sdd", table.lines.get("sdd", (1, 1))),
-    )
+        setting = RawSetting("rules", rules, first_line(table, "rules"))
+        raise setting.invalid("a list of rules under each document's name")
+    return {document: _sentences(value) for document, value in rules.folded().items()}
+
+
+def _read_settings(table: Table) -> Settings:
+    if not table.get("sdd"):
+        return Settings()
+    section = RawSetting("sdd", table["sdd"], first_line(table, "sdd"))
+    settings: Settings = read_as(Settings, section)
+    return settings
 
 
 def _sentences(value: Any) -> list[str]:
     """A rule with a colon in it is a mapping to YAML, and a sentence to whoever wrote it."""
+    sentences = []
     if isinstance(value, dict):
-        return [f"{key}: {'; '.join(_sentences(entry))}" for key, entry in value.items()]
-    if isinstance(value, list):
-        return [sentence for entry in value for sentence in _sentences(entry)]
-    return [value] if value else []
-
-
-def _typed(kind: Any, value: Any, key: str, lines: tuple[int, int]) -> Any:
-    origin = get_origin(kind)
-    if is_dataclass(kind) or origin is dict:
-        if not isinstance(value, Table):
-            raise _invalid(key, "`key: value` lines, indented under it", lines)
-        kinds = dict.fromkeys(_ROLES, str) if origin else {f.name: f.type for f in fields(kind)}
-        return (origin or kind)(**_entries(kinds, value.folded(), key))
-    if origin is tuple:
-        items = value if isinstance(value, list) else [value]
-        if not all(isinstance(item, str) for item in items):
-            raise _invalid(key, "a list of texts, in quotes where one holds `: `", lines)
-        if key.endswith(("exclude", "sensitive")) and isinstance(value, str) and ", " in value:
-            raise _invalid(key, "a list in square brackets, or one `- pattern` a line", lines)
-        return tuple(item for item in items if item.strip() or key.endswith("agent"))
-    if origin is Literal:
-        if str(value).lower() not in get_args(kind):
-            raise _invalid(key, f"one of: {', '.join(get_args(kind))}", lines)
-        return value.lower()
-    if not isinstance(value, str) or (kind is int and not (value.isdecimal() and len(value) < 10)):
-        raise _invalid(key, "a whole number" if kind is int else "one value", lines)
-    return kind(value)
-
-
-def _entries(kinds: dict[str, Any], table: Table, parent: str) -> dict[str, Any]:
-    if unknown := next((key for key in table if key not in kinds), None):
-        raise SddError(
-            "config-invalid",
-            f"`{parent}.{unknown}` is not a setting.",
-            f"{did_you_mean(unknown, kinds)}The settings here are: {', '.join(kinds)}.",
-            line=table.lines[unknown][0],
-        )
-    return {
-        key: _typed(kinds[key], value, f"{parent}.{key}", table.lines[key])
-        for key, value in table.items()
-        if key and value is not None
-    }
-
-
-def _invalid(key: str, wanted: str, lines: tuple[int, int]) -> SddError:
-    message = f"`{key}` has a value that sdd can't use."
-    return SddError("config-invalid", message, f"Give it {wanted}.", line=lines[0])
+        for before_colon, after_colon in value.items():
+            sentences.append(f"{before_colon}: {'; '.join(_sentences(after_colon))}")
+    elif isinstance(value, list):
+        for item in value:
+            sentences += _sentences(item)
+    elif value:
+        sentences.append(value)
+    return sentences
