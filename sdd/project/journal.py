@@ -1,0 +1,87 @@
+"""Writing several files all or none."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from sdd import disk
+from sdd.errors import SddError
+from sdd.project.project import Project
+
+
+class _Rewrite(NamedTuple):
+    """A file's two texts. `before` is None for a new file."""
+
+    before: str | None
+    after: str
+
+
+def write_all(project: Project, files: dict[str, str], lock: FileLock) -> None:
+    """A failure undoes the writes, and a kill leaves a journal for `finish_writes`."""
+    journal = _journal_path(project)
+    rewrites = {path: _Rewrite(project.read(path), text) for path, text in files.items()}
+    new_folders = _missing_folders(project, list(files))
+    needs_journal = len(files) > 1  # The write of one file is all or none by itself.
+    with lock:
+        try:
+            if needs_journal:
+                disk.write_text(journal, json.dumps(rewrites))
+            for path, text in files.items():
+                project.write(path, text)
+        except (OSError, KeyboardInterrupt) as error:
+            _undo(project, rewrites, new_folders)
+            journal.unlink(missing_ok=True)
+            if isinstance(error, KeyboardInterrupt):
+                raise
+            message = f"{', '.join(files)} could not be written: {error.strerror or error}."
+            fix = "Check the permissions and the free space."
+            raise SddError("write-failed", message, fix) from None
+        if needs_journal:
+            journal.unlink()
+
+
+def finish_writes(project: Project) -> None:
+    """Finish a killed run's writes, leaving later edits alone. The caller holds the lock."""
+    journal = _journal_path(project)
+    if not journal.exists():
+        return
+    with suppress(ValueError):  # A damaged journal must not bar every later run.
+        _replay(project, journal)
+    journal.unlink()
+
+
+def _replay(project: Project, journal: Path) -> None:
+    rewrites = json.loads(journal.read_bytes())
+    for path, (before, after) in rewrites.items():
+        if project.read(path) == before:
+            project.write(path, after)
+
+
+def _undo(project: Project, rewrites: dict[str, _Rewrite], new_folders: set[Path]) -> None:
+    for path, rewrite in rewrites.items():
+        if project.read(path) != rewrite.after:
+            continue
+        if rewrite.before is None:
+            project.path(path).unlink()
+        else:
+            project.write(path, rewrite.before)
+    for folder in sorted(new_folders, reverse=True):  # Each before its parent.
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def _missing_folders(project: Project, paths: list[str]) -> set[Path]:
+    """The folders that writing these files will create."""
+    missing = set()
+    for path in paths:
+        for folder in project.path(path).parents:
+            if not folder.exists():
+                missing.add(folder)
+    return missing
+
+
+def _journal_path(project: Project) -> Path:
+    return disk.state_folder(project.root) / "pending.json"
