@@ -9,54 +9,86 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 from sdd.errors import OutsideError
 
-SECONDS = 10
-_DAMAGED = "<!-- sdd: Engram did not keep this document whole -->\n"
+DEFAULT_PORT = "7437"
+TIMEOUT_SECONDS = 10
+MAX_HITS = 20
+_DAMAGE_MARK = "<!-- sdd: Engram did not keep this document whole -->\n"
 
 
 class Engram:
     """Its address comes from the environment only: a repository must not choose where text goes."""
 
     def __init__(self, project: str, directory: str) -> None:
-        port = os.environ.get("ENGRAM_PORT") or "7437"
-        self.url = (os.environ.get("ENGRAM_URL") or f"http://127.0.0.1:{port}").rstrip("/")
-        self.project, self.directory = project.lower(), directory
-        health = self._ask("/health")
+        port = os.environ.get("ENGRAM_PORT") or DEFAULT_PORT
+        url = os.environ.get("ENGRAM_URL") or f"http://127.0.0.1:{port}"
+        self.url = url.rstrip("/")
+        self.project = project.lower()
+        self.directory = directory
+        health = self._request("/health")
         if not isinstance(health, dict) or health.get("service") != "engram":
             raise self._failure("it is some other service")
 
     def read(self, key: str) -> str | None:
-        """There is no look-up by key, and a search finds near misses too."""
-        query = urlencode({"q": key, "project": self.project, "scope": "project", "limit": 20})
-        found = self._ask(f"/search?{query}") or []
-        exact = [hit for hit in found if isinstance(hit, dict) and hit.get("title") == key]
-        text = self._content(exact[0]) if exact else None
-        return None if not text or text.startswith(_DAMAGED) else text
+        """The document under a key; None if there is none, or it was not kept whole."""
+        observation = self._find(key)
+        if observation is None:
+            return None
+        text = self._content(observation)
+        if not text or text.startswith(_DAMAGE_MARK):
+            return None
+        return text
 
     def save(self, key: str, text: str) -> None:
         """Engram truncates in silence, so the document is read back."""
         session = f"sdd-{self.project}"
-        self._ask("/sessions", id=session, project=self.project, directory=self.directory)
-        fields = {"session_id": session, "project": self.project, "title": key, "topic_key": key}
-        fields |= {"type": "architecture", "scope": "project"}
-        kept = self._content(self._ask("/observations", content=text, **fields))
-        if kept.strip() != text.strip():
-            self._ask("/observations", content=_DAMAGED + text, **fields)
-            sizes = f"{len(kept.encode()):,} of {len(text.encode()):,} bytes"
-            message = f"Engram truncated or altered {key}: it kept {sizes}."
-            fix = "Upgrade Engram, whose limit was once 2,000 bytes, or use --store openspec."
-            raise OutsideError("engram-truncated", message, fix)
+        self._request("/sessions", id=session, project=self.project, directory=self.directory)
+        observation = self._post_observation(session, key, text)
+        kept = self._content(observation)
+        if kept.strip() == text.strip():
+            return
+        # Marked, so that no later run takes the part for the whole.
+        self._post_observation(session, key, _DAMAGE_MARK + text)
+        sizes = f"{len(kept.encode()):,} of {len(text.encode()):,} bytes"
+        message = f"Engram truncated or altered {key}: it kept {sizes}."
+        fix = "Upgrade Engram, whose limit was once 2,000 bytes, or use --store openspec."
+        raise OutsideError("engram-truncated", message, fix)
+
+    def _find(self, key: str) -> dict[str, Any] | None:
+        """There is no look-up by key, and a search finds near misses too."""
+        query = {"q": key, "project": self.project, "scope": "project", "limit": MAX_HITS}
+        hits = self._request(f"/search?{urlencode(query)}") or []
+        for hit in hits:
+            if isinstance(hit, dict) and hit.get("title") == key:
+                return hit
+        return None
+
+    def _post_observation(self, session: str, key: str, text: str) -> Any:
+        return self._request(
+            "/observations",
+            content=text,
+            session_id=session,
+            project=self.project,
+            title=key,
+            topic_key=key,
+            type="architecture",
+            scope="project",
+        )
 
     def _content(self, observation: Any) -> str:
         try:
-            return str(self._ask(f"/observations/{int(observation['id'])}")["content"])
+            number = int(observation["id"])
+            stored = self._request(f"/observations/{number}")
+            return str(stored["content"])
         except (KeyError, TypeError, ValueError):
             raise self._failure("its answer isn't an observation") from None
 
-    def _ask(self, route: str, **body: str) -> Any:
+    def _request(self, route: str, **body: str) -> Any:
+        """A POST if there is a body, else a GET. It never goes through a proxy."""
         data = json.dumps(body).encode() if body else None
         try:
             request = Request(self.url + route, data, {"Content-Type": "application/json"})
-            with build_opener(ProxyHandler({})).open(request, timeout=SECONDS) as response:
+            opener = build_opener(ProxyHandler({}))
+            with opener.open(request, timeout=TIMEOUT_SECONDS) as response:
                 return json.load(response)
         except (OSError, ValueError, HTTPException) as error:
             raise self._failure(str(error)) from None

@@ -4,9 +4,11 @@ import os
 import re
 import stat
 import unicodedata
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,9 +28,11 @@ SPECS = "openspec/specs"
 MAX_DOCUMENT_BYTES = 2_000_000
 MAX_NAME = 100
 
-_NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
-_RESERVED = re.compile(r"archive|con|prn|aux|nul|com\d|lpt\d")  # The last six, by Windows.
-_DATE = re.compile(r"^(?:\d{4}-\d\d-\d\d[-_])+")
+_HYPHENATED_WORDS = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
+# The archive's own folder, and the device names that Windows allows no folder to have.
+_RESERVED_NAME = re.compile(r"archive|con|prn|aux|nul|com\d|lpt\d")
+_LEADING_DATES = re.compile(r"^(?:\d{4}-\d\d-\d\d[-_])+")  # `2025-01-31-`, once or more.
+_CAMEL_CASE_BOUNDARY = "([a-z])([A-Z][a-z])"  # The `wLo` of `renewLoans`.
 
 
 class Project:
@@ -37,7 +41,7 @@ class Project:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self.top = git.top_level(self.root)
-        self._direct: set[str] = {""}
+        self._linkless_folders: set[str] = {""}
 
     @classmethod
     def find(cls, directory: str | os.PathLike[str] = ".") -> "Project":
@@ -54,7 +58,9 @@ class Project:
     @property
     def prefix(self) -> str:
         """The way from the git top level to the root, ending in a slash; or nothing."""
-        return "".join(f"{part}/" for part in self.root.relative_to(self.top or self.root).parts)
+        if self.top is None or self.top == self.root:
+            return ""
+        return f"{self.root.relative_to(self.top).as_posix()}/"
 
     @property
     def config_path(self) -> str:
@@ -64,7 +70,8 @@ class Project:
     def config(self) -> "Config":
         from sdd.project.config import read_config
 
-        with blaming(path := self.config_path):
+        path = self.config_path
+        with blaming(path):
             return read_config(self.read(path) or "")
 
     @cached_property
@@ -79,39 +86,40 @@ class Project:
 
         return Templates(self.read)
 
+    # Files and folders
+
     def path(self, path: str) -> Path:
         """Where a path is on disk, provided that no step on the way is a link."""
-        return Path(self._located(path))
+        return Path(self._location(path))
 
-    def _located(self, path: str) -> str:
+    def _location(self, path: str) -> str:
         """The same as text: making a `Path` takes longer than reading a small file."""
-        folder, location = path.rpartition("/")[0], f"{self.root}/{path}"
-        if folder not in self._direct:
-            self._located(folder)
-            self._direct.add(folder)
-        if os.path.islink(location) or ".." in path.replace("\\", "/").split("/"):
+        folder, _, _ = path.rpartition("/")
+        if folder not in self._linkless_folders:
+            self._location(folder)  # It refuses a link further up.
+            self._linkless_folders.add(folder)
+        location = f"{self.root}/{path}"
+        steps = path.replace("\\", "/").split("/")
+        if os.path.islink(location) or ".." in steps:
             fix = "Put the file or folder itself in its place."
             raise SddError("link-refused", "sdd doesn't follow links here.", fix, path=path)
         return location
 
     def read(self, path: str) -> str | None:
         """A document exactly as saved, BOM and line ends included; None if there is none."""
-        location = self._located(path)
+        location = self._location(path)
         try:
             status = os.stat(location)
             if not stat.S_ISREG(status.st_mode):
                 return None
             if status.st_size > MAX_DOCUMENT_BYTES:
-                message = f"The file is larger than {MAX_DOCUMENT_BYTES // 10**6} MB."
-                raise SddError("too-large", message, "Split or shorten it.", path=path)
+                raise _too_large(path)
             with open(location, "rb", buffering=0) as file:
                 return file.read().decode()
         except (FileNotFoundError, NotADirectoryError):
             return None
         except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            message = "The file is not UTF-8 text."
-            raise SddError("not-utf8", message, "Save it as UTF-8.", path=path, line=line) from None
+            raise _not_utf8(path, error) from None
         except OSError as error:
             raise _unreadable(path, error) from None
 
@@ -123,12 +131,13 @@ class Project:
     def entries(self, folder: str) -> list[os.DirEntry[str]]:
         """What a folder holds, by name, less the hidden entries."""
         try:
-            with os.scandir(self._located(folder)) as found:
-                return sorted((e for e in found if e.name[0] != "."), key=lambda e: e.name)
+            with os.scandir(self._location(folder)) as listing:
+                visible = [entry for entry in listing if not entry.name.startswith(".")]
         except (FileNotFoundError, NotADirectoryError):
             return []
         except OSError as error:
             raise _unreadable(folder, error) from None
+        return sorted(visible, key=attrgetter("name"))
 
     def first_file(self, folder: str, *names: str) -> str:
         """The path of the first of these files that exists, in any case; else of the first."""
@@ -136,81 +145,106 @@ class Project:
 
     def markdown_under(self, folder: str) -> list[str]:
         """Every Markdown file below a folder."""
-        found, folders = [], [folder]
-        for parent in folders:
+        paths = []
+        unvisited = deque([folder])
+        while unvisited:
+            parent = unvisited.popleft()
             for entry in self.entries(parent):
                 if entry.is_dir(follow_symlinks=False):
-                    folders.append(f"{parent}/{entry.name}")
+                    unvisited.append(f"{parent}/{entry.name}")
                 elif entry.name.lower().endswith(".md"):
-                    found.append(f"{parent}/{entry.name}")
-        return sorted(found, key=lambda path: path.split("/"))
+                    paths.append(f"{parent}/{entry.name}")
+        return sorted(paths, key=lambda path: path.split("/"))
+
+    # Changes and specs
 
     def changes(self) -> list[str]:
         """The names of the open changes."""
-        return [e.name for e in self.entries(CHANGES) if e.is_dir() and e.name != "archive"]
+        names = []
+        for entry in self.entries(CHANGES):
+            if entry.is_dir() and entry.name != "archive":
+                names.append(entry.name)
+        return names
 
     def archived(self) -> dict[str, str]:
         """Each archived change's name, without its date, and its newest folder."""
-        return {undated(name): f"{ARCHIVE}/{name}" for name in self.archive_folders()}
+        return {undated(folder): f"{ARCHIVE}/{folder}" for folder in self.archive_folders()}
 
     def archive_folders(self) -> list[str]:
         return [entry.name for entry in self.entries(ARCHIVE) if entry.is_dir()]
 
     def specs(self) -> dict[str, str]:
         """Each main spec's capability, and its file."""
-        files = (path for path in self.markdown_under(SPECS) if path.lower().endswith("/spec.md"))
-        return {path[len(SPECS) + 1 :].rpartition("/")[0] or "spec": path for path in files}
+        files = {}
+        for path in self.markdown_under(SPECS):
+            capability, _, file_name = path.removeprefix(f"{SPECS}/").rpartition("/")
+            if file_name.lower() == "spec.md":
+                files[capability or "spec"] = path
+        return files
 
     def existing(self, name: str) -> str:
-        """The name of an open change, or a refusal that suggests one."""
-        name = name.replace("\\", "/").rstrip("/").rpartition("changes/")[2]
-        if name in (names := self.changes()):
+        """The name of an open change, given as a name or a path; or a refusal that suggests one."""
+        path = name.replace("\\", "/").rstrip("/")
+        _, _, name = path.rpartition("changes/")
+        open_names = self.changes()
+        if name in open_names:
             return name
         if name in self.archived():
             fix = f"Read it with `sdd show {name}`."
             raise SddError("already-archived", f"{name} is done and archived.", fix)
         self.require_files()
-        fix = f"{did_you_mean(name, names)}`sdd list` shows the open changes."
+        fix = f"{did_you_mean(name, open_names)}`sdd list` shows the open changes."
         raise SddError("no-such-change", f"There is no change named {name}.", fix)
 
     def require_files(self, store: str = "") -> None:
-        with suppress(SddError):  # Whoever needs the configuration reports that it is broken.
-            store = store or self.config.sdd.store
+        """Refuse a store that keeps no files: this one, or else the configured one."""
+        if not store:
+            with suppress(SddError):  # Whoever needs the configuration reports that it is broken.
+                store = self.config.sdd.store
         if store in ("engram", "none"):
             message = f"The gate, planning and delivery need files, and the {store} store has none."
             raise SddError("needs-files", message, "Set `sdd.store` to openspec or hybrid.")
 
     def require_usable(self, name: str) -> str:
         """The name of an open change or a good name for a new one, else a refusal."""
-        if name in self.changes() or (name == slug(name) and _NAME.fullmatch(name)):
+        if name in self.changes():
+            return name
+        good_name = slug(name)
+        if name == good_name and _HYPHENATED_WORDS.fullmatch(name):
             return name
         raise UsageError(
             "bad-name",
             f"{name[:MAX_NAME]!r} can't name a change: use lower-case words joined by hyphens.",
-            f"Try {slug(name) or 'a name such as renew-loans'}.",
+            f"Try {good_name or 'a name such as renew-loans'}.",
         )
 
 
 def first_present(entries: Iterable[os.DirEntry[str]], names: Sequence[str]) -> str:
-    present = {entry.name.lower(): entry.name for entry in entries}
-    return next((present[name] for name in names if name in present), names[0])
+    """The first of these lower-case names that an entry has, as spelled there; else the first."""
+    spellings = {entry.name.lower(): entry.name for entry in entries}
+    for name in names:
+        if name in spellings:
+            return spellings[name]
+    return names[0]
 
 
 def slug(text: str, limit: int = MAX_NAME) -> str:
     """A good name for a change, made from any text; "" if the text has nothing to go on."""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    name = "-".join(re.findall("[a-z0-9]+", re.sub("([a-z])([A-Z][a-z])", r"\1 \2", plain).lower()))
-    name = name if len(name) <= limit else name[: limit + 1].rpartition("-")[0] or name[:limit]
-    return f"{name}-change" if _RESERVED.fullmatch(name) else name
+    decomposed = unicodedata.normalize("NFKD", text)
+    unaccented = "".join(char for char in decomposed if not unicodedata.combining(char))
+    spaced = re.sub(_CAMEL_CASE_BOUNDARY, r"\1 \2", unaccented)
+    words = re.findall("[a-z0-9]+", spaced.lower())
+    name = "-".join(words)
+    if len(name) > limit:
+        whole_words, _, _ = name[: limit + 1].rpartition("-")
+        name = whole_words or name[:limit]
+    if _RESERVED_NAME.fullmatch(name):
+        return f"{name}-change"
+    return name
 
 
 def undated(folder: str) -> str:
-    return _DATE.sub("", folder)
-
-
-def _unreadable(path: str, error: OSError) -> SddError:
-    message = f"This can't be read: {error.strerror}."
-    return SddError("unreadable", message, "Check its permissions.", path=path)
+    return _LEADING_DATES.sub("", folder)
 
 
 @contextmanager
@@ -219,5 +253,22 @@ def blaming(path: str, line: int = 0) -> Iterator[None]:
     try:
         yield
     except SddError as error:
-        error.path, error.line = error.path or path, error.line or line
+        error.path = error.path or path
+        error.line = error.line or line
         raise
+
+
+def _too_large(path: str) -> SddError:
+    message = f"The file is larger than {MAX_DOCUMENT_BYTES // 1_000_000} MB."
+    return SddError("too-large", message, "Split or shorten it.", path=path)
+
+
+def _not_utf8(path: str, error: UnicodeDecodeError) -> SddError:
+    line = error.object.count(b"\n", 0, error.start) + 1
+    message = "The file is not UTF-8 text."
+    return SddError("not-utf8", message, "Save it as UTF-8.", path=path, line=line)
+
+
+def _unreadable(path: str, error: OSError) -> SddError:
+    message = f"This can't be read: {error.strerror}."
+    return SddError("unreadable", message, "Check its permissions.", path=path)

@@ -7,6 +7,7 @@ import yaml
 
 from sdd.documents import yamltext
 from sdd.documents.markdown import Document
+from sdd.documents.yamltext import Table
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import blaming
@@ -31,55 +32,100 @@ def record_path(change: Change) -> str:
 
 def read_record(change: Change) -> Record:
     path = record_path(change)
-    if not (text := change.project.read(path)):
+    text = change.project.read(path)
+    if not text:
         return Record()
     with blaming(path):
         table = yamltext.load(text.removeprefix("\ufeff")).folded()
-    try:
-        ours = table.get("sdd") or {}
-        if int(ours.get("version", VERSION)) > VERSION:
-            message = f"The record is in format {ours['version']}, from a later sdd."
-            raise SddError("record-unreadable", message, "Upgrade sdd.", path=path)
-        bases = {
-            capability: {name: str(base) for name, base in texts.items()}
-            for capability, texts in (ours.get("bases") or {}).items()
-        }
-    except (AttributeError, TypeError, ValueError):
-        fix = "Restore it from git, or delete it and run `sdd check --fix`."
-        message, line = "The `sdd` entry is damaged.", table.lines["sdd"][0]
-        raise SddError("record-unreadable", message, fix, path=path, line=line) from None
-    accept = table.get("sdd_accept") or []
+        bases = _read_bases(table)
     return Record(
-        bases,
-        tuple(map(str, accept if isinstance(accept, list) else [accept])),
-        *(str(table.get(key)).lower() == "true" for key in ("skip_specs", "retire_capabilities")),
+        bases=bases,
+        accept=_read_accepted(table),
+        skip_specs=_read_flag(table, "skip_specs"),
+        retire_capabilities=_read_flag(table, "retire_capabilities"),
     )
+
+
+def _read_bases(table: Table) -> Bases:
+    entry = table.get("sdd") or {}
+    bases: Bases = {}
+    try:
+        if int(entry.get("version", VERSION)) > VERSION:
+            message = f"The record is in format {entry['version']}, from a later sdd."
+            raise SddError("record-unreadable", message, "Upgrade sdd.")
+        capabilities = entry.get("bases") or {}
+        for capability, requirements in capabilities.items():
+            bases[capability] = {name: str(text) for name, text in requirements.items()}
+    except (AttributeError, TypeError, ValueError):
+        line, _last = table.lines["sdd"]
+        fix = "Restore it from git, or delete it and run `sdd check --fix`."
+        raise SddError("record-unreadable", "The `sdd` entry is damaged.", fix, line=line) from None
+    return bases
+
+
+def _read_accepted(table: Table) -> tuple[str, ...]:
+    accepted = table.get("sdd_accept") or []
+    if not isinstance(accepted, list):
+        accepted = [accepted]
+    return tuple(map(str, accepted))
+
+
+def _read_flag(table: Table, key: str) -> bool:
+    return str(table.get(key)).lower() == "true"
 
 
 def write_record(change: Change, bases: Bases, **flags: bool) -> str:
     """Set the bases and these OpenSpec flags, leave every other byte, and return the path."""
-    project, path = change.project, record_path(change)
-    document = Document(project.read(path) or "")
-    lines = [line.rstrip("\r\n") + document.newline for line in document.lines]
-    entries: dict[str, Any] = {key: value or None for key, value in flags.items()}
-    entries["sdd"] = {"version": VERSION, "bases": bases} if bases else None
-    if "schema" not in yamltext.load("".join(lines)):
-        # `openspec status` fails without one. Many a configuration is invalid YAML further down.
-        config = Document(project.read(project.config_path) or "").lines
-        named = yamltext.load(next((line for line in config if line.startswith("schema:")), ""))
-        entries = {"schema": str(named.get("schema") or "spec-driven"), **entries}
+    path = record_path(change)
+    document = Document(change.project.read(path) or "")
+    newline = document.newline
+    text = "".join(line.rstrip("\r\n") + newline for line in document.lines)
+
+    entries: dict[str, Any] = {}
+    if "schema" not in yamltext.load(text):
+        entries["schema"] = _schema_name(change)  # `openspec status` fails without one.
+    entries.update(flags)
+    entries["sdd"] = None
+    if bases:
+        entries["sdd"] = {"version": VERSION, "bases": bases}
+
     for key, value in entries.items():
-        table = yamltext.load("".join(lines)).folded()
-        first, last = table.lines.get(key, (len(lines) + 1, len(lines)))
-        dumped = yaml.dump({key: value}, Dumper=_Dumper, allow_unicode=True, sort_keys=False)
-        lines[first - 1 : last] = [dumped.replace("\n", document.newline)] if value else []
-        lines = Document("".join(lines)).lines
+        text = _with_entry(text, key, value, newline)
     with blaming(path):
-        yamltext.load("".join(lines))
-    project.write(path, document.bom + "".join(lines))
+        yamltext.load(text)  # What can't be read back must not be written.
+    change.project.write(path, document.bom + text)
     return path
 
 
+def _schema_name(change: Change) -> str:
+    """Only the configuration's `schema:` line is parsed: many are invalid YAML further down."""
+    config = Document(change.project.read(change.project.config_path) or "")
+    for line in config.lines:
+        if line.startswith("schema:"):
+            return str(yamltext.load(line).get("schema") or change.schema.name)
+    return change.schema.name
+
+
+def _with_entry(text: str, key: str, value: Any, newline: str) -> str:
+    """The text with a top-level entry replaced or appended. A false value removes the entry."""
+    lines = Document(text).lines
+    table = yamltext.load(text).folded()
+    entry = ""
+    if value:
+        entry = yaml.dump({key: value}, Dumper=_Dumper, allow_unicode=True, sort_keys=False)
+        entry = entry.replace("\n", newline)
+    if key in table:
+        first, last = table.lines[key]
+        lines[first - 1 : last] = [entry]
+    else:
+        lines.append(entry)
+    return "".join(lines)
+
+
 class _Dumper(yaml.SafeDumper):
+    """Writes a text of several lines as a `|` block, as a person would."""
+
     def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
-        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+        if "\n" in value:
+            style = "|"
+        return super().represent_scalar(tag, value, style)

@@ -5,15 +5,23 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sdd.codebase.index import rarity
 from sdd.codebase.topic import Topic, read_topic
 from sdd.codebase.words import terms
 from sdd.errors import SddError
-from sdd.project.project import CHANGES, SPECS, Project
+from sdd.project.change import Change
+from sdd.project.project import SPECS, Project
 
-LIMIT = 5
-_TELLING = ("proposal.md", "exploration.md", "explore.md", "design.md", "tasks.md")
+MAX_RELATIVES = 5
+_NAME_REPEATS = 5  # A word in the name counts as this many in the text.
+_SCORED_TERMS = 8
+_SCORED_PATHS = 10
+_CITATION_SCORE = 0.5  # For citing the best path. The second is worth half of it, and so on.
+_MIN_SCORE = 0.3  # For a candidate that cites nothing.
+_SHOWN_PATHS = 3
+_SHOWN_WORDS = 4
 
 
 @dataclass(frozen=True)
@@ -29,62 +37,151 @@ class Related:
     changes: tuple[Relative, ...]
 
 
+class _ScoredRelative(NamedTuple):
+    score: float
+    relative: Relative
+
+
+class _Candidate(NamedTuple):
+    """A spec or a change, with its documents' texts by path. The first is its main document."""
+
+    name: str
+    texts: dict[str, str]
+
+    @property
+    def main_path(self) -> str:
+        return next(iter(self.texts))
+
+    def count_terms(self) -> Counter[str]:
+        repeated_name = f"{self.name} " * _NAME_REPEATS
+        return Counter(terms(repeated_name + self.texts[self.main_path]))
+
+    def cites(self, path: str) -> bool:
+        """Whether a document has the whole path: `a.py` is not in `data.py` or `src/a.py`."""
+        for text in self.texts.values():
+            if path in text and re.search(rf"(?<![\w-])(?<!\w/){re.escape(path)}(?!\w)", text):
+                return True
+        return False
+
+
 def related(project: Project, topic: str, paths: Sequence[str]) -> Related:
     """`paths` are the files that the topic touches, best first. The unreadable is passed over."""
-    specs, changes = [], []
-    with suppress(SddError, OSError):
+    specs = _read_specs(project)
+    changes = _read_changes(project)
+    parsed_topic = read_topic(topic)
+    return Related(
+        specs=_closest(specs, parsed_topic, paths),
+        changes=_closest(changes, parsed_topic, paths),
+    )
+
+
+def _read_specs(project: Project) -> list[_Candidate]:
+    candidates = []
+    with suppress(SddError, OSError):  # Those read before a failure still count.
         for path in project.markdown_under(SPECS):
             name = path.removeprefix(f"{SPECS}/").removesuffix("/spec.md").removesuffix(".md")
-            specs.append((name, _read(project, [path])))
-    with suppress(SddError, OSError):
+            candidates.append(_Candidate(name, _read_texts(project, [path])))
+    return candidates
+
+
+def _read_changes(project: Project) -> list[_Candidate]:
+    changes = []
+    try:
         for name in project.changes():
-            changes.append((name, _documents(project, f"{CHANGES}/{name}")))
+            changes.append(Change(project, name))
         for name, folder in project.archived().items():
-            changes.append((name, _documents(project, folder)))
-    parsed = read_topic(topic)
-    return Related(_closest(specs, parsed, paths), _closest(changes, parsed, paths))
+            changes.append(Change(project, name, folder))
+    except (SddError, OSError):
+        pass  # Those listed before the failure still count.
+    return [_read_change(change) for change in changes]
 
 
-def _documents(project: Project, folder: str) -> dict[str, str]:
-    with suppress(SddError, OSError):
-        present = {entry.name.lower(): entry.name for entry in project.entries(folder)}
-        return _read(project, [f"{folder}/{present[name]}" for name in _TELLING if name in present])
-    return {}
+def _read_change(change: Change) -> _Candidate:
+    try:
+        texts = _read_texts(change.project, _document_paths(change))
+    except (SddError, OSError):
+        texts = {}
+    return _Candidate(change.name, texts)
 
 
-def _read(project: Project, paths: list[str]) -> dict[str, str]:
+def _document_paths(change: Change) -> list[str]:
+    """The change's files other than its specs. The ticket is first, as it says the most."""
+    file_names = list(change.schema.kind("proposal").files)
+    for kind in change.schema.kinds:
+        if kind.is_one_file and kind.id != "proposal":
+            file_names += kind.files
+    spellings = {entry.name.lower(): entry.name for entry in change.project.entries(change.folder)}
+    return [f"{change.folder}/{spellings[name]}" for name in file_names if name in spellings]
+
+
+def _read_texts(project: Project, paths: list[str]) -> dict[str, str]:
+    """Each file's text, less the excluded, the unreadable and the empty."""
     texts = {}
     for path in paths:
-        with suppress(SddError):
-            if not project.codebase.hidden(path) and (text := project.read(path)):
-                texts[path] = text
+        try:
+            if project.codebase.hidden(path):
+                continue
+            text = project.read(path)
+        except SddError:
+            continue
+        if text:
+            texts[path] = text
     return texts
 
 
 def _closest(
-    candidates: list[tuple[str, dict[str, str]]], topic: Topic, paths: Sequence[str]
+    candidates: list[_Candidate], topic: Topic, paths: Sequence[str]
 ) -> tuple[Relative, ...]:
-    """Words count in a candidate's name and first document; a citation counts in any."""
-    documents = [(name, texts) for name, texts in candidates if texts]
-    counts = [Counter(terms(f"{name} " * 5 + next(iter(t.values())))) for name, t in documents]
-    spread = Counter(term for count in counts for term in topic.weights.keys() & count.keys())
-    weights = {term: topic.weights[term] * rarity(spread[term], len(counts)) for term in spread}
+    """Words count in a candidate's name and main document; a citation counts in any document."""
+    candidates = [candidate for candidate in candidates if candidate.texts]
+    term_counts = [candidate.count_terms() for candidate in candidates]
+    weights = _term_weights(topic, term_counts)
     # Measured against the weightiest few, or a long topic would never be matched well enough.
-    enough = sum(sorted(weights.values())[-8:]) or 1
-    found = []
-    for (name, texts), count in zip(documents, counts, strict=True):
-        shares = {t: weights[t] * count[t] / (count[t] + 1) for t in topic.weights if t in count}
-        shared = sorted(shares, key=lambda term: -shares[term])[:8]
-        cited = [path for path in paths[:10] if any(_cites(text, path) for text in texts.values())]
-        score = sum(shares[term] for term in shared) / enough
-        score += sum(0.5 / (1 + paths.index(path)) for path in cited)
-        if cited or score >= 0.3:
-            words = [*dict.fromkeys(topic.words[term] for term in shared)][:4]
-            told = {"cites": cited[:3], "matches": words}
-            reasons = tuple(f"{verb} {', '.join(what)}" for verb, what in told.items() if what)
-            found.append((score, Relative(name, next(iter(texts)), reasons)))
-    return tuple(relative for _, relative in sorted(found, key=lambda pair: -pair[0])[:LIMIT])
+    full_match = sum(sorted(weights.values())[-_SCORED_TERMS:]) or 1
+
+    scored = []
+    for candidate, counts in zip(candidates, term_counts, strict=True):
+        matches = _best_matches(weights, counts)
+        cited = [path for path in paths[:_SCORED_PATHS] if candidate.cites(path)]
+        word_score = sum(matches.values()) / full_match
+        citation_score = sum(_CITATION_SCORE / (1 + paths.index(path)) for path in cited)
+        score = word_score + citation_score
+        if cited or score >= _MIN_SCORE:
+            words = [topic.words[term] for term in matches]
+            relative = Relative(candidate.name, candidate.main_path, _reasons(cited, words))
+            scored.append(_ScoredRelative(score, relative))
+
+    scored.sort(key=lambda entry: -entry.score)
+    return tuple(entry.relative for entry in scored[:MAX_RELATIVES])
 
 
-def _cites(text: str, path: str) -> bool:
-    return path in text and bool(re.search(rf"(?<![\w-])(?<!\w/){re.escape(path)}(?!\w)", text))
+def _term_weights(topic: Topic, term_counts: list[Counter[str]]) -> dict[str, float]:
+    """The topic's terms that some candidate has. The fewer have one, the more it weighs."""
+    candidates_with: Counter[str] = Counter()
+    for counts in term_counts:
+        candidates_with.update(topic.weights.keys() & counts.keys())
+    weights = {}
+    for term, weight in topic.weights.items():
+        if term in candidates_with:
+            weights[term] = weight * rarity(candidates_with[term], len(term_counts))
+    return weights
+
+
+def _best_matches(weights: dict[str, float], counts: Counter[str]) -> dict[str, float]:
+    """The terms that score most in one candidate, best first. Each repeat of a term adds less."""
+    scores = {}
+    for term, weight in weights.items():
+        if term in counts:
+            scores[term] = weight * counts[term] / (counts[term] + 1)
+    best_first = sorted(scores, key=lambda term: -scores[term])
+    return {term: scores[term] for term in best_first[:_SCORED_TERMS]}
+
+
+def _reasons(cited: list[str], words: list[str]) -> tuple[str, ...]:
+    reasons = []
+    if cited:
+        reasons.append(f"cites {', '.join(cited[:_SHOWN_PATHS])}")
+    if words:
+        distinct_words = list(dict.fromkeys(words))
+        reasons.append(f"matches {', '.join(distinct_words[:_SHOWN_WORDS])}")
+    return tuple(reasons)
