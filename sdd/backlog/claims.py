@@ -4,60 +4,70 @@ import json
 import os
 import re
 import time
-from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
 from pathlib import Path
 from urllib.parse import unquote
 
 from sdd import git
 from sdd.project.project import Project
+from sdd.wording import counted
 
 REFS = "refs/sdd/claims/"
 VERSION = 1
-_NOT_FOR_REFS = re.compile(r"[^\w/\x80-\U0010ffff-]")
+
+# Every ASCII character but letters, digits, `_`, `/` and `-`.
+_UNSAFE_IN_REFS = re.compile(r"[^\w/\x80-\U0010ffff-]")
+_SECONDS_IN = {"day": 86400, "hour": 3600, "minute": 60}
+_MAX_SINCE = 2**35  # Past the year 3000.
+
+
+class Stage(StrEnum):
+    """How far a claim's delivery has come."""
+
+    WORKING = "working"
+    FAILED = "failed"
+    AWAITING_APPROVAL = "awaiting approval"
+    IN_REVIEW = "in review"
+    # The rest are only reported, and never stored.
+    CLAIMED = "claimed"  # Working, but its delivery has not started.
+    UNREADABLE = "unreadable"
+    RELEASED = "released"
 
 
 @dataclass(frozen=True)
 class Claim:
-    """`started` is false until a delivery begins. `submitted` is the commit put up for a second
-    check and `approver` gave it. `id` is the claim's own commit, which every update names."""
+    """Who holds a ticket, and how far they have come."""
 
     name: str
     owner: str
-    stage: str
+    stage: str  # Compare it to a `Stage` with `==`. A stored claim may have any text here.
     note: str = ""
     since: int = 0
     nonce: str = ""
-    started: bool = False
+    started: bool = False  # False until a delivery begins.
     team: bool = False
-    submitted: str = ""
-    approver: str = ""
-    id: str = ""
+    submitted: str = ""  # The commit put up for a second check.
+    approver: str = ""  # Who gave that check.
+    id: str = ""  # The claim's own commit, which every update names.
 
     @property
     def age(self) -> str:
+        """In the largest unit that fits, such as `3 hours`."""
+        if not self.since:
+            return "an unknown time"
         seconds = max(0, int(time.time()) - self.since)
-        units = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
-        unit, size = next((pair for pair in units if seconds >= pair[1]), units[-1])
-        count = seconds // size
-        return f"{count} {unit if count == 1 else unit + 's'}" if self.since else "an unknown time"
+        for unit, length in _SECONDS_IN.items():
+            if seconds >= length:
+                return counted(seconds // length, unit)
+        return counted(seconds, "second")
 
     def record(self) -> str:
         """The message of the claim's commit."""
-        kept = {key: value for key, value in asdict(self).items() if key not in ("name", "id")}
-        return json.dumps({"v": VERSION, **kept})
-
-
-def key(project: Project, name: str) -> str:
-    """A change's name in refs and file names. In a monorepo, `packages+api+renew-loans`."""
-    escaped = _NOT_FOR_REFS.sub(lambda found: f"%{ord(found[0]):02X}", project.prefix + name)
-    return escaped.replace("/", "+")
-
-
-def name_of(project: Project, text: str) -> str:
-    """The change that a key stands for; "" if it belongs to another package."""
-    name = unquote(text.rpartition("+")[2])
-    return name if key(project, name) == text else ""
+        stored = asdict(self)
+        del stored["name"]  # The ref gives it.
+        del stored["id"]
+        return json.dumps({"v": VERSION, **stored})
 
 
 def read_claims(project: Project) -> dict[str, Claim]:
@@ -65,58 +75,108 @@ def read_claims(project: Project) -> dict[str, Claim]:
     if not project.top:
         return {}
     layout = "--format=%(refname) %(objectname) %(subject)"
+    listing = git.git(project.root, "for-each-ref", layout, REFS)
     claims = {}
-    for line in git.git(project.root, "for-each-ref", layout, REFS).split("\n")[:-1]:
+    for line in listing.split("\n")[:-1]:
         ref, commit, record = line.split(" ", 2)
-        if name := name_of(project, ref.removeprefix(REFS)):
-            claim = _parsed(name, commit, record)
-            if claim.stage == "working" and claim.started and _died(project, claim):
-                claim = replace(claim, stage="failed", note="The delivery stopped without ending.")
-            claims[name] = claim
+        name = name_of(project, ref.removeprefix(REFS))
+        if not name:
+            continue
+        claim = _parse_claim(name, commit, record) or _unreadable_claim(name, commit)
+        if _delivery_died(project, claim):
+            claim = replace(claim, stage=Stage.FAILED, note="The delivery stopped without ending.")
+        claims[name] = claim
     return claims
+
+
+def key(project: Project, name: str) -> str:
+    """A change's name in refs and file names. In a monorepo, `packages+api+renew-loans`."""
+    escaped = _UNSAFE_IN_REFS.sub(_percent_escape, project.prefix + name)
+    return escaped.replace("/", "+")
+
+
+def name_of(project: Project, text: str) -> str:
+    """The change that a key stands for; "" if it belongs to another package."""
+    _, _, escaped_name = text.rpartition("+")
+    name = unquote(escaped_name)
+    if key(project, name) != text:
+        return ""
+    return name
 
 
 def git_folders(project: Project) -> tuple[Path, Path]:
     """This checkout's git folder, and the one that all the clone's worktrees share."""
     own = (project.top or project.root) / ".git"
-    if own.is_file():
-        own = own.parent / os.fsdecode(own.read_bytes()).removeprefix("gitdir:").strip()
+    if own.is_file():  # In a worktree or a submodule, the file says where the folder is.
+        target = os.fsdecode(own.read_bytes()).removeprefix("gitdir:").strip()
+        own = own.parent / target
+    shared = own
     pointer = own / "commondir"
-    shared = own / os.fsdecode(pointer.read_bytes()).strip() if pointer.is_file() else own
+    if pointer.is_file():
+        shared = own / os.fsdecode(pointer.read_bytes()).strip()
     return own.resolve(), shared.resolve()
 
 
 def nonce_path(project: Project, claim: Claim) -> Path:
     """The file that exists only in the checkout that the claim belongs to."""
-    return git_folders(project)[0] / "sdd" / f"nonce-{claim.nonce}"
+    own, _shared = git_folders(project)
+    return own / "sdd" / f"nonce-{claim.nonce}"
 
 
 def lock_path(project: Project, name: str) -> Path:
     """The file that a live delivery keeps locked."""
-    return git_folders(project)[1] / "sdd" / f"{key(project, name)}.lock"
+    _own, shared = git_folders(project)
+    return shared / "sdd" / f"{key(project, name)}.lock"
 
 
-def _parsed(name: str, commit: str, record: str) -> Claim:
+def _percent_escape(character: re.Match[str]) -> str:
+    return f"%{ord(character.group()):02X}"
+
+
+def _parse_claim(name: str, commit: str, record: str) -> Claim | None:
+    """None unless the record is sound: whoever can push may have written it."""
+    try:
+        stored = json.loads(record)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(stored, dict) or stored.get("v", VERSION) != VERSION:
+        return None
+    if "owner" not in stored or "stage" not in stored:
+        return None
+
+    stored |= {"name": name, "id": commit}
+    blank = Claim(name="", owner="", stage="")
+    values = {}
+    for field, default in asdict(blank).items():
+        value = stored.get(field, default)
+        if type(value) is not type(default):
+            return None
+        values[field] = value
+    claim = Claim(**values)
+
+    # The nonce becomes part of a path, and `submitted` an argument to git.
+    is_hex = re.fullmatch("[0-9a-f]{0,128}", claim.nonce + claim.submitted)
+    if not is_hex or not 0 <= claim.since < _MAX_SINCE:
+        return None
+    return claim
+
+
+def _unreadable_claim(name: str, commit: str) -> Claim:
     """A claim that can't be read still holds its ticket."""
-    blank = asdict(Claim(name, "", ""))
-    with suppress(ValueError, TypeError, RecursionError):
-        data = json.loads(record)
-        given = {field: data[field] for field in blank if field in data}
-        given |= {"name": name, "id": commit}
-        claim = Claim(**given)
-        typed = all(type(value) is type(blank[field]) for field, value in given.items())
-        plain = re.fullmatch("[0-9a-f]{0,128}", claim.nonce + claim.submitted)
-        if typed and plain and 0 <= claim.since < 2**35 and data.get("v", VERSION) == VERSION:
-            return claim
-    return Claim(name, "someone", "unreadable", "It is damaged, or from a later sdd.", id=commit)
+    note = "It is damaged, or from a later sdd."
+    return Claim(name=name, owner="someone", stage=Stage.UNREADABLE, note=note, id=commit)
 
 
-def _died(project: Project, claim: Claim) -> bool:
-    """Only the checkout that ran a delivery can tell."""
+def _delivery_died(project: Project, claim: Claim) -> bool:
+    """Whether it should be running, yet its lock is free. Only its own checkout can tell."""
+    if claim.stage != Stage.WORKING or not claim.started:
+        return False
     if not nonce_path(project, claim).exists():
         return False
     from filelock import FileLock
 
-    with suppress(OSError), FileLock(lock_path(project, claim.name), timeout=0):  # Timeout is one.
-        return True
-    return False
+    try:
+        with FileLock(lock_path(project, claim.name), timeout=0):
+            return True
+    except OSError:  # That includes the timeout on a lock that is held.
+        return False

@@ -1,5 +1,6 @@
 """The gate: every change's state, computed from what the files say. It fails closed."""
 
+import posixpath
 from collections import deque
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -8,7 +9,8 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal
 
-from sdd.backlog.claims import Claim, read_claims
+from sdd.backlog.claims import Claim, Stage, read_claims
+from sdd.documents.schema import PROPOSAL
 from sdd.documents.ticket import Ticket
 from sdd.errors import SddError
 from sdd.project.change import Change
@@ -17,23 +19,27 @@ from sdd.wording import MAX_NAMED, did_you_mean, join_names, shell_name
 
 State = Literal["exploring", "draft", "blocked", "waiting", "ready", "claimed", "done"]
 
-_LACKS = {
+_TICKET_PARTS = {
     "problem": "a problem (## Why)",
     "way": "a way (## Approach or ## What Changes)",
     "criteria": "a criterion (## Acceptance Criteria, or a scenario in its specs)",
 }
-_STAGES = {
-    "claimed": ("holds it.", "sdd deliver {}"),
-    "working": ("is delivering it.", "sdd show {}"),
-    "failed": ("holds it, and its delivery failed.", "sdd deliver {} --resume"),
-    "awaiting approval": ("built it, and it awaits a second check.", "sdd approve {}"),
-    "in review": ("built it, and it is in review.", "sdd show {}"),
+# For each stage: what the claim's owner is doing, and the command to run next.
+_STAGE_WORDING: dict[str, tuple[str, str]] = {
+    Stage.CLAIMED: ("holds it.", "sdd deliver {}"),
+    Stage.WORKING: ("is delivering it.", "sdd show {}"),
+    Stage.FAILED: ("holds it, and its delivery failed.", "sdd deliver {} --resume"),
+    Stage.AWAITING_APPROVAL: ("built it, and it awaits a second check.", "sdd approve {}"),
+    Stage.IN_REVIEW: ("built it, and it is in review.", "sdd show {}"),
 }
-_MAX_COMPARED = 300
+_UNKNOWN_STAGE_WORDING = ("holds it.", "sdd release {} --force")
+_MAX_TICKETS_FOR_HINTS = 300  # Each hint compares a name with those of all the tickets.
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """A change's state, why it is so, and the command to run next."""
+
     state: State
     reason: str
     next: str
@@ -48,96 +54,134 @@ class Backlog:
     claims: Mapping[str, Claim]
 
     def is_done(self, name: str) -> bool:
-        return name not in self.tickets and (name in self.done or undated(name) in self.done)
+        if name in self.tickets:
+            return False
+        return name in self.done or undated(name) in self.done
+
+    def is_known(self, name: str) -> bool:
+        return name in self.tickets or self.is_done(name)
 
     @cached_property
     def tangled(self) -> Collection[str]:
         """The changes that are on a cycle or lead to one; usually none."""
-        needs = {name: ticket.blocked_by for name, ticket in self.tickets.items() if ticket}
-        order = TopologicalSorter(needs)
-        with suppress(CycleError):  # It still gives out all that no cycle holds up.
-            order.prepare()
-        while free := order.get_ready():
-            order.done(*free)
-            for name in free:
-                needs.pop(name, None)
-        return needs
+        remaining = {name: ticket.blocked_by for name, ticket in self.tickets.items() if ticket}
+        sorter = TopologicalSorter(remaining)
+        with suppress(CycleError):  # The sorter still gives out all that no cycle holds up.
+            sorter.prepare()
+        while sorter.is_active():
+            for name in sorter.get_ready():
+                sorter.done(name)
+                remaining.pop(name, None)
+        return remaining
 
     def ahead_of(self, name: str) -> dict[str, str]:
         """Every change that this one waits for, directly or not, and through which other."""
         through: dict[str, str] = {}
         queue = deque([name])
         while queue:
-            ticket = self.tickets.get(current := queue.popleft())
-            for other in ticket.blocked_by if ticket else ():
-                if other not in through:
-                    through[other] = current
-                    queue.append(other)
+            waiting = queue.popleft()
+            ticket = self.tickets.get(waiting)
+            if not ticket:
+                continue
+            for dependency in ticket.blocked_by:
+                if dependency not in through:
+                    through[dependency] = waiting
+                    queue.append(dependency)
         return through
 
 
 def read_backlog(project: Project) -> Backlog:
     """What the gate needs, from the files as they are now."""
     tickets = {name: Change(project, name).ticket for name in project.changes()}
-    return Backlog(tickets, project.archived(), read_claims(project))
+    return Backlog(tickets=tickets, done=project.archived(), claims=read_claims(project))
 
 
 def verdict_for(name: str, backlog: Backlog) -> Verdict:
-    word = shell_name(name)
+    """The first of these cases that applies. A change is ready only if no other does."""
+    argument = shell_name(name)
     if backlog.is_done(name):
-        return Verdict("done", "It is archived.", f"sdd show {word}")
+        return Verdict("done", "It is archived.", f"sdd show {argument}")
     if name not in backlog.tickets:
         return Verdict("blocked", "There is no such change.", "sdd list")
-    if claim := backlog.claims.get(name):
-        stage = "claimed" if claim.stage == "working" and not claim.started else claim.stage
-        doing, command = _STAGES.get(stage, ("holds it.", "sdd release {} --force"))
-        reason = " ".join(f"{claim.owner} {doing} {claim.note}".split())
-        return Verdict("claimed", reason, command.format(word))
-    if not (ticket := backlog.tickets[name]):
-        return Verdict("exploring", "There is no ticket yet.", f"sdd propose {word}")
+    if name in backlog.claims:
+        return _claimed_verdict(backlog.claims[name], argument)
+
+    ticket = backlog.tickets[name]
+    if not ticket:
+        return Verdict("exploring", "There is no ticket yet.", f"sdd propose {argument}")
     if ticket.faults:
-        file = ticket.faults[0].path.rpartition("/")[2] or "proposal.md"
-        return Verdict("blocked", f"{file}: {ticket.faults[0].message}", f"sdd check {word}")
+        fault = ticket.faults[0]
+        file_name = posixpath.basename(fault.path) or PROPOSAL.files[0]
+        return Verdict("blocked", f"{file_name}: {fault.message}", f"sdd check {argument}")
     if ticket.status == "draft":
-        return Verdict("draft", "The ticket is a draft.", f"sdd ready {word}")
+        return Verdict("draft", "The ticket is a draft.", f"sdd ready {argument}")
     if ticket.status == "blocked":
-        return Verdict("blocked", ticket.reason or "It is marked blocked.", f"sdd ready {word}")
-    if found := obstacles(name, backlog):
-        return Verdict("blocked", " ".join(error.message for error in found), f"sdd check {word}")
-    if waits := [other for other in ticket.blocked_by if other in backlog.tickets]:
-        reason = f"It waits for {join_names(waits)}."
-        return Verdict("waiting", reason, f"sdd show {shell_name(waits[0])}")
-    return Verdict("ready", "Delivery may take it.", f"sdd deliver {word}")
+        reason = ticket.reason or "It is marked blocked."
+        return Verdict("blocked", reason, f"sdd ready {argument}")
+
+    errors = obstacles(name, backlog)
+    if errors:
+        reason = " ".join(error.message for error in errors)
+        return Verdict("blocked", reason, f"sdd check {argument}")
+    still_open = [dependency for dependency in ticket.blocked_by if dependency in backlog.tickets]
+    if still_open:
+        reason = f"It waits for {join_names(still_open)}."
+        return Verdict("waiting", reason, f"sdd show {shell_name(still_open[0])}")
+    return Verdict("ready", "Delivery may take it.", f"sdd deliver {argument}")
+
+
+def _claimed_verdict(claim: Claim, argument: str) -> Verdict:
+    stage = claim.stage
+    if stage == Stage.WORKING and not claim.started:
+        stage = Stage.CLAIMED
+    doing, command = _STAGE_WORDING.get(stage, _UNKNOWN_STAGE_WORDING)
+    reason = f"{claim.owner} {doing} {claim.note}"
+    on_one_line = " ".join(reason.split())
+    return Verdict("claimed", on_one_line, command.format(argument))
 
 
 def obstacles(name: str, backlog: Backlog) -> list[SddError]:
     """What would keep a change's ticket from being ready, whatever its status says."""
-    if not (ticket := backlog.tickets.get(name)):
+    ticket = backlog.tickets.get(name)
+    if not ticket:
         return []
-    found = list(ticket.faults)
-    if ticket.lacks and not found:
-        message = f"The ticket lacks {' and '.join(_LACKS[part] for part in ticket.lacks)}."
-        found.append(SddError("ticket-incomplete", message, "Write what is missing."))
+    errors = list(ticket.faults)
+    if ticket.lacks and not ticket.faults:
+        missing = " and ".join(_TICKET_PARTS[part] for part in ticket.lacks)
+        message = f"The ticket lacks {missing}."
+        errors.append(SddError("ticket-incomplete", message, "Write what is missing."))
+
     line = ticket.blocked_by_line
-    unknown = [o for o in ticket.blocked_by if o not in backlog.tickets and not backlog.is_done(o)]
-    for other in unknown[:MAX_NAMED]:
-        few = len(backlog.tickets) <= _MAX_COMPARED
-        hint = did_you_mean(other, (n for n in backlog.tickets if n != name)) if few else ""
-        fix = f"{hint}Correct it or remove it in `blocked_by`."
-        message = f"Its dependency {other} is unknown."
-        found.append(SddError("unknown-dependency", message, fix, line=line))
-    if cycle := _cycle(name, backlog):
+    unknown = [dependency for dependency in ticket.blocked_by if not backlog.is_known(dependency)]
+    for dependency in unknown[:MAX_NAMED]:
+        message = f"Its dependency {dependency} is unknown."
+        fix = f"{_spelling_hint(name, dependency, backlog)}Correct it or remove it in `blocked_by`."
+        errors.append(SddError("unknown-dependency", message, fix, line=line))
+
+    cycle = _shortest_cycle(name, backlog)
+    if cycle:
         message = f"Its dependencies are circular: {join_names(cycle)}."
         fix = "Remove one of them from a `blocked_by`."
-        found.append(SddError("dependency-cycle", message, fix, line=line))
-    return found
+        errors.append(SddError("dependency-cycle", message, fix, line=line))
+    return errors
 
 
-def _cycle(name: str, backlog: Backlog) -> list[str]:
-    """The shortest way from a change back to itself."""
-    if name not in backlog.tangled or name not in (came_from := backlog.ahead_of(name)):
+def _spelling_hint(name: str, dependency: str, backlog: Backlog) -> str:
+    """Which other change an unknown dependency may mean."""
+    if len(backlog.tickets) > _MAX_TICKETS_FOR_HINTS:
+        return ""
+    others = [other for other in backlog.tickets if other != name]
+    return did_you_mean(dependency, others)
+
+
+def _shortest_cycle(name: str, backlog: Backlog) -> list[str]:
+    """The way from a change back to itself, such as `a, b, a`; empty if there is none."""
+    if name not in backlog.tangled:
         return []
-    way = [name, came_from[name]]
-    while way[-1] != name:
-        way.append(came_from[way[-1]])
-    return way[::-1]
+    through = backlog.ahead_of(name)
+    if name not in through:
+        return []
+    backwards = [name, through[name]]
+    while backwards[-1] != name:
+        backwards.append(through[backwards[-1]])
+    return list(reversed(backwards))
