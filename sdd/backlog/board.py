@@ -1,9 +1,8 @@
 """The board: each change's state, progress and drift, and the graph of what waits for what."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -16,14 +15,22 @@ from sdd.project.change import Change
 from sdd.project.project import ARCHIVE, CHANGES, Project, undated
 from sdd.wording import shell_name
 
+_DRIFT_WORST_FIRST = ("gone", "changed", "moved")
+
 
 @dataclass(frozen=True)
 class TaskCount:
     done: int = 0
     total: int = 0
 
+    @property
+    def all_done(self) -> bool:
+        return self.total > 0 and self.done == self.total
+
     def __str__(self) -> str:
-        return f"{self.done}/{self.total}" if self.total else "-"
+        if not self.total:
+            return "-"
+        return f"{self.done}/{self.total}"
 
 
 @dataclass(frozen=True)
@@ -43,7 +50,9 @@ class Row:
 
     @property
     def drift_summary(self) -> str:
-        return ", ".join(f"{count} {state}" for state, count in self.drift.items() if count) or "-"
+        """Such as `1 gone, 2 moved`."""
+        counts = [f"{count} {state}" for state, count in self.drift.items() if count]
+        return ", ".join(counts) or "-"
 
 
 @dataclass(frozen=True)
@@ -58,74 +67,129 @@ class Board:
 
     def graph(self, linked_only: bool = False) -> str:
         """Mermaid, with an arrow from each change to those that wait for it."""
-        edges = [(other, row.name) for row in self.changes for other in row.blocked_by]
-        names = [] if linked_only else [row.name for row in self.changes]
-        names += [name for edge in edges for name in edge]
-        ids = {name: f"n{number}" for number, name in enumerate(dict.fromkeys(names))}
+        edges = []
+        for row in self.changes:
+            for dependency in row.blocked_by:
+                edges.append((dependency, row.name))
+
+        names = []
+        if not linked_only:
+            names = [row.name for row in self.changes]
+        for edge in edges:
+            names.extend(edge)
+
         lines = ["flowchart LR"]
-        for name, node in ids.items():
-            known = name in self.backlog.tickets or self.backlog.is_done(name)
-            state = verdict_for(name, self.backlog).state if known else "unknown"
-            label = re.sub(r"[^\w .-]", lambda char: f"#{ord(char[0])};", name)
-            lines.append(f'    {node}["{label} ({state})"]')
-        return "\n".join(lines + [f"    {ids[first]} --> {ids[then]}" for first, then in edges])
+        nodes = {}
+        for number, name in enumerate(dict.fromkeys(names)):
+            nodes[name] = f"n{number}"
+            lines.append(f'    {nodes[name]}["{self._label(name)}"]')
+        for dependency, waiting in edges:
+            lines.append(f"    {nodes[dependency]} --> {nodes[waiting]}")
+        return "\n".join(lines)
+
+    def _label(self, name: str) -> str:
+        state = "unknown"
+        if self.backlog.is_known(name):
+            state = verdict_for(name, self.backlog).state
+        # Mermaid takes any character by its number: `"` is `#34;`.
+        escaped = re.sub(r"[^\w .-]", lambda symbol: f"#{ord(symbol.group())};", name)
+        return f"{escaped} ({state})"
 
 
 def read_board(code: CurrentCode, names: Collection[str] | None = None) -> Board:
     """The open changes, or those named. Documents are let go of as soon as they are counted."""
-    project, tickets, tasks, cited = code.project, {}, {}, []
+    project = code.project
+    tickets = {}  # Of every open change, since one that is shown may wait for any other.
+    task_counts = {}  # Of the changes to show.
+    citations = []
     for name in project.changes():
         change = Change(project, name)
         tickets[name] = change.ticket
         if names is None or name in names:
-            tasks[name] = _tasks(change)
-            cited += pinned(change)
-    backlog = Backlog(tickets, project.archived(), read_claims(project))
-    drifts = defaultdict(list)
-    for one in trace(code, cited):
-        if one.state == "moved" or not (one.change in backlog.claims or tasks[one.change].done):
-            drifts[one.change].append(one)
-    rows = [
-        _row(name, f"{CHANGES}/{name}", tickets[name], tasks[name], backlog, drifts[name])
-        for name in tasks
-    ]
-    return Board(str(project.root), rows, backlog, [d for name in tasks for d in drifts[name]])
+            task_counts[name] = _count_tasks(change)
+            citations += pinned(change)
+    backlog = Backlog(tickets=tickets, done=project.archived(), claims=read_claims(project))
+
+    drifts_by_change = defaultdict(list)
+    for drift in trace(code, citations):
+        # Once work has begun, the work itself may be what changed or deleted the cited code.
+        has_begun = drift.change in backlog.claims or task_counts[drift.change].done > 0
+        if drift.state == "moved" or not has_begun:
+            drifts_by_change[drift.change].append(drift)
+
+    rows = []
+    drifts = []
+    for name, tasks in task_counts.items():
+        row = _row(
+            name=name,
+            path=f"{CHANGES}/{name}",
+            ticket=tickets[name],
+            tasks=tasks,
+            backlog=backlog,
+            drifts=drifts_by_change[name],
+        )
+        rows.append(row)
+        drifts += drifts_by_change[name]
+    return Board(root=str(project.root), changes=rows, backlog=backlog, drifts=drifts)
 
 
 def read_archive(project: Project, folders: Sequence[str]) -> Board:
-    backlog, rows = Backlog({}, project.archived(), {}), []
+    """The archived changes in these folders."""
+    backlog = Backlog(tickets={}, done=project.archived(), claims={})
+    rows = []
     for folder in folders:
         change = Change(project, undated(folder), f"{ARCHIVE}/{folder}")
-        rows.append(_row(change.name, change.folder, change.ticket, _tasks(change), backlog, []))
-    return Board(str(project.root), rows, backlog)
+        row = _row(
+            name=change.name,
+            path=change.folder,
+            ticket=change.ticket,
+            tasks=_count_tasks(change),
+            backlog=backlog,
+            drifts=[],
+        )
+        rows.append(row)
+    return Board(root=str(project.root), changes=rows, backlog=backlog)
 
 
-def _tasks(change: Change) -> TaskCount:
-    with suppress(SddError):  # `sdd check` reports what can't be read.
-        return TaskCount(sum(task.done for task in change.tasks), len(change.tasks))
-    return TaskCount()
+def _count_tasks(change: Change) -> TaskCount:
+    try:
+        tasks = change.tasks
+    except SddError:  # `sdd check` reports what can't be read.
+        return TaskCount()
+    return TaskCount(done=sum(task.done for task in tasks), total=len(tasks))
 
 
 def _row(
+    *,
     name: str,
     path: str,
     ticket: Ticket | None,
     tasks: TaskCount,
     backlog: Backlog,
-    drift: list[Drift],
+    drifts: list[Drift],
 ) -> Row:
-    verdict, claim = verdict_for(name, backlog), backlog.claims.get(name)
-    built_by_hand = verdict.state == "draft" and 0 < tasks.total == tasks.done
-    counts: Counter[str] = Counter(one.state for one in drift)
+    ticket = ticket or Ticket()
+    claim = backlog.claims.get(name)
+    verdict = verdict_for(name, backlog)
+
+    next_command = verdict.next
+    was_built_by_hand = verdict.state == "draft" and tasks.all_done
+    if was_built_by_hand:
+        next_command = f"sdd archive {shell_name(name)}"
+
+    drift_counts = dict.fromkeys(_DRIFT_WORST_FIRST, 0)
+    for drift in drifts:
+        drift_counts[drift.state] += 1
+
     return Row(
         name=name,
-        title=(ticket.title if ticket else "") or name,
+        title=ticket.title or name,
         state=verdict.state,
         reason=verdict.reason,
-        blocked_by=list(ticket.blocked_by if ticket else ()),
+        blocked_by=list(ticket.blocked_by),
         assigned_to=claim.owner if claim else None,
         tasks=tasks,
-        drift={state: counts[state] for state in ("gone", "changed", "moved")},
-        next=f"sdd archive {shell_name(name)}" if built_by_hand else verdict.next,
+        drift=drift_counts,
+        next=next_command,
         path=path,
     )

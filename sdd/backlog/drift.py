@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, Literal
 
 from sdd import git
 from sdd.backlog import trail
+from sdd.backlog.alignment import align, follow
 from sdd.documents import pins
 from sdd.documents.pins import Pin, Span
 from sdd.errors import SddError
@@ -20,10 +22,8 @@ if TYPE_CHECKING:
     from sdd.codebase.view import Codebase
 
 PinState = Literal["unchanged", "moved", "changed", "gone"]
-MAX_ALIGNED_LINES = 5000
 MAX_GUESSES = 200
-
-_Edits = Sequence[tuple[str, int, int, int, int]]
+_CACHED_FILES = 16
 
 
 @dataclass(frozen=True)
@@ -47,18 +47,28 @@ class Drift:
         return self.pin.span
 
     def to_json(self) -> dict[str, object]:
-        now = {"path": self.now.path, "lines": str(self.now.span)} if self.now else None
-        cited = {"path": self.path, "lines": str(self.span), "state": self.state, "now": now}
-        return {"document": self.document, "line": self.line, **cited}
+        now = None
+        if self.now:
+            now = {"path": self.now.path, "lines": str(self.now.span)}
+        return {
+            "document": self.document,
+            "line": self.line,
+            "path": self.path,
+            "lines": str(self.span),
+            "state": self.state,
+            "now": now,
+        }
 
     def __str__(self) -> str:
-        cited = f"{self.path}:{self.span}"
+        old_place = f"{self.path}:{self.span}"
         if not self.now:
-            return f"{cited} is gone"
-        place = f"{self.now.path}:{self.now.span}"
+            return f"{old_place} is gone"
+        new_place = f"{self.now.path}:{self.now.span}"
         if self.state == "moved":
-            return f"{cited} has moved to {place}"
-        return f"{cited} has changed" + (f", and is now {place}" if place != cited else "")
+            return f"{old_place} has moved to {new_place}"
+        if new_place == old_place:
+            return f"{old_place} has changed"
+        return f"{old_place} has changed, and is now {new_place}"
 
 
 class CurrentCode:
@@ -66,62 +76,96 @@ class CurrentCode:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.asked: set[str] = set()
-        self.lines = lru_cache(maxsize=16)(self._lines)
+        self.asked: set[str] = set()  # The paths whose lines were asked for.
+        self.lines = lru_cache(maxsize=_CACHED_FILES)(self._read_lines)
 
     @cached_property
     def view(self) -> "Codebase | None":
         """None if a broken configuration may exclude files: then none is known to be safe."""
         from sdd.codebase.view import Codebase
 
-        with suppress(SddError):
-            self.project.codebase.hidden("openspec")
-            return self.project.codebase
-        with suppress(SddError):
-            if "exclude" not in (self.project.read(self.project.config_path) or "").lower():
-                return Codebase(self.project.root)
-        return None
+        try:
+            self.project.codebase.hidden("openspec")  # Any question makes a bad pattern fail.
+        except SddError:
+            if self._config_may_exclude():
+                return None
+            return Codebase(self.project.root)
+        return self.project.codebase
 
     @cached_property
     def by_name(self) -> dict[str, list[str]]:
         """The visible files' paths, by their last part."""
-        found = defaultdict(list)
-        for path in self.view.files() if self.view else ():
-            found[posixpath.basename(path)].append(path)
-        return dict(found)
+        if not self.view:
+            return {}
+        paths = defaultdict(list)
+        for path in self.view.files():
+            paths[posixpath.basename(path)].append(path)
+        return dict(paths)
 
     @cached_property
     def commit(self) -> str:
-        return git.commit_id(self.project.root) if self.project.top else ""
+        if not self.project.top:
+            return ""
+        return git.commit_id(self.project.root)
 
     def has(self, path: str) -> bool:
         return path in self.by_name.get(posixpath.basename(path), ())
 
     def successor(self, path: str, cited: Sequence[Pin]) -> str:
         """The file that a path has become, or "". Where git doesn't know, the pins must agree."""
-        later, seen = path, set()
-        while not self.has(later) and later in self._renames and later not in seen:
-            seen.add(later)
-            later = self._renames[later]
-        if self.has(later):
-            return later
-        twins = self.by_name.get(posixpath.basename(path), [])
-        fresh = [new for new in self._fresh if new.endswith(posixpath.splitext(path)[1])]
-        guesses = {*fresh[:MAX_GUESSES], *(twins if len(twins) == 1 else ())}
-        likely = [new for new in guesses if any(pin.find(self.lines(new)) for pin in cited)]
-        return likely[0] if len(likely) == 1 else ""
+        renamed = self._follow_renames(path)
+        if self.has(renamed):
+            return renamed
+        likely = []
+        for guess in self._guesses(path):
+            if any(pin.find(self.lines(guess)) for pin in cited):
+                likely.append(guess)
+        if len(likely) == 1:
+            return likely[0]
+        return ""
+
+    def _follow_renames(self, path: str) -> str:
+        """Until the name of an existing file, or the last name that git knows."""
+        seen = set()
+        while not self.has(path) and path in self._renames and path not in seen:
+            seen.add(path)
+            path = self._renames[path]
+        return path
+
+    def _guesses(self, path: str) -> set[str]:
+        """Untracked files with the same extension, and the file of the same name if only one."""
+        _, extension = posixpath.splitext(path)
+        same_extension = [other for other in self._untracked if other.endswith(extension)]
+        guesses = set(same_extension[:MAX_GUESSES])
+        same_name = self.by_name.get(posixpath.basename(path), [])
+        if len(same_name) == 1:
+            guesses.update(same_name)
+        return guesses
 
     @cached_property
     def _renames(self) -> dict[str, str]:
         return trail.renames(self.project)
 
     @cached_property
-    def _fresh(self) -> list[str]:
-        everything = [path for paths in self.by_name.values() for path in paths]
-        paths = trail.untracked(self.project) if self.project.top else everything
+    def _untracked(self) -> list[str]:
+        """Outside a repository, that is every file."""
+        if self.project.top:
+            paths = trail.untracked(self.project)
+        else:
+            paths = []
+            for same_name in self.by_name.values():
+                paths += same_name
         return [path for path in paths if not path.startswith("openspec/")]
 
-    def _lines(self, path: str) -> list[str]:
+    def _config_may_exclude(self) -> bool:
+        try:
+            text = self.project.read(self.project.config_path) or ""
+        except SddError:
+            return True
+        return "exclude" in text.lower()
+
+    def _read_lines(self, path: str) -> list[str]:
+        """Empty for a file that is absent, hidden or unreadable."""
         self.asked.add(path)
         with suppress(SddError):
             if self.view and self.has(path):
@@ -136,98 +180,141 @@ def drifted(change: Change) -> list[Drift]:
 
 def pinned(change: Change) -> list[Drift]:
     """The citations that have a pin, not yet traced. One added or deleted by hand has no match."""
-    found = []
+    citations = []
     for kind in change.schema.pinned:
         with suppress(SddError):  # `sdd check` reports what can't be read.
-            if (document := change.document(kind)) and (saved := pins.read_pins(document)).pins:
-                known, path = {(pin.path, pin.span): pin for pin in saved.pins}, change.path(kind)
-                found += [
-                    Drift(change.name, path, citation.line, pin, saved.commit)
-                    for citation in pins.citations(document, change.project.prefix)
-                    if (pin := known.get((citation.path, citation.span)))
-                ]
-    return found
+            citations += _pinned_in(change, kind)
+    return citations
+
+
+def _pinned_in(change: Change, kind: str) -> list[Drift]:
+    document = change.document(kind)
+    if not document:
+        return []
+    saved = pins.read_pins(document)
+    if not saved.pins:
+        return []
+    pins_by_place = {(pin.path, pin.span): pin for pin in saved.pins}
+    citations = []
+    for citation in pins.citations(document, change.project.prefix):
+        pin = pins_by_place.get((citation.path, citation.span))
+        if pin:
+            untraced = Drift(
+                change=change.name,
+                document=change.path(kind),
+                line=citation.line,
+                pin=pin,
+                commit=saved.commit,
+            )
+            citations.append(untraced)
+    return citations
 
 
 def trace(code: CurrentCode, cited: Sequence[Drift]) -> list[Drift]:
     """Those of the citations that drifted. However many there are, git runs a few times."""
-    if not cited or not (view := code.view):
+    if not cited or not code.view:
         return []
-    stale: dict[tuple[str, str], list[Drift]] = defaultdict(list)
-    for one in sorted(cited, key=lambda one: one.path):
-        if not view.hidden(one.path) and not one.pin.holds(code.lines(one.path), one.span):
-            stale[one.commit, one.path].append(one)
-    found = []
-    earlier = trail.earlier_texts(code.project, list(stale))
-    for ((_, path), group), before in zip(stale.items(), earlier, strict=True):
-        later = path if code.has(path) else code.successor(path, [one.pin for one in group])
-        lines = code.lines(later)
-        for one in group:
-            state, span = locate(one.pin, lines, before)
-            now = Pin.of(later, span, lines) if span else None
-            found.append(replace(one, state="moved" if state == "unchanged" else state, now=now))
-    return sorted(found, key=lambda one: (one.document, one.line, one.span))
+    stale_by_version: dict[tuple[str, str], list[Drift]] = defaultdict(list)
+    for citation in sorted(cited, key=attrgetter("path")):  # So that each file is read once.
+        if code.view.hidden(citation.path):
+            continue
+        if not citation.pin.holds(code.lines(citation.path), citation.span):
+            stale_by_version[citation.commit, citation.path].append(citation)
+
+    drifts = []
+    earlier_texts = trail.earlier_texts(code.project, list(stale_by_version))
+    for stale, before in zip(stale_by_version.values(), earlier_texts, strict=True):
+        drifts += _trace_in_file(code, stale, before)
+    return sorted(drifts, key=attrgetter("document", "line", "span"))
 
 
-def repin(
-    code: CurrentCode, change: Change, drifts: Sequence[Drift], *states: PinState
-) -> list[Drift]:
-    """Pin again the citations in these states, where there is code to pin. Returns those."""
-    done = []
-    for kind in change.schema.pinned:
-        own = [one for one in drifts if one.document == change.path(kind)]
-        moves = {one.pin: one.now for one in own if one.now and one.state in states}
-        # Two citations of the same lines would share one pin, and one's drift would be lost.
-        held = {(one.path, one.span) for one in own if one.pin not in moves}
-        moves = {old: new for old, new in moves.items() if (new.path, new.span) not in held}
-        if moves and (document := change.document(kind)):
-            # What stays adrift is still traced from the old commit.
-            commit = "" if held else code.commit
-            text = pins.repinned(document, change.project.prefix, moves, commit)
-            change.project.write(change.path(kind), text)
-            done += [one for one in own if one.pin in moves]
-    return done
+def _trace_in_file(code: CurrentCode, stale: list[Drift], before: list[str]) -> list[Drift]:
+    """Trace citations of one file. `before` is the file as they pinned it."""
+    path = stale[0].path
+    if not code.has(path):
+        path = code.successor(path, [citation.pin for citation in stale])
+    lines = code.lines(path)
+    drifts = []
+    for citation in stale:
+        state, span = locate(citation.pin, lines, before)
+        if state == "unchanged":  # The same lines, but the file has been renamed.
+            state = "moved"
+        now = None
+        if span:
+            now = Pin.of(path, span, lines)
+        drifts.append(replace(citation, state=state, now=now))
+    return drifts
 
 
 def locate(
     pin: Pin, lines: Sequence[str], before: Sequence[str] = ()
 ) -> tuple[PinState, Span | None]:
     """A pin's state in a file's lines, and its place. `before` is the file as it was pinned."""
-    if (found := pin.find(lines)) == pin.span:
-        return "unchanged", found
-    if (were := list(pin.places(before))) and (edits := _edits(tuple(before), tuple(lines))):
-        span = _carried(were[0], edits)
-        if span and pin.holds(lines, span):
-            return "moved", span
-        # Text that the file always had elsewhere, such as `return None`, is not where this went.
-        if found and len(list(pin.places(lines))) >= len(were):
-            return "moved", found
-    elif found:
-        return "moved", found
-    else:
-        start = next(pin.starts(lines), pin.span.start)
-        end = min(len(lines), start + pin.span.end - pin.span.start)
-        span = Span(start, end) if start <= end else None
-    return ("changed", span) if span and "".join(span.of(lines)).strip() else ("gone", None)
+    nearest = pin.find(lines)
+    if nearest == pin.span:
+        return "unchanged", nearest
+
+    old_places = list(pin.places(before))
+    alignment = align(tuple(before), tuple(lines)) if old_places else []
+    if not alignment:  # There is only today's text to go by.
+        if nearest:
+            return "moved", nearest
+        return _changed_or_gone(_likely_place(pin, lines), lines)
+
+    followed = follow(old_places[0], alignment)
+    if followed and pin.holds(lines, followed):
+        return "moved", followed
+    # Text that the file always had elsewhere, such as `return None`, is not where this went.
+    if nearest and len(list(pin.places(lines))) >= len(old_places):
+        return "moved", nearest
+    return _changed_or_gone(followed, lines)
 
 
-@lru_cache(maxsize=1)  # The pins of one file come together.
-def _edits(before: tuple[str, ...], lines: tuple[str, ...]) -> _Edits:
-    import difflib
+def _likely_place(pin: Pin, lines: Sequence[str]) -> Span | None:
+    """As many lines as were pinned, from one that looks like their first or from the old start."""
+    start = next(pin.starts(lines), pin.span.start)
+    end = min(len(lines), start + pin.span.end - pin.span.start)
+    if start > end:
+        return None
+    return Span(start, end)
 
-    if max(len(before), len(lines)) > MAX_ALIGNED_LINES:
-        return []
-    old, new = ([line.rstrip() for line in text] for text in (before, lines))
-    return difflib.SequenceMatcher(None, old, new).get_opcodes()
+
+def _changed_or_gone(span: Span | None, lines: Sequence[str]) -> tuple[PinState, Span | None]:
+    """The code is gone if nothing but blank lines stands in its place."""
+    if span and "".join(span.of(lines)).strip():
+        return "changed", span
+    return "gone", None
 
 
-def _carried(span: Span, edits: _Edits) -> Span | None:
-    """Where the edits took these lines; None if they were deleted."""
-    kept = []
-    for _, old_start, old_end, new_start, new_end in edits:
-        first, last = max(span.start - 1, old_start), min(span.end, old_end)
-        if first < last and new_start < new_end:
-            shift = new_start - old_start
-            stop = new_end if last == old_end else min(new_end, last + shift)
-            kept.append(Span(min(first + shift + 1, stop), stop))
-    return Span(kept[0].start, kept[-1].end) if kept else None
+def repin(
+    code: CurrentCode, change: Change, drifts: Sequence[Drift], *states: PinState
+) -> list[Drift]:
+    """Pin again the citations in these states, where there is code to pin. Returns those."""
+    repinned = []
+    for kind in change.schema.pinned:
+        in_document = [drift for drift in drifts if drift.document == change.path(kind)]
+        moves = _pin_moves(in_document, states)
+        if not moves:
+            continue
+        document = change.document(kind)
+        if not document:
+            continue
+        moved = [drift for drift in in_document if drift.pin in moves]
+        commit = ""  # What stays adrift is still traced from the old commit.
+        if len(moved) == len(in_document):
+            commit = code.commit
+        text = pins.repinned(document, change.project.prefix, moves, commit)
+        change.project.write(change.path(kind), text)
+        repinned += moved
+    return repinned
+
+
+def _pin_moves(drifts: list[Drift], states: Sequence[PinState]) -> dict[Pin, Pin]:
+    """The new pin for each old one that can be moved, within one document."""
+    wanted = {}
+    for drift in drifts:
+        if drift.now and drift.state in states:
+            wanted[drift.pin] = drift.now
+    staying = {(drift.path, drift.span) for drift in drifts if drift.pin not in wanted}
+    # Two citations of the same lines would share one pin, and one's drift would be lost.
+    return {old: new for old, new in wanted.items() if (new.path, new.span) not in staying}

@@ -32,13 +32,18 @@ class Shown:
     citations: list[Mention] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
-        about = asdict(self.change) if self.change else {"name": self.name}
-        is_spec = not self.change and all(path.startswith(SPECS) for path in self.documents)
-        return about | {
-            "kind": "spec" if is_spec else "change",
+        heading: dict[str, Any] = {"name": self.name}
+        kind = "change"
+        if self.change:
+            heading = asdict(self.change)
+        elif all(path.startswith(SPECS) for path in self.documents):
+            kind = "spec"
+        return {
+            **heading,
+            "kind": kind,
             "documents": [{"path": path, "text": text} for path, text in self.documents.items()],
-            "drifted": [one.to_json() for one in self.drift],
-            "citations": [asdict(one) for one in self.citations],
+            "drifted": _drifts_json(self.drift),
+            "citations": [asdict(mention) for mention in self.citations],
         }
 
 
@@ -51,10 +56,18 @@ class Marked:
     drift: list[Drift]
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self.change) | {
-            "repinned": [one.to_json() for one in self.repinned],
-            "drifted": [one.to_json() for one in self.drift],
+        return {
+            **asdict(self.change),
+            "repinned": _drifts_json(self.repinned),
+            "drifted": _drifts_json(self.drift),
         }
+
+
+def _drifts_json(drifts: list[Drift]) -> list[dict[str, object]]:
+    return [drift.to_json() for drift in drifts]
+
+
+# Listing
 
 
 def list_changes(
@@ -66,67 +79,133 @@ def list_changes(
         board = read_archive(project, project.archive_folders())
     else:
         board = read_board(CurrentCode(project))
-    return replace(board, changes=[r for r in board.changes if r.state == "ready" or not ready])
+    if not ready:
+        return board
+    ready_rows = [row for row in board.changes if row.state == "ready"]
+    return replace(board, changes=ready_rows)
 
 
 def list_specs(*, directory: Directory = ".") -> dict[str, Any]:
     """The main specs, each with its number of requirements; None if it can't be read."""
     from sdd.documents.specs import read_spec
 
-    project, specs = Project.find(directory), []
+    project = Project.find(directory)
+    specs = []
     for name, path in project.specs().items():
-        count = None
-        with suppress(SddError):
+        try:
             count = len(read_spec(project.read(path) or "").requirements)
+        except SddError:
+            count = None
         specs.append({"name": name, "path": path, "requirements": count})
     return {"root": str(project.root), "specs": specs}
+
+
+# Showing
 
 
 def show(name: str, *, store: str = "", directory: Directory = ".") -> Shown:
     """An open change, else an archived one, else a spec. `specs/NAME` always means the spec."""
     project = Project.find(directory)
-    path = name.replace("\\", "/").rstrip("/").rpartition("openspec/")[2]
-    word, specs = path.removeprefix("changes/"), project.specs()
-    if word in project.changes():
-        code, change = CurrentCode(project), Change(project, word)
-        board = read_board(code, [word])
-        return Shown(word, _texts(change), board.changes[0], board.drifts, mentions(code, change))
-    word, archive = word.removeprefix("archive/"), project.archive_folders()
-    if folders := [folder for folder in archive if word in (folder, undated(folder))]:
-        (row,) = read_archive(project, folders[-1:]).changes
-        return Shown(row.name, _texts(Change(project, row.name, row.path)), row)
-    if (word := path.removeprefix("specs/").removesuffix("/spec.md")) in specs:
-        return Shown(word, {specs[word]: without_pins(Document(project.read(specs[word]) or ""))})
-    if remembered := _remembered(project, store, word):
-        return Shown(word, remembered)
-    hint = did_you_mean(word, [*project.changes(), *project.archived(), *specs])
+    specs = project.specs()
+    # The name may be a path, such as `openspec/changes/renew-loans/`.
+    path = name.replace("\\", "/").rstrip("/")
+    _, _, path = path.rpartition("openspec/")
+
+    change_name = path.removeprefix("changes/")
+    if change_name in project.changes():
+        return _show_open(project, change_name)
+
+    archived_name = change_name.removeprefix("archive/")
+    for folder in reversed(project.archive_folders()):  # The newest first.
+        if archived_name in (folder, undated(folder)):
+            return _show_archived(project, folder)
+
+    bare_name = path.removeprefix("specs/").removesuffix("/spec.md")
+    if bare_name in specs:
+        return _show_spec(project, bare_name, specs[bare_name])
+
+    remembered = _engram_texts(project, store, bare_name)
+    if remembered:
+        return Shown(name=bare_name, documents=remembered)
+
+    hint = did_you_mean(bare_name, [*project.changes(), *project.archived(), *specs])
     fix = f"{hint}`sdd list` shows the names, with `--archived` or `--specs` for the rest."
     raise SddError("no-such-change", f"There is no change or spec named {name}.", fix)
 
 
+def _show_open(project: Project, name: str) -> Shown:
+    code = CurrentCode(project)
+    change = Change(project, name)
+    board = read_board(code, [name])
+    return Shown(
+        name=name,
+        documents=_file_texts(change),
+        change=board.changes[0],
+        drift=board.drifts,
+        citations=mentions(code, change),
+    )
+
+
+def _show_archived(project: Project, folder: str) -> Shown:
+    (row,) = read_archive(project, [folder]).changes
+    change = Change(project, row.name, row.path)
+    return Shown(name=row.name, documents=_file_texts(change), change=row)
+
+
+def _show_spec(project: Project, name: str, path: str) -> Shown:
+    document = Document(project.read(path) or "")
+    return Shown(name=name, documents={path: without_pins(document)})
+
+
+def _file_texts(change: Change) -> dict[str, str]:
+    """Every Markdown file of a change, in the order of reading. A bad one hides no other."""
+    paths = []
+    for kind in change.schema.kinds:
+        paths += change.paths(kind.id)
+    paths += change.project.markdown_under(change.folder)
+    texts = {}
+    for path in dict.fromkeys(paths):
+        try:
+            text = change.project.read(path)
+        except SddError as error:
+            texts[path] = f"({error.message} {error.fix})\n"
+            continue
+        if text:
+            texts[path] = without_pins(Document(text))
+    return texts
+
+
+def _engram_texts(project: Project, store: str, name: str) -> dict[str, str]:
+    """Empty unless the store, given or configured, uses Engram."""
+    from sdd.project.stores import Store
+
+    if not store:
+        with suppress(SddError):  # `sdd check` reports a broken configuration.
+            store = project.config.sdd.store
+    texts = Store(project, store or "openspec").remembered(name)
+    return {key: without_pins(Document(text)) for key, text in texts.items()}
+
+
+# Setting the status
+
+
 def ready(name: str, *, directory: Directory = ".") -> Marked:
     """Open the gate for a complete ticket, and confirm its citations against today's code."""
-    change, document = _ticket(name, directory)
-    project, name, path = change.project, change.name, change.path("proposal")
-    if not document.conflict:
-        with blaming(path):
-            document = Document(with_status(document, "ready"))
-    now = read_backlog(project)
-    then = replace(now, tickets={**now.tickets, name: change.ticket_in(document)})
-    if found := obstacles(name, then):
-        raise SddError(
-            found[0].code,
-            f"{name} can't be ready. {' '.join(error.message for error in found)}",
-            f"{found[0].fix} Then run `sdd ready {shell_name(name)}` again.",
-            path=found[0].path or path,
-            line=found[0].line,
-        )
+    change, proposal = _require_proposal(name, directory)
+    project = change.project
+    if not proposal.conflict:  # Left as it is, a conflict is refused as an obstacle.
+        with blaming(change.path("proposal")):
+            proposal = Document(with_status(proposal, "ready"))
+    _refuse_obstacles(change, proposal)
+
     code = CurrentCode(project)
     drifts = trace(code, pinned(change))
-    _save(change, document.text)
-    repinned = repin(code, Change(project, name), drifts, "moved", "changed")
-    board = read_board(code, [name])
-    return Marked(board.changes[0], repinned, board.drifts)
+    _save_proposal(change, proposal.text)
+    saved_change = Change(project, change.name)  # `change` still holds the earlier text.
+    repinned = repin(code, saved_change, drifts, "moved", "changed")
+
+    board = read_board(code, [change.name])
+    return Marked(change=board.changes[0], repinned=repinned, drift=board.drifts)
 
 
 def block(name: str, reason: str, *, directory: Directory = ".") -> Marked:
@@ -134,45 +213,42 @@ def block(name: str, reason: str, *, directory: Directory = ".") -> Marked:
     if not printable(reason).strip():
         fix = f'Run `sdd block {shell_name(name)} "what it waits for"`.'
         raise UsageError("usage", "A blocked ticket needs a reason.", fix)
-    change, document = _ticket(name, directory)
+    change, proposal = _require_proposal(name, directory)
     with blaming(change.path("proposal")):
-        _save(change, with_status(document, "blocked", reason))
-    return Marked(read_board(CurrentCode(change.project), [change.name]).changes[0], [], [])
+        _save_proposal(change, with_status(proposal, "blocked", reason))
+    board = read_board(CurrentCode(change.project), [change.name])
+    return Marked(change=board.changes[0], repinned=[], drift=[])
 
 
-def _remembered(project: Project, store: str, name: str) -> dict[str, str]:
-    from sdd.project.stores import Store
-
-    with suppress(SddError):
-        store = store or project.config.sdd.store
-    texts = Store(project, store or "openspec").remembered(name)
-    return {key: without_pins(Document(text)) for key, text in texts.items()}
-
-
-def _ticket(name: str, directory: Directory) -> tuple[Change, Document]:
+def _require_proposal(name: str, directory: Directory) -> tuple[Change, Document]:
     project = Project.find(directory)
     change = Change(project, project.existing(name))
-    if not (document := change.document("proposal")):
+    proposal = change.document("proposal")
+    if not proposal:
         fix = f"Write one with `sdd propose {shell_name(change.name)}`."
         raise SddError("no-ticket", f"{change.name} has no ticket yet.", fix)
-    return change, document
+    return change, proposal
 
 
-def _save(change: Change, text: str) -> None:
-    if text != change.project.read(path := change.path("proposal")):
+def _refuse_obstacles(change: Change, proposal: Document) -> None:
+    """Ask the gate about the backlog as it would be with this proposal saved."""
+    backlog = read_backlog(change.project)
+    tickets = {**backlog.tickets, change.name: change.ticket_in(proposal)}
+    errors = obstacles(change.name, replace(backlog, tickets=tickets))
+    if not errors:
+        return
+    first = errors[0]
+    reasons = " ".join(error.message for error in errors)
+    raise SddError(
+        first.code,
+        f"{change.name} can't be ready. {reasons}",
+        f"{first.fix} Then run `sdd ready {shell_name(change.name)}` again.",
+        path=first.path or change.path("proposal"),
+        line=first.line,
+    )
+
+
+def _save_proposal(change: Change, text: str) -> None:
+    path = change.path("proposal")
+    if text != change.project.read(path):
         change.project.write(path, text)
-
-
-def _texts(change: Change) -> dict[str, str]:
-    """Every Markdown file of a change, in the order of reading. A bad one hides no other."""
-    paths = []
-    for kind in change.schema.kinds:
-        paths += change.paths(kind.id)
-    texts = {}
-    for path in dict.fromkeys(paths + change.project.markdown_under(change.folder)):
-        try:
-            if text := change.project.read(path):
-                texts[path] = without_pins(Document(text))
-        except SddError as error:
-            texts[path] = f"({error.message} {error.fix})\n"
-    return texts

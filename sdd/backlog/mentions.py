@@ -12,9 +12,15 @@ from sdd.documents.markdown import Document
 from sdd.errors import SddError
 from sdd.project.change import Change
 
-_LINES = r"\d{1,9}(?:[-–]\d{1,9})?(?!\d)"
-_MENTION = re.compile(rf"(?<![\w./@+-])([\w./@+-]++):({_LINES}(?:, ?{_LINES}(?=[,`]))*+)")
-_HINT = re.compile(r":(?<=[A-Za-z]:)\d")
+_PATH_CHARACTER = r"[\w./@+-]"
+_LINE_RANGE = r"\d{1,9}(?:[-–]\d{1,9})?(?!\d)"  # `4` or `4-6`
+_MENTION = re.compile(
+    rf"(?<!{_PATH_CHARACTER})(?P<path>{_PATH_CHARACTER}++):"
+    # A further range must end in a comma or a backtick: `a.py:4, 9 times` cites only line 4.
+    rf"(?P<lines>{_LINE_RANGE}(?:, ?{_LINE_RANGE}(?=[,`]))*+)"
+)
+# A quick test that rules out most text. It starts at the colon, which is fast to search for.
+_LETTER_COLON_DIGIT = re.compile(r":(?<=[A-Za-z]:)\d")
 
 
 @dataclass(frozen=True)
@@ -29,35 +35,59 @@ class Mention:
 
     @property
     def last(self) -> int:
+        """The highest line that it cites."""
         return max(map(int, re.findall(r"\d+", self.lines)))
 
 
 def mentions(code: CurrentCode, change: Change) -> list[Mention]:
     """Those that name a file. An absent path is most often one to create, or an example."""
-    found = []
+    in_change = []
     for kind in change.schema.pinned:
         with suppress(SddError):  # `sdd check` reports what can't be read.
-            document = change.document(kind)
-            for line, written, lines in _written(document, code.project.prefix) if document else ():
-                if paths := _meant(code, written):
-                    found.append(Mention(change.path(kind), line, written, lines, paths))
-    return found
+            in_change += _mentions_in(code, change, kind)
+    return in_change
 
 
-def _written(document: Document, prefix: str) -> Iterator[tuple[int, str, str]]:
-    known = {(pin.path, pin.span) for pin in pins.read_pins(document).pins}
-    for cited in pins.citations(document, prefix):
-        if (cited.path, cited.span) not in known:
-            yield cited.line, cited.path, str(cited.span)
-    for number, line in enumerate(document.prose if _HINT.search(document.text) else (), 1):
-        if _HINT.search(line):
-            for found in _MENTION.finditer(pins.LINK.sub(" ", line)):
-                yield number, found[1], found[2]
+def _mentions_in(code: CurrentCode, change: Change, kind: str) -> list[Mention]:
+    document = change.document(kind)
+    if not document:
+        return []
+    citations = [*_unpinned_links(document, code.project.prefix), *_plain_citations(document)]
+    in_document = []
+    for line, written, lines in citations:
+        paths = _files_meant(code, written)
+        if paths:
+            mention = Mention(
+                document=change.path(kind), line=line, written=written, lines=lines, paths=paths
+            )
+            in_document.append(mention)
+    return in_document
 
 
-def _meant(code: CurrentCode, written: str) -> list[str]:
+def _unpinned_links(document: Document, prefix: str) -> Iterator[tuple[int, str, str]]:
+    """Each one's line in the document, its path and the lines that it cites."""
+    pinned_places = {(pin.path, pin.span) for pin in pins.read_pins(document).pins}
+    for citation in pins.citations(document, prefix):
+        if (citation.path, citation.span) not in pinned_places:
+            yield citation.line, citation.path, str(citation.span)
+
+
+def _plain_citations(document: Document) -> Iterator[tuple[int, str, str]]:
+    """The same, for each `loans.py:4-6` outside a link."""
+    if not _LETTER_COLON_DIGIT.search(document.text):
+        return
+    for number, line in enumerate(document.prose, 1):
+        if not _LETTER_COLON_DIGIT.search(line):
+            continue
+        without_links = pins.LINK.sub(" ", line)
+        for match in _MENTION.finditer(without_links):
+            yield number, match["path"], match["lines"]
+
+
+def _files_meant(code: CurrentCode, written: str) -> list[str]:
+    """The file at this path, or else all those whose path ends in it."""
     path = written.removeprefix("./")
     if code.has(path):
         return [path]
-    named = code.by_name.get(posixpath.basename(path), [])
-    return [known for known in named if known.endswith(f"/{path}")]
+    same_name = code.by_name.get(posixpath.basename(path), [])
+    return [candidate for candidate in same_name if candidate.endswith(f"/{path}")]

@@ -7,38 +7,53 @@ from sdd import git
 from sdd.project.project import Project
 
 RECENT_COMMITS = 1000
-_CHANGED = ("--name-status", "-z", "-M", "--relative", "--no-ext-diff", "--no-textconv")
+_LIST_CHANGED_FILES = ("--name-status", "-z", "-M", "--relative", "--no-ext-diff", "--no-textconv")
+_NO_OBJECT = "0" * 40
 
 
 def earlier_texts(project: Project, wanted: Sequence[tuple[str, str]]) -> Iterator[list[str]]:
     """The lines of each (commit, path) in turn; none where this clone doesn't have them."""
-    names = [
-        f"{commit}:./{path}"
-        if re.fullmatch("[0-9a-f]{7,64}", commit) and path.isprintable() and "../" not in path
-        else "0" * 40
-        for commit, path in wanted
-    ]
+    names = [_object_name(commit, path) for commit, path in wanted]
     for blob in git.blobs(project.root, names, git.OFFLINE):
         text = (blob or b"").decode("utf-8-sig", "replace")
-        yield text.removesuffix("\n").split("\n") if text else []
+        if text:
+            yield text.removesuffix("\n").split("\n")
+        else:
+            yield []
 
 
 def renames(project: Project) -> dict[str, str]:
     """Each renamed file's next name, from the staged changes and the recent commits."""
-    listing = _ask(project, "diff-index", "--cached", *_CHANGED, "HEAD", "--")
-    listing += _ask(project, "log", f"-{RECENT_COMMITS}", "--format=", *_CHANGED)
-    found: dict[str, str] = {}
-    fields = iter(listing.split("\0")[:-1])
+    staged = _ask_git(project, "diff-index", "--cached", *_LIST_CHANGED_FILES, "HEAD", "--")
+    committed = _ask_git(project, "log", f"-{RECENT_COMMITS}", "--format=", *_LIST_CHANGED_FILES)
+    next_names: dict[str, str] = {}
+    # Each file has two fields, its status and its path. A rename has the new path as a third.
+    fields = iter(_fields(staged + committed))
     for status, path in zip(fields, fields, strict=False):
         if status.lstrip().startswith("R"):
-            found.setdefault(path, next(fields))
-    return found
+            new_path = next(fields)
+            next_names.setdefault(path, new_path)  # The latest rename is listed first.
+    return next_names
 
 
 def untracked(project: Project) -> list[str]:
-    return _ask(project, "ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]
+    return _fields(_ask_git(project, "ls-files", "-z", "--others", "--exclude-standard"))
 
 
-def _ask(project: Project, *args: str) -> str:
+def _object_name(commit: str, path: str) -> str:
+    """Both come from a document, so git is given only a commit id and a path inside the root."""
+    is_commit_id = re.fullmatch("[0-9a-f]{7,64}", commit)
+    is_plain_path = path.isprintable() and "../" not in path
+    if is_commit_id and is_plain_path:
+        return f"{commit}:./{path}"
+    return _NO_OBJECT
+
+
+def _fields(listing: str) -> list[str]:
+    """With `-z`, git ends each field with a NUL."""
+    return listing.split("\0")[:-1]
+
+
+def _ask_git(project: Project, *args: str) -> str:
     """Git's answer, or nothing: there may be no repository, or no commit."""
     return git.attempt(project.root, *args, env=git.OFFLINE).stdout
