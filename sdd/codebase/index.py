@@ -1,87 +1,103 @@
 """The survey's index: SQLite FTS5 in the user's cache, brought up to date before every use."""
 
-import hashlib
 import json
 import math
 import os
-import re
 import sqlite3
-import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from sdd import disk
-from sdd.codebase import kinds
 from sdd.codebase.commits import recent_commits
-from sdd.codebase.outline import definitions
+from sdd.codebase.indexer import Indexer, ensure_tables
 from sdd.codebase.view import Codebase
-from sdd.codebase.words import spell
 from sdd.errors import OutsideError
 
-VERSION = 3  # Raise it whenever a file would be indexed differently.
-MAX_BYTES = 1_000_000
 _WAIT_SECONDS = 20
-_CLOCK_TICK_NS = 2 * 10**9
-_FIELDS = ("code", "tests", "docs", "names", "paths")
-_SCHEMA = (
-    "CREATE TABLE files (id INTEGER PRIMARY KEY, path, stamp, kind, peripheral, digest, imports)",
-    "CREATE TABLE definitions (file, line, name, PRIMARY KEY (file, line)) WITHOUT ROWID",
-    "CREATE INDEX definers ON definitions (name)",
-    "CREATE TABLE history AS SELECT '' AS head, '{}' AS commits",
-    *(f"CREATE VIRTUAL TABLE {field} USING fts5(terms, tokenize=ascii)" for field in _FIELDS),
-    f"PRAGMA user_version = {VERSION}",
-)
-_IMPORT = re.compile(r"\n[ \t]*(?:from|import|(?:pub )?use|#include|require\w*|\} from)\b.*")
+_THROWAWAY = ""  # To SQLite, no name means a temporary database.
 
-Progress = Callable[[int, int], None]
+Progress = Callable[[int, int], None]  # It is told how many files are done, and of how many.
 T = TypeVar("T")
 
 
-class Entry(NamedTuple):
-    id: int
-    stamp: str
-    kind: str
-    peripheral: bool
+def consult(codebase: Codebase, ask: Callable[["Index"], T], progress: Progress | None = None) -> T:
+    """Answer from the saved index; failing that from a new one; failing that from a throwaway."""
+
+    def answer_from(database: Path | str) -> T:
+        db = sqlite3.connect(database, timeout=_WAIT_SECONDS, isolation_level=None)
+        with closing(db), db:
+            # One transaction, so that a second run waits and a killed one leaves no trace.
+            db.execute("BEGIN IMMEDIATE")
+            ensure_tables(db)
+            return ask(Index(db, codebase, progress))
+
+    saved = disk.cache_folder(codebase.root) / "survey.sqlite"
+    with suppress(OSError, sqlite3.Error):
+        return _answer_or_rebuild(saved, answer_from)
+    try:
+        return answer_from(_THROWAWAY)
+    except sqlite3.Error as error:
+        fix = "Free some space in the temporary folder, and use a Python whose SQLite has FTS5."
+        raise OutsideError("index-failed", f"The index can't be built: {error}.", fix) from None
+
+
+def _answer_or_rebuild(saved: Path, answer_from: Callable[[Path], T]) -> T:
+    saved.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        return answer_from(saved)
+    # SQLite doesn't notice damage inside a value, so that shows as any of these.
+    except (sqlite3.Error, ValueError, LookupError, TypeError) as error:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+            raise  # It isn't damaged: another run is using it.
+        saved.unlink()
+        return answer_from(saved)
 
 
 class Index:
-    """Queries over the visible files. A field is one of `_FIELDS`; each has its own statistics."""
+    """Queries over the visible files, and their recent commits.
+
+    A field is `code`, `tests`, `docs`, `names` or `paths`; each has its own statistics.
+    """
 
     def __init__(self, db: sqlite3.Connection, codebase: Codebase, progress: Progress | None):
         self._db = db
         # Git lists the files and reads the history on another core while this one works.
         with ThreadPoolExecutor(2) as pool:
             listing = pool.submit(codebase.files)
-            last, saved = db.execute("SELECT head, commits FROM history").fetchone()
-            history = pool.submit(recent_commits, codebase, last, json.loads(saved))
-            rows = db.execute("SELECT path, id, stamp, kind, peripheral FROM files").fetchall()
-            self.files = {os.fsdecode(row[0]): Entry._make(row[1:]) for row in rows}
-            self._refresh(codebase.root, listing.result(), progress)
-        self._paths = {entry.id: path for path, entry in self.files.items()}
+            last_head, saved_commits = db.execute("SELECT head, commits FROM history").fetchone()
+            history = pool.submit(recent_commits, codebase, last_head, json.loads(saved_commits))
+            indexer = Indexer(db, codebase.root)
+            _refresh(indexer, listing.result(), progress)
+        self.files = indexer.files
+        self._path_by_id = {file.id: path for path, file in self.files.items()}
         head, self.commits = history.result()
-        if head != last:
+        if head != last_head:
             db.execute("UPDATE history SET head = ?, commits = ?", (head, json.dumps(self.commits)))
 
     def search(self, field: str, terms: Iterable[str]) -> dict[str, float]:
         """BM25 for each file that has any of the terms."""
-        query = " OR ".join(f'"{term}"' for term in terms) or '""'
-        rows = self._db.execute(f"SELECT rowid, -bm25({field}) FROM {field}(?)", (query,))
-        return {self._paths[file]: score for file, score in rows}
+        any_term = " OR ".join(f'"{term}"' for term in terms)
+        query = f"SELECT rowid, -bm25({field}) FROM {field}(?)"
+        rows = self._db.execute(query, (any_term or '""',))
+        return {self._path_by_id[file_id]: score for file_id, score in rows}
 
     def count(self, field: str, term: str) -> int:
+        """How many files have the term."""
         query = f"SELECT count(*) FROM {field}(?)"
-        return int(self._db.execute(query, (f'"{term}"',)).fetchone()[0])
+        (count,) = self._db.execute(query, (f'"{term}"',)).fetchone()
+        return int(count)
 
     def definers(self, name: str) -> list[str]:
+        """The files that define exactly this name."""
         rows = self._db.execute("SELECT DISTINCT file FROM definitions WHERE name = ?", (name,))
-        return [self._paths[file] for (file,) in rows]
+        return [self._path_by_id[file_id] for (file_id,) in rows]
 
     def definition_counts(self) -> dict[str, int]:
         rows = self._db.execute("SELECT file, count(*) FROM definitions GROUP BY file")
-        return {self._paths[file]: count for file, count in rows}
+        return {self._path_by_id[file_id]: count for file_id, count in rows}
 
     def definition_lines(self, path: str) -> list[int]:
         query = "SELECT line FROM definitions WHERE file = ? ORDER BY line"
@@ -91,106 +107,28 @@ class Index:
         """A file's terms, line for line, less the extra line that holds its path."""
         file = self.files[path]
         query = f"SELECT terms FROM {file.kind} WHERE rowid = ?"
-        return str(self._db.execute(query, (file.id,)).fetchone()[0]).split("\n")[:-1]
+        (terms,) = self._db.execute(query, (file.id,)).fetchone()
+        return str(terms).split("\n")[:-1]
 
     def imports(self, path: str) -> list[str]:
         """The words on a file's import lines."""
         query = "SELECT imports FROM files WHERE id = ?"
-        return str(self._db.execute(query, (self.files[path].id,)).fetchone()[0]).split()
-
-    def _refresh(
-        self, root: Path, files: dict[str, os.stat_result], progress: Progress | None
-    ) -> None:
-        for path in self.files.keys() - files.keys():
-            self._forget(path)
-        stale = [
-            path
-            for path, status in files.items()
-            if path not in self.files or self.files[path].stamp != _stamp(status)
-        ]
-        for done, path in enumerate(stale, 1):
-            self._update(root, path, files[path])
-            if progress:
-                progress(done, len(stale))
-
-    def _update(self, root: Path, path: str, status: os.stat_result) -> None:
-        # A file written this instant could be written again under the same stamp.
-        stamp = _stamp(status) if abs(time.time_ns() - status.st_mtime_ns) > _CLOCK_TICK_NS else ""
-        kind, data = kinds.kind_of(path), b""
-        if kind and status.st_size <= MAX_BYTES:
-            with suppress(OSError), open(f"{root}/{path}", "rb") as stream:
-                data = stream.read(status.st_size)
-        digest = hashlib.sha256(data).digest()
-        if old := self.files.get(path):
-            query = "UPDATE files SET stamp = ? WHERE id = ? AND digest = ?"
-            if self._db.execute(query, (stamp, old.id, digest)).rowcount:
-                return
-            self._forget(path)
-        text = "" if b"\0" in data else data.decode("utf-8-sig", "replace")
-        if not text or (kind != "docs" and kinds.is_minified(text)):
-            kind = ""
-        peripheral = kind == "code" and kinds.is_peripheral(path, text)
-        imports = " ".join(_IMPORT.findall(f"\n{text}")) if kind == "code" else ""
-        imports = " ".join(re.findall(r"\w[\w-]*", imports))
-        row = (os.fsencode(path), stamp, kind, peripheral, digest, imports)
-        file = self._db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
-        assert file
-        self.files[path] = Entry(file, stamp, kind, peripheral)
-        if kind:
-            self._add_terms(file, path, kind, text)
-
-    def _add_terms(self, file: int, path: str, kind: str, text: str) -> None:
-        place = os.path.splitext(path)[0].replace("\n", " ")
-        fields = {kind: text.removesuffix("\n") + "\n" + f"{place} " * 3}
-        if kind == "code":
-            outline = definitions(path, text.split("\n"))
-            self._db.executemany(f"INSERT INTO definitions VALUES ({file}, ?, ?)", outline)
-            fields |= {"names": " ".join(name for _, name in outline), "paths": place}
-        for field, words in fields.items():
-            query = f"INSERT INTO {field} (rowid, terms) VALUES (?, ?)"
-            self._db.execute(query, (file, spell(words)))
-
-    def _forget(self, path: str) -> None:
-        file = self.files.pop(path).id
-        for table in ("files", *_FIELDS):
-            self._db.execute(f"DELETE FROM {table} WHERE rowid = ?", (file,))
-        self._db.execute("DELETE FROM definitions WHERE file = ?", (file,))
+        (words,) = self._db.execute(query, (self.files[path].id,)).fetchone()
+        return str(words).split()
 
 
-def consult(codebase: Codebase, ask: Callable[[Index], T], progress: Progress | None = None) -> T:
-    """Answer from the saved index; failing that from a new one; failing that from a throwaway."""
-    saved = disk.cache_folder(codebase.root) / "survey.sqlite"
-
-    def answer(database: Path | str) -> T:
-        db = sqlite3.connect(database, timeout=_WAIT_SECONDS, isolation_level=None)
-        with closing(db), db:
-            # One transaction, so that a second run waits and a killed one leaves no trace.
-            db.execute("BEGIN IMMEDIATE")
-            if db.execute("PRAGMA user_version").fetchone()[0] != VERSION:
-                for statement in _SCHEMA:
-                    db.execute(statement)
-            return ask(Index(db, codebase, progress))
-
-    with suppress(OSError, sqlite3.Error):
-        saved.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        try:
-            return answer(saved)
-        # SQLite doesn't notice damage inside a value, so that shows as any of these.
-        except (sqlite3.Error, ValueError, LookupError, TypeError) as error:
-            if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
-                saved.unlink()
-                return answer(saved)
-    try:
-        return answer("")
-    except sqlite3.Error as error:
-        fix = "Free some space in the temporary folder, and use a Python whose SQLite has FTS5."
-        raise OutsideError("index-failed", f"The index can't be built: {error}.", fix) from None
+def _refresh(
+    indexer: Indexer, visible: Mapping[str, os.stat_result], progress: Progress | None
+) -> None:
+    for path in indexer.files.keys() - visible.keys():
+        indexer.forget(path)
+    stale = indexer.stale_paths(visible)
+    for done, path in enumerate(stale, 1):
+        indexer.update(path, visible[path])
+        if progress:
+            progress(done, len(stale))
 
 
 def rarity(count: int, total: int) -> float:
-    """How much it says about a file that it has a term which `count` of `total` files have."""
+    """How telling a term is that `count` of `total` files have: BM25's inverse frequency."""
     return math.log(1 + (total - count + 0.5) / (count + 0.5))
-
-
-def _stamp(status: os.stat_result) -> str:
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

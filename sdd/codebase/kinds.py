@@ -2,55 +2,88 @@
 
 import re
 
-_SKIPPED = re.compile(
+_SKIPPED_PATH = re.compile(
+    # Specs and changes, which are matched separately, and installed packages.
     r"(?:^|/)(?:openspec/(?:changes|specs)|node_modules)/|^openspec/"
+    # Lock files, and whatever else is built or is not text.
     r"|(?:^|/)(?:package-lock\.json|pnpm-lock\.yaml|go\.sum)$"
     r"|\.(?:min\.js|min\.css|map|lock|snap|svg|po|mo|png|jpe?g|gif|ico|pdf|zip|gz|woff2?|ttf)$"
 )
-_TEST = re.compile(
+_TEST_PATH = re.compile(
+    # Folders at any depth: tests/, fixtures/, api-tests/, LoanTests/.
     r"(?:^|/)(?:tests|__tests?__|__mocks__|test_?data|fixtures|e2e|[\w.-]+[-_.]tests?)/|Tests?/"
+    # Folders at the top. Markdown in spec/ is a specification.
+    r"|^(?:test|testing)/|^spec/(?!.*\.md$)"
     # Python names its tests, so its other modules in a nested `test` are a library for testing.
-    r"|^(?:test|testing)/|^spec/(?!.*\.md$)|/test/(?![^/]*\.py$)"
-    r"|(?:^|/)(?:test_[^/]*|conftest|tests)\.\w+$|(?:[-_.]tests?|[_.]spec|[a-z]Tests?)\.\w+$"
+    r"|/test/(?![^/]*\.py$)"
+    # Files: test_loans.py, conftest.py, loans_test.go, loans.spec.ts, LoanTest.java.
+    r"|(?:^|/)(?:test_[^/]*|conftest|tests)\.\w+$"
+    r"|(?:[-_.]tests?|[_.]spec|[a-z]Tests?)\.\w+$"
     r"|\.feature$"
 )
-_DOC = re.compile(
+_DOC_PATH = re.compile(
     r"\.(?:mdx?|markdown|rst|adoc|rdoc|org|tex|(?<!CMakeLists\.)(?<!requirements\.)txt)$"
     r"|(?:^|/)(?:README|CHANGE(?:S|LOG)|LICEN[SC]E|COPYING|AUTHORS|NEWS|NOTICE)[^/.]*$"
 )
-_PERIPHERAL = re.compile(
-    r"(?:^|/)(?:docs?|examples?|samples?|demos?|tutorials?|bench(?:es|marks?)?|vendor(?:ed)?|deps|"
-    r"extern(?:als?)?|third[-_]?party|dist|generated|\.\w+)/|\.(?:pb|gen|generated)\.\w+$|_pb2\."
+_PERIPHERAL_PATH = re.compile(
+    # Folders of examples, of other people's code and of output, and hidden ones.
+    r"(?:^|/)(?:docs?|examples?|samples?|demos?|tutorials?|bench(?:es|marks?)?|"
+    r"vendor(?:ed)?|deps|extern(?:als?)?|third[-_]?party|dist|generated|\.\w+)/"
+    # Generated files: loans.pb.go, loans_pb2.py.
+    r"|\.(?:pb|gen|generated)\.\w+$|_pb2\."
 )
-_DATA = re.compile(r"(?:^|/)\.?[^/.]*$|\.(?:json|ya?ml|toml|ini|cfg|conf|xml|[ct]sv|dat|ipynb)$")
-_GENERATED = re.compile(r"(?i)@generated|do not edit|auto-?generated|automatically generated")
-_TEST_AFFIX = re.compile(r"^tests?_?|[_-]?(?:tests?|spec)$|[_-]")
+_DATA_PATH = re.compile(
+    r"(?:^|/)\.?[^/.]*$"  # No suffix: Makefile, .gitignore.
+    r"|\.(?:json|ya?ml|toml|ini|cfg|conf|xml|[ct]sv|dat|ipynb)$"
+)
+_GENERATED_NOTICE = re.compile(
+    r"(?i)@generated|do not edit|auto-?generated|automatically generated"
+)
+_TEST_AFFIX_OR_SEPARATOR = re.compile(r"^tests?_?|[_-]?(?:tests?|spec)$|[_-]")
+
+_HEADER_CHARACTERS = 600
+_MINIFIED_CHARACTERS = 5000
+_MINIFIED_LINE_LENGTH = 300
+_NAMED_BY_FOLDER = ("__init__", "index", "mod")
 
 
 def kind_of(path: str) -> str:
     """`code`, `tests` or `docs`; "" for what nobody wants ranked, such as a lock file."""
-    if _SKIPPED.search(path):
+    if _SKIPPED_PATH.search(path):
         return ""
-    return "tests" if _TEST.search(path) else "docs" if _DOC.search(path) else "code"
+    if _TEST_PATH.search(path):
+        return "tests"
+    if _DOC_PATH.search(path):
+        return "docs"
+    return "code"
 
 
 def is_peripheral(path: str, text: str) -> bool:
     """Configuration, examples, vendored and generated code: seldom where a change is made."""
-    return bool(_PERIPHERAL.search(path) or _DATA.search(path) or _GENERATED.search(text, 0, 600))
+    if _PERIPHERAL_PATH.search(path) or _DATA_PATH.search(path):
+        return True
+    return bool(_GENERATED_NOTICE.search(text, endpos=_HEADER_CHARACTERS))
 
 
 def is_minified(text: str) -> bool:
-    return len(text) > 5000 + 300 * text.count("\n")
+    """Whether it is far longer than its number of lines would explain."""
+    return len(text) > _MINIFIED_CHARACTERS + _MINIFIED_LINE_LENGTH * text.count("\n")
 
 
 def module_name(path: str) -> str:
-    """The name by which other files know this one."""
-    folder, _, name = path.rpartition("/")
-    name = name.partition(".")[0]
-    return folder.rpartition("/")[2] if folder and name in ("__init__", "index", "mod") else name
+    """The name by which other files know this one: `loans` for loans.py and loans/index.ts."""
+    folder, _, file_name = path.rpartition("/")
+    name = file_name.partition(".")[0]
+    if folder and name in _NAMED_BY_FOLDER:
+        return folder.rpartition("/")[2]
+    return name
 
 
 def subject(path: str) -> str:
-    """The same for a file and for the test that is named after it."""
-    name = _TEST_AFFIX.sub("", module_name(path).lower())
-    return name or path.rpartition("/")[0].rpartition("/")[2].lower()
+    """What a file and its test share: `duedate` for due_date.py and DueDateTest.java."""
+    name = _TEST_AFFIX_OR_SEPARATOR.sub("", module_name(path).lower())
+    if name:
+        return name
+    # A file such as loans/tests.py is named after its folder.
+    folder = path.rpartition("/")[0]
+    return folder.rpartition("/")[2].lower()

@@ -8,7 +8,11 @@ from typing import NamedTuple
 from sdd.codebase.index import Index
 from sdd.documents.pins import Span
 
-_SHORTEST, _LONGEST = 10, 30
+_MIN_LINES = 10
+_MAX_LINES = 30
+_MAX_PASSAGES = 2
+_NEARLY_AS_GOOD = 0.6  # As a share of the best passage's score.
+_SATURATION = 1.2  # As in BM25: each repeat of a term adds less, and this many earn half.
 
 
 class Passage(NamedTuple):
@@ -20,28 +24,43 @@ class Passage(NamedTuple):
 def best_passages(index: Index, path: str, weights: dict[str, float]) -> list[Passage]:
     """The best one, and the next if it is nearly as good. Terms come weightiest first."""
     lines = index.lines(path)
-    paragraphs = (number for number, line in enumerate(lines, 2) if not line.strip())
-    found = []
-    for span in _spans(index.definition_lines(path) or paragraphs, len(lines)):
-        if words := list(filter(weights.__contains__, " ".join(span.of(lines)).split())):
-            counts = Counter(words)
-            score = math.fsum([weights[term] * n / (n + 1.2) for term, n in counts.items()])
-            found.append(Passage(score, span, words))
-    found.sort(key=lambda passage: -passage.score)
-    return [
-        Passage(score, span, sorted(set(words), key=lambda term: (-weights[term], term)))
-        for score, span, words in found[:2]
-        if score >= 0.6 * found[0].score
-    ]
+    starts = index.definition_lines(path) or _paragraph_starts(lines)
+    passages = []
+    for span in _spans(starts, len(lines)):
+        span_terms = " ".join(span.of(lines)).split()
+        topic_terms = list(filter(weights.__contains__, span_terms))  # This is a hot loop.
+        if topic_terms:
+            counts = Counter(topic_terms)
+            passages.append(Passage(_score(counts, weights), span, list(counts)))
+    passages.sort(key=lambda passage: -passage.score)
+
+    chosen = []
+    for passage in passages[:_MAX_PASSAGES]:
+        if passage.score >= _NEARLY_AS_GOOD * passages[0].score:
+            passage.terms.sort(key=lambda term: (-weights[term], term))
+            chosen.append(passage)
+    return chosen
 
 
-def _spans(cuts: Iterable[int], length: int) -> Iterator[Span]:
+def _score(counts: Counter[str], weights: dict[str, float]) -> float:
+    shares = [weights[term] * count / (count + _SATURATION) for term, count in counts.items()]
+    return math.fsum(shares)
+
+
+def _paragraph_starts(lines: list[str]) -> list[int]:
+    return [number + 1 for number, line in enumerate(lines, 1) if not line.strip()]
+
+
+def _spans(starts: Iterable[int], line_count: int) -> Iterator[Span]:
+    """Cut a file before these lines. Long pieces are divided, and short ones join the next."""
     start = 1
-    for cut in (*cuts, length + 1):
-        while cut - start > _LONGEST:
-            step = min(_LONGEST, cut - start - _SHORTEST)
-            yield Span(start, start + step - 1)
-            start += step
-        if cut - start >= _SHORTEST or start < cut > length:
+    for cut in (*starts, line_count + 1):
+        while cut - start > _MAX_LINES:
+            length = min(_MAX_LINES, cut - start - _MIN_LINES)  # Leave enough for one more.
+            yield Span(start, start + length - 1)
+            start += length
+        length = cut - start
+        is_last = cut > line_count
+        if length >= _MIN_LINES or (is_last and length > 0):
             yield Span(start, cut - 1)
             start = cut

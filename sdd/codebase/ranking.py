@@ -1,37 +1,48 @@
 """Ranks the files that a topic touches, with their best lines and the reasons. No model."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os.path import splitext
 
 from sdd.codebase import signals
 from sdd.codebase.index import Index, Progress, consult
-from sdd.codebase.inquiry import Inquiry, best
+from sdd.codebase.inquiry import Inquiry, Scores, best
 from sdd.codebase.kinds import subject
 from sdd.codebase.signals import Evidence
-from sdd.codebase.topic import read_topic
+from sdd.codebase.topic import Topic, read_topic
 from sdd.codebase.view import Codebase
 from sdd.codebase.words import terms
 from sdd.documents.pins import Span
 
-# Fitted by benchmarks/fit_weights.py. From `active` on, each builds on the scores so far.
+# A file's score is the sum, over the signals, of the weight times the strength (about 0 to 1).
+# Fitted by benchmarks/fit_weights.py. A file's reasons are given in this order too.
 WEIGHTS = {
-    signals.traceback: 2.2,
-    signals.mentioned: 2.5,
-    signals.defines: 0.8,
-    signals.path_words: 1.0,
-    signals.name_words: 0.8,
-    signals.text: 0.8,
-    signals.title: 1.4,
-    signals.phrases: 0.8,
-    signals.history: 1.8,
-    signals.tested: 1.0,
-    signals.active: 3.1,
-    signals.substantial: 1.1,
-    signals.peripheral: -2.2,
-    signals.imported: 1.5,
-    signals.passage: 1.7,
+    # The topic points at the file:
+    signals.traceback: 2.2,  # it is in a traceback;
+    signals.mentioned: 2.5,  # its path is written out;
+    signals.defines: 0.8,  # it defines a name that the topic uses.
+    # The file shares words with the topic:
+    signals.path_words: 1.0,  # in its path;
+    signals.name_words: 0.8,  # in the names that it defines;
+    signals.text: 0.8,  # in its text;
+    signals.title: 1.4,  # in its text, and they are the title's;
+    signals.phrases: 0.8,  # in its text, side by side as in the topic.
+    # Git ties the file to the topic:
+    signals.history: 1.8,  # commits on the topic changed it;
+    signals.tested: 1.0,  # it changes with the tests on the topic.
+    # The rest build on the scores so far, so their order matters. Whatever the topic:
+    signals.active: 3.1,  # it has been changing lately;
+    signals.substantial: 1.1,  # it defines much;
+    signals.peripheral: -2.2,  # it is configuration, an example, vendored or generated.
+    # A closer look at the leading files:
+    signals.imported: 1.5,  # one of them imports it;
+    signals.passage: 1.7,  # it is one of them, and has the topic's words close together.
 }
-MAX_TESTS, MAX_DOCS = 5, 3
+MAX_TESTS = 5
+MAX_DOCS = 3
+_LEADERS_WITH_TESTS = 5
+_NAMESAKE_BONUS = 0.6  # The best file's test gets a half of it, the next one's a third, and so on.
+_MAX_WORDS_IN_REASON = 4
 
 
 @dataclass(frozen=True)
@@ -57,55 +68,87 @@ def rank(
     codebase: Codebase, topic: str, limit: int = 10, progress: Progress | None = None
 ) -> Ranking:
     """`progress` is told how many files are indexed, of how many, whenever some need it."""
-    parsed = read_topic(topic)
+    parsed_topic = read_topic(topic)
 
     def ask(index: Index) -> Ranking:
-        inquiry = Inquiry(index, parsed)
-        evidence = weigh(inquiry)
-        files = _hits(inquiry, inquiry.scores, limit, evidence)
-        docs = {} if "docs" in inquiry.kinds else inquiry.matching("docs")
-        tests = _tests(inquiry, files, min(limit, MAX_TESTS))
-        return Ranking(files, tests, _hits(inquiry, docs, min(limit, MAX_DOCS), []))
+        inquiry = Inquiry(index, parsed_topic)
+        files = _rank_files(inquiry, limit)
+        tests = _rank_tests(inquiry, files, min(limit, MAX_TESTS))
+        docs = _rank_docs(inquiry, min(limit, MAX_DOCS))
+        return Ranking(files, tests, docs)
 
     return consult(codebase, ask, progress)
 
 
 def weigh(inquiry: Inquiry) -> list[Evidence]:
     """Add every signal to the inquiry's scores, and return what each one found."""
-    found = []
+    all_evidence = []
     for signal, weight in WEIGHTS.items():
-        found.append(signal(inquiry))
-        for path, strength in found[-1].strengths.items():
+        evidence = signal(inquiry)
+        for path, strength in evidence.strengths.items():
             inquiry.scores[path] = inquiry.scores.get(path, 0) + weight * strength
-    return found
+        all_evidence.append(evidence)
+    return all_evidence
 
 
-def _tests(inquiry: Inquiry, files: tuple[Hit, ...], limit: int) -> tuple[Hit, ...]:
+def _rank_files(inquiry: Inquiry, limit: int) -> tuple[Hit, ...]:
+    reasons_by_signal = [evidence.reasons for evidence in weigh(inquiry)]
+    return _best_hits(inquiry, inquiry.scores, limit, reasons_by_signal)
+
+
+def _rank_tests(inquiry: Inquiry, files: tuple[Hit, ...], limit: int) -> tuple[Hit, ...]:
     """Tests that match the topic, and those named after a leading file."""
-    leaders = {subject(hit.path): (rank, hit) for rank, hit in [*enumerate(files[:5], 2)][::-1]}
-    scores, reasons = dict(inquiry.tests), {}
-    for path, entry in inquiry.index.files.items():
-        if entry.kind == "tests" and (leader := leaders.get(subject(path))):
-            scores[path] = scores.get(path, 0) + 0.6 / leader[0]
-            reasons[path] = f"named after {leader[1].path}"
-    return _hits(inquiry, scores, limit, [Evidence({}, reasons)])
+    leaders: dict[str, tuple[int, str]] = {}
+    for place, hit in enumerate(files[:_LEADERS_WITH_TESTS], 1):
+        leaders.setdefault(subject(hit.path), (place, hit.path))
+    scores = dict(inquiry.test_scores)
+    reasons = {}
+    for path, file in inquiry.index.files.items():
+        if file.kind == "tests" and subject(path) in leaders:
+            place, leader = leaders[subject(path)]
+            scores[path] = scores.get(path, 0) + _NAMESAKE_BONUS / (place + 1)
+            reasons[path] = f"named after {leader}"
+    return _best_hits(inquiry, scores, limit, [reasons])
 
 
-def _hits(
-    inquiry: Inquiry, scores: dict[str, float], limit: int, evidence: list[Evidence]
+def _rank_docs(inquiry: Inquiry, limit: int) -> tuple[Hit, ...]:
+    if "docs" in inquiry.ranked_kinds:
+        return ()  # They are among the files already.
+    return _best_hits(inquiry, inquiry.word_scores("docs"), limit, [])
+
+
+def _best_hits(
+    inquiry: Inquiry, scores: Scores, limit: int, reasons_by_signal: Sequence[Mapping[str, str]]
 ) -> tuple[Hit, ...]:
-    hits, topic = [], inquiry.topic
+    hits = []
     for path in best(scores, limit):
-        passages = inquiry.passages(path)
-        reasons = [some.reasons[path] for some in evidence if path in some.reasons]
-        matched = [term for passage in passages for term in passage.terms]
-        place = terms(splitext(path)[0])
-        # Some word of a long topic is in nearly every path, which is no news.
-        named = [term for term in (topic.title if matched else topic.weights) if term in place]
-        for verb, found in (("path has", named), ("matches", matched)):
-            if words := [*dict.fromkeys(topic.words[term] for term in found)]:
-                reasons.append(f"{verb} {', '.join(words[:4])}")
-        spans = tuple(passage.span for passage in passages)
-        told = tuple(reasons) or ("a weak link through history or imports",)
-        hits.append(Hit(path, round(scores[path], 3), spans, told))
+        spans = []
+        matched_terms = []
+        for passage in inquiry.passages(path):
+            spans.append(passage.span)
+            matched_terms += passage.terms
+        reasons = [by_path[path] for by_path in reasons_by_signal if path in by_path]
+        reasons += _word_reasons(inquiry.topic, path, matched_terms)
+        if not reasons:
+            reasons.append("a weak link through history or imports")
+        hits.append(Hit(path, round(scores[path], 3), tuple(spans), tuple(reasons)))
     return tuple(hits)
+
+
+def _word_reasons(topic: Topic, path: str, matched_terms: list[str]) -> list[str]:
+    """Which words of the topic are in the file's path, and which in its best passages."""
+    # Some word of a long topic is in nearly every path. That is news only if the text has none.
+    telling_terms = topic.title if matched_terms else topic.weights
+    path_terms = terms(splitext(path)[0])
+    terms_in_path = [term for term in telling_terms if term in path_terms]
+    reasons = []
+    if terms_in_path:
+        reasons.append(f"path has {_as_written(topic, terms_in_path)}")
+    if matched_terms:
+        reasons.append(f"matches {_as_written(topic, matched_terms)}")
+    return reasons
+
+
+def _as_written(topic: Topic, topic_terms: list[str]) -> str:
+    words = list(dict.fromkeys(topic.words[term] for term in topic_terms))
+    return ", ".join(words[:_MAX_WORDS_IN_REASON])

@@ -12,6 +12,12 @@ from sdd.errors import UsageError
 
 MAX_CHARACTERS = 100_000
 MAX_TERMS = 200
+_MAX_TERMS_IN_PHRASES = 150
+_TITLE_BONUS = 2  # A term that is used once has a weight of 1.
+
+# How likely a word is to be meant as a name in the code.
+WRITTEN_AS_CODE = 1.0
+_WRITTEN_AS_PROSE = 0.4
 
 _FILLER = re.compile(
     r"an?|the|[ai]s|are|was|were|be|been|its?|th(?:is|at|ese|ose|en|an|ere)|o[fnr]|to|i[fn]|for|"
@@ -20,57 +26,117 @@ _FILLER = re.compile(
     r"bug|fix|wrong|incorrect(?:ly)?|unexpected|behaviou?r|problem|using|works?|let|want|instead",
     re.IGNORECASE,
 )
-_CODE_WORD = re.compile(r"[`.](\w+)|\b(\w+)[(`]|\b(\w+(?:_|[A-Z])\w*)")
-_FILE = re.compile(r"(?<![\w./\\-])([\w./\\-]+\.\w+)(\", line \d|:\d|\(\d| in \S+\()?")
+_CODE_WORD = re.compile(
+    r"[`.](\w+)"  # `lend and .lend
+    r"|\b(\w+)[(`]"  # lend( and lend`
+    r"|\b(\w+(?:_|[A-Z])\w*)"  # due_date and dueDate
+)
+_PATH_AND_POSITION = re.compile(
+    r"(?<![\w./\\-])([\w./\\-]+\.\w+)"
+    # A position makes it a frame of a traceback: a.py", line 3; a.js:3; a.cs(3; a.py in lend(
+    r"(\", line \d|:\d|\(\d| in \S+\()?"
+)
+_FENCED_BLOCK = re.compile(r"(?s)```.*?```")
+_OVERLONG_WORD = re.compile(r"\w{80,}")
+# Combining accents belong to their word, and `\w` leaves them out.
+_WORD = re.compile("[\\w\u0300-\u036f\u3099\u309a]+")
 
 
 @dataclass(frozen=True)
 class Topic:
-    """`weights` and `words` are by term: how much the topic leans on it, and how it was written."""
-
-    weights: dict[str, float]
-    words: dict[str, str]
-    title: tuple[str, ...]
-    phrases: tuple[str, ...]
-    identifiers: dict[str, float]
-    files: tuple[str, ...]
-    frames: tuple[str, ...]
+    weights: dict[str, float]  # By term: how much the topic leans on it.
+    words: dict[str, str]  # By term: how it was first written.
+    title: tuple[str, ...]  # The terms of the first line.
+    phrases: tuple[str, ...]  # Pairs of adjacent terms.
+    identifiers: dict[str, float]  # By word, as written: how likely it is to be a name in the code.
+    files: tuple[str, ...]  # The paths that it mentions, outside tracebacks.
+    frames: tuple[str, ...]  # The paths in its tracebacks, innermost first.
 
 
 def require_topic(topic: str) -> str:
-    if not (words := printable(topic).removeprefix("\ufeff").strip()):
+    """The topic, made printable and trimmed. An empty or overlong one is refused."""
+    cleaned = printable(topic).removeprefix("\ufeff").strip()
+    if not cleaned:
         fix = 'Say what to look into, such as "let members renew a loan".'
         raise UsageError("empty-topic", "The topic is empty.", fix)
     if len(topic) > MAX_CHARACTERS:
         message = f"The topic is longer than {MAX_CHARACTERS:,} characters."
         raise UsageError("too-large", message, "Keep the part that describes the problem.")
-    return words
+    return cleaned
 
 
 def read_topic(text: str) -> Topic:
-    """The first line is the title. Traceback frames come innermost first."""
+    """The first line is the title."""
     text = text.strip()[:MAX_CHARACTERS]
-    written = _words(text)
-    counts = Counter(term for word in written for term in terms(word))
-    kept = list(counts)[:MAX_TERMS]
-    title = {term for word in _words(text.partition("\n")[0]) for term in terms(word)}
-    pairs = pairwise(terms(text)[:150])
-    prose = re.sub(r"(?s)```.*?```", "", text)
-    as_code = {"".join(groups) for groups in _CODE_WORD.findall(re.sub(r"\w{80,}", "", prose))}
-    paths = [(path.replace("\\", "/"), line) for path, line in _FILE.findall(text)]
-    frames = [path for path, line in paths if line]
+    counts: Counter[str] = Counter()
+    first_written: dict[str, str] = {}
+    for word in _telling_words(text):
+        for term in terms(word):
+            counts[term] += 1
+            first_written.setdefault(term, word)
+
+    first_line = text.partition("\n")[0]
+    title_terms = set(terms(" ".join(_telling_words(first_line))))
+    weights = {}
+    title = []
+    for term in list(counts)[:MAX_TERMS]:
+        weights[term] = 1 + math.log(counts[term])
+        if term in title_terms:
+            weights[term] += _TITLE_BONUS
+            title.append(term)
+
+    files, frames = _files_and_frames(text)
     return Topic(
-        weights={term: 1 + math.log(counts[term]) + 2 * (term in title) for term in kept},
-        words={term: word for word in reversed(written) for term in terms(word)},
-        title=tuple(term for term in kept if term in title),
-        phrases=tuple({f"{a} {b}": 0 for a, b in pairs if a in counts and b in counts}),
-        identifiers={word: 1.0 if word in as_code else 0.4 for word in _words(prose)},
-        files=tuple(dict.fromkeys(path for path, line in paths if not line)),
-        frames=tuple(dict.fromkeys(frames[::-1] if "most recent call last" in text else frames)),
+        weights=weights,
+        words=first_written,
+        title=tuple(title),
+        phrases=_phrases(text, counts),
+        identifiers=_identifiers(text),
+        files=files,
+        frames=frames,
     )
 
 
-def _words(text: str) -> list[str]:
-    # Combining accents belong to their word, and `\w` leaves them out.
-    words = re.findall("[\\w\u0300-\u036f\u3099\u309a]+", text)
-    return [word for word in words if not _FILLER.fullmatch(word)] or words
+def _telling_words(text: str) -> list[str]:
+    """The words less the fillers, unless there are only fillers."""
+    words = _WORD.findall(text)
+    telling = [word for word in words if not _FILLER.fullmatch(word)]
+    return telling or words
+
+
+def _phrases(text: str, telling_terms: Counter[str]) -> tuple[str, ...]:
+    phrases = []
+    for first, second in pairwise(terms(text)[:_MAX_TERMS_IN_PHRASES]):
+        if first in telling_terms and second in telling_terms:
+            phrases.append(f"{first} {second}")
+    return _distinct(phrases)
+
+
+def _identifiers(text: str) -> dict[str, float]:
+    prose = _FENCED_BLOCK.sub("", text)
+    code_words = set()
+    # The pattern for code would take very long over an overlong word.
+    for groups in _CODE_WORD.findall(_OVERLONG_WORD.sub("", prose)):
+        code_words.add("".join(groups))  # All but one are empty.
+    identifiers = {}
+    for word in _telling_words(prose):
+        identifiers[word] = WRITTEN_AS_CODE if word in code_words else _WRITTEN_AS_PROSE
+    return identifiers
+
+
+def _files_and_frames(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    files = []
+    frames = []
+    for written_path, position in _PATH_AND_POSITION.findall(text):
+        path = written_path.replace("\\", "/")
+        if position:
+            frames.append(path)
+        else:
+            files.append(path)
+    if "most recent call last" in text:  # Python prints the innermost frame last.
+        frames.reverse()
+    return _distinct(files), _distinct(frames)
+
+
+def _distinct(values: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(values))

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 import stat
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
@@ -15,16 +15,24 @@ from sdd.wording import did_you_mean
 
 MAX_FILES = 500_000
 MAX_FILE_BYTES = 10_000_000
+_BINARY_PROBE_BYTES = 8000  # As in git: a NUL this early makes a file binary.
+_MAX_SUGGESTED = 5
+_MAX_COMPARED = 500
 
 _SECRET_NAME = re.compile(
-    r"\.env(?![-._](?:example|sample|template|dist)$)(?:[-._].*|rc)?|id_(?:rsa|dsa|ecdsa|ed25519).*"
+    # .env, .env.local and .envrc, but not .env.example.
+    r"\.env(?![-._](?:example|sample|template|dist)$)(?:[-._].*|rc)?"
+    # SSH keys, and the files where tools keep their logins.
+    r"|id_(?:rsa|dsa|ecdsa|ed25519).*"
     r"|[._]netrc|\.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg)"
     r"|(?:credentials|\.?secrets?|client_secret.*|service[-_]?account.*)\.(?:json|ya?ml|toml)"
+    # Keys, key stores and Terraform's state, by suffix.
     r"|.*\.(?:env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfstate\.backup|tfvars)",
     re.IGNORECASE,
 )
 _SECRET_FOLDER = re.compile(r"/\.(?:git|ssh|aws|gnupg|kube)(?:/|$)", re.IGNORECASE)
-_LIST = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+_OUTSIDE_START = r"/|\.\.(?:/|$)|[A-Za-z]:/|~/"  # /etc, ../other, C:/Users, ~/notes
+_LIST_FILES = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
 
 class Codebase:
@@ -34,59 +42,60 @@ class Codebase:
         self.root = root.resolve()
         self.top = git.top_level(self.root)
         self.exclude = tuple(exclude)
-        self._known: dict[str, os.stat_result] | None = None
+        self._last_listing: Mapping[str, os.stat_result] = {}
 
     def files(self) -> dict[str, os.stat_result]:
         """The visible files as they are now, by POSIX path from the root."""
 
         # One look at each folder, where resolving its whole path would take one at every level.
         @cache
-        def direct(folder: str) -> bool:
+        def is_free_of_links(folder: str) -> bool:
             if not folder:
                 return True
-            status = os.lstat(base + folder)
-            junction = getattr(status, "st_reparse_tag", 0) and not self._is_direct(folder)
             parent = folder.rpartition("/")[0]
-            return stat.S_ISDIR(status.st_mode) and not junction and direct(parent)
+            return self._is_real_folder(folder) and is_free_of_links(parent)
 
-        base, files = f"{self.root}/", {}
-        for path, status in self._statuses(self._listed(), base):
+        files = {}
+        for path, status in self._statuses(self._listed_by_git()):
             folder = path.rpartition("/")[0]
-            if stat.S_ISREG(status.st_mode) and direct(folder) and not self.hidden(path):
+            if stat.S_ISREG(status.st_mode) and is_free_of_links(folder) and not self.hidden(path):
                 files[path] = status
-        self._known = files
+        self._last_listing = files
         return files
 
     def hidden(self, path: str) -> bool:
         """Whether a path, existing or not, is a well-known secret or is excluded."""
-        if _SECRET_NAME.fullmatch(path.rpartition("/")[2]) or _SECRET_FOLDER.search(f"/{path}"):
+        name = path.rpartition("/")[2]
+        if _SECRET_NAME.fullmatch(name) or _SECRET_FOLDER.search(f"/{path}"):
             return True
-        return bool(self.exclude) and self._excluded(path)
+        return bool(self.exclude) and self._is_excluded(path)
 
     def relative(self, path: str) -> str:
         """A path as a model or a person wrote it, from the root; "" is the root itself."""
-        written = posixpath.normpath(path.strip().replace("\\", "/") or ".")
-        inside = f"{written}/".removeprefix(f"{self.root.as_posix()}/").rstrip("/")
-        if written == "/" or re.match(r"/|\.\.(?:/|$)|[A-Za-z]:/|~/", inside) or "\0" in inside:
+        normal = posixpath.normpath(path.strip().replace("\\", "/") or ".")
+        from_root = f"{normal}/".removeprefix(f"{self.root.as_posix()}/").rstrip("/")
+        if normal == "/" or re.match(_OUTSIDE_START, from_root) or "\0" in from_root:
             fix = "Give a path from the project's root, such as src/main.py."
             raise SddError("outside-root", f"{path} is outside the project.", fix)
-        return "" if inside == "." else inside
+        if from_root == ".":
+            return ""
+        return from_root
 
     def find(self, path: str) -> str:
         """The visible file that a path names, following a link that stays among visible files."""
         path = self.relative(path)
-        real = Path(os.path.realpath(self.root / path))
-        target = real.relative_to(self.root).as_posix() if real.is_relative_to(self.root) else ""
-        if not self.hidden(path) and (target in (self._known or ()) or target in self.files()):
+        real_path = self._real_path(path)
+        if real_path.is_relative_to(self.root):
+            target = real_path.relative_to(self.root).as_posix()
+        else:
+            target = ""  # No visible file has this path.
+        # Listing the files is slow, so it is done again only for one that the last listing lacks.
+        if not self.hidden(path) and (target in self._last_listing or target in self.files()):
             return target
-        name = posixpath.basename(path)
-        twins = [known for known in self._known or () if posixpath.basename(known) == name][:5]
-        near = [known for known in self._known or () if known.startswith(path.rpartition("/")[0])]
-        hint = f"Did you mean {' or '.join(twins)}? " if twins else did_you_mean(path, near[:500])
         raise SddError(
             "no-such-file",
             f"{path or '.'} is not a file that sdd may show: it is absent, ignored or excluded.",
-            f"{hint}`list` shows what there is.",
+            f"{self._suggestion_for(path)}`list` shows what there is.",
         )
 
     def lines(self, path: str) -> list[str]:
@@ -94,15 +103,17 @@ class Codebase:
         file = self.root / self.find(path)
         try:
             with file.open("rb") as stream:
-                data = stream.read(MAX_FILE_BYTES + 1)
+                content = stream.read(MAX_FILE_BYTES + 1)
         except OSError as error:
             message = f"{path} can't be read: {error.strerror}."
             raise SddError("no-such-file", message, "Go on without it.") from None
-        if len(data) > MAX_FILE_BYTES or b"\0" in data[:8000]:
+        if len(content) > MAX_FILE_BYTES or b"\0" in content[:_BINARY_PROBE_BYTES]:
             message = f"{path} is binary, or larger than {MAX_FILE_BYTES // 10**6} MB."
             raise SddError("not-text", message, "Go on without it.")
-        text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-        return text.removesuffix("\n").split("\n") if text else []
+        text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        if not text:
+            return []
+        return text.removesuffix("\n").split("\n")
 
     @contextmanager
     def scratch_git(self) -> Iterator[dict[str, str]]:
@@ -110,17 +121,17 @@ class Codebase:
         import tempfile
 
         with tempfile.TemporaryDirectory(prefix="sdd-") as folder:
-            git.git(
-                Path(folder), "init", "--quiet", "--bare", "--template=", "--object-format=sha1"
-            )
+            options = ("--quiet", "--bare", "--template=", "--object-format=sha1")
+            git.git(Path(folder), "init", *options)
             yield {"GIT_DIR": folder, "GIT_WORK_TREE": str(self.root)}
 
-    def _listed(self) -> list[str]:
+    def _listed_by_git(self) -> list[str]:
         if self.top:
-            paths = git.git(self.root, *_LIST).split("\0")[:-1]
+            listing = git.git(self.root, *_LIST_FILES)
         else:
             with self.scratch_git() as env:
-                paths = git.git(self.root, *_LIST, env=env).split("\0")[:-1]
+                listing = git.git(self.root, *_LIST_FILES, env=env)
+        paths = listing.split("\0")[:-1]
         if len(paths) > MAX_FILES:
             raise SddError(
                 "too-many-files",
@@ -129,26 +140,51 @@ class Codebase:
             )
         return paths
 
-    def _statuses(self, paths: list[str], base: str) -> Iterator[tuple[str, os.stat_result]]:
+    def _statuses(self, paths: list[str]) -> Iterator[tuple[str, os.stat_result]]:
+        """Each of the paths that exists, with its status."""
+        prefix = f"{self.root}/"  # Joining strings is much quicker than joining paths.
         for path in paths:
             try:
-                status = os.lstat(base + path)
+                status = os.lstat(prefix + path)
             except OSError:
                 continue
             # Git lists a submodule, or a repository inside this one, as a single folder.
-            if stat.S_ISDIR(status.st_mode) and os.path.exists(f"{base}{path}/.git"):
-                if self._is_direct(folder := path.rstrip("/")):
-                    inner = git.attempt(self.root / folder, *_LIST).stdout.split("\0")[:-1]
-                    inside = [f"{folder}/{name}" for name in inner if name != "./"]
-                    yield from self._statuses(inside, base)
+            if stat.S_ISDIR(status.st_mode) and os.path.exists(f"{prefix}{path}/.git"):
+                yield from self._statuses(self._listed_in_repository(path.rstrip("/")))
             else:
                 yield path, status
 
-    def _is_direct(self, folder: str) -> bool:
-        return Path(os.path.realpath(self.root / folder)) == self.root / folder
+    def _listed_in_repository(self, folder: str) -> list[str]:
+        if self._leads_elsewhere(folder):
+            return []
+        names = git.attempt(self.root / folder, *_LIST_FILES).stdout.split("\0")[:-1]
+        return [f"{folder}/{name}" for name in names if name != "./"]
+
+    def _is_real_folder(self, folder: str) -> bool:
+        """Whether it is a folder itself, and neither a link nor one of Windows's junctions."""
+        status = os.lstat(f"{self.root}/{folder}")
+        may_be_junction = getattr(status, "st_reparse_tag", 0)
+        if may_be_junction and self._leads_elsewhere(folder):
+            return False
+        return stat.S_ISDIR(status.st_mode)
+
+    def _leads_elsewhere(self, folder: str) -> bool:
+        return self._real_path(folder) != self.root / folder
+
+    def _real_path(self, path: str) -> Path:
+        return Path(os.path.realpath(self.root / path))
+
+    def _suggestion_for(self, path: str) -> str:
+        """Files of the same name in other folders, or else a similar name in the same folder."""
+        folder, _, name = path.rpartition("/")
+        namesakes = [known for known in self._last_listing if posixpath.basename(known) == name]
+        if namesakes:
+            return f"Did you mean {' or '.join(namesakes[:_MAX_SUGGESTED])}? "
+        neighbours = [known for known in self._last_listing if known.startswith(folder)]
+        return did_you_mean(path, neighbours[:_MAX_COMPARED])
 
     @cached_property
-    def _excluded(self) -> Callable[[str], bool]:
+    def _is_excluded(self) -> Callable[[str], bool]:
         return matcher(self.exclude)
 
 
