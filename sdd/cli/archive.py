@@ -1,16 +1,18 @@
 """`sdd archive`."""
 
 from dataclasses import replace
-from typing import Any
 
 import click
 
-from sdd.cli.common import complete_change, directory_option, json_option, print_envelope, say
+from sdd.cli.common import print_envelope, print_json, print_risks
+from sdd.cli.parameters import change_argument, directory_option, json_option
 from sdd.documents.escape import printable
+
+_DIFF_COLOURS = {"+": "green", "-": "red"}
 
 
 @click.command("archive")
-@click.argument("name", shell_complete=complete_change)
+@change_argument
 @click.option("--dry-run", is_flag=True, help="Show the diff of the specs, and write nothing.")
 @click.option(
     "--allow-incomplete", is_flag=True, help="Archive despite open tasks or a faulty ticket."
@@ -23,7 +25,14 @@ from sdd.documents.escape import printable
 )
 @directory_option
 @json_option
-def archive_command(name: str, as_json: bool, **given: Any) -> None:
+def archive_command(
+    name: str,
+    dry_run: bool,
+    allow_incomplete: bool,
+    accept: tuple[str, ...],
+    directory: str,
+    as_json: bool,
+) -> None:
     """Merge a change into the specs, and move it to the archive.
 
     \b
@@ -32,10 +41,19 @@ def archive_command(name: str, as_json: bool, **given: Any) -> None:
     """
     from sdd.specs.archive import archive
 
-    envelope = archive(name, **given)
-    for note in () if as_json else envelope.risks:
-        say(f"note: {note}", err=True)
-    if given["dry_run"] and not as_json:
-        for line in printable(envelope.detailed_report).splitlines():
-            click.secho(line, fg={"+": "green", "-": "red"}.get(line[:1]))
-    print_envelope(envelope if as_json else replace(envelope, detailed_report=""), as_json)
+    envelope = archive(
+        name, directory=directory, dry_run=dry_run, allow_incomplete=allow_incomplete, accept=accept
+    )
+    if as_json:
+        print_json(envelope.to_json())
+        return
+    print_risks(envelope)
+    if dry_run:
+        _print_diff(envelope.detailed_report)
+    # The report is the diff, which only a dry run shows.
+    print_envelope(replace(envelope, detailed_report=""), as_json=False)
+
+
+def _print_diff(diff: str) -> None:
+    for line in printable(diff).splitlines():
+        click.secho(line, fg=_DIFF_COLOURS.get(line[:1]))

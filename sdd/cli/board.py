@@ -1,34 +1,25 @@
 """`sdd list`, `show`, `ready` and `block`."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from sdd.cli.common import (
-    complete_change,
+from sdd.cli.common import print_json, print_markdown, print_next, say
+from sdd.cli.parameters import (
+    change_argument,
+    complete_change_or_spec,
     directory_option,
     json_option,
-    print_json,
-    print_markdown,
-    say,
     store_option,
 )
 from sdd.cli.table import print_board, print_table
-from sdd.errors import SddError
 
 if TYPE_CHECKING:
-    from sdd.backlog.manage import Marked
+    from sdd.backlog.board import Board, Row
+    from sdd.backlog.drift import Drift
+    from sdd.backlog.manage import Marked, Shown
 
-
-def _complete_any(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
-    from sdd.project.project import Project
-
-    try:
-        project = Project.find(ctx.params.get("directory") or ".")
-        names = dict.fromkeys([*project.changes(), *project.specs(), *project.archived()])
-    except SddError:
-        return []
-    return [name for name in names if name.startswith(typed)]
+_RULE_WIDTH = 60
 
 
 @click.command("list")
@@ -49,35 +40,55 @@ def list_command(
     """
     from sdd.backlog.manage import list_changes, list_specs
 
-    if only_ready + archived + specs > 1 or (specs and graph):
+    listings_asked_for = [only_ready, archived, specs].count(True)
+    if listings_asked_for > 1 or (specs and graph):
         raise click.UsageError("Use one of --ready, --archived and --specs; specs have no graph.")
     if specs:
-        listing = list_specs(directory=directory)
-        rows = [[spec["name"], str(spec["requirements"] or "-")] for spec in listing["specs"]]
-        if as_json:
-            print_json(listing)
-        elif rows:
-            print_table(["SPEC", "REQUIREMENTS"], rows)
-        else:
-            say("There are no specs yet. `sdd archive` makes them from a change's delta specs.")
+        _print_specs(list_specs(directory=directory), as_json)
         return
     board = list_changes(directory=directory, ready=only_ready, archived=archived)
     if as_json:
-        print_json(board.to_json() | ({"graph": board.graph()} if graph else {}))
+        _print_board_json(board, with_graph=graph)
     elif graph:
         say(board.graph())
-    elif not board.changes and (only_ready or archived):
-        kind = "ready" if only_ready else "archived"
-        say(f"No change is {kind}. `sdd list` shows the open ones.")
     elif archived:
-        rows = [[row.path.rpartition("/")[2], row.state, str(row.tasks)] for row in board.changes]
-        print_table(["CHANGE", "STATE", "TASKS"], rows)
+        _print_archived(board.changes)
+    elif only_ready and not board.changes:
+        say("No change is ready. `sdd list` shows the open ones.")
     else:
         print_board(board.changes)
 
 
+def _print_specs(listing: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json(listing)
+    elif listing["specs"]:
+        rows = [[spec["name"], str(spec["requirements"] or "-")] for spec in listing["specs"]]
+        print_table(["SPEC", "REQUIREMENTS"], rows)
+    else:
+        say("There are no specs yet. `sdd archive` makes them from a change's delta specs.")
+
+
+def _print_board_json(board: "Board", with_graph: bool) -> None:
+    document = board.to_json()
+    if with_graph:
+        document["graph"] = board.graph()
+    print_json(document)
+
+
+def _print_archived(changes: list["Row"]) -> None:
+    if not changes:
+        say("No change is archived. `sdd list` shows the open ones.")
+        return
+    rows = []
+    for change in changes:
+        dated_name = change.path.rpartition("/")[2]
+        rows.append([dated_name, change.state, str(change.tasks)])
+    print_table(["CHANGE", "STATE", "TASKS"], rows)
+
+
 @click.command()
-@click.argument("name", shell_complete=_complete_any)
+@click.argument("name", shell_complete=complete_change_or_spec)
 @store_option
 @directory_option
 @json_option
@@ -94,22 +105,32 @@ def show(name: str, store: str, directory: str, as_json: bool) -> None:
     shown = manage.show(name, store=store, directory=directory)
     if as_json:
         print_json(shown.to_json())
-        return
-    if row := shown.change:
-        tasks = f" Tasks: {row.tasks}." if row.tasks.total else ""
-        say(f"{row.name}: {row.state}. {row.reason}{tasks}")
-        for one in shown.drift:
-            say(f"  drift: {one}")
+    elif shown.change:
+        _print_change(shown.change, shown)
+    else:
+        for text in shown.documents.values():
+            print_markdown(text)
+
+
+def _print_change(change: "Row", shown: "Shown") -> None:
+    headline = _headline(change)
+    if change.tasks.total:
+        headline += f" Tasks: {change.tasks}."
+    say(headline)
+    for drift in shown.drift:
+        say(f"  drift: {drift}")
     for path, text in shown.documents.items():
-        if row:
-            say(f"\n── {path.removeprefix(f'{row.path}/')} ".ljust(61, "─") + "\n")
+        document_name = path.removeprefix(f"{change.path}/")
+        rule = f"── {document_name} ".ljust(_RULE_WIDTH, "─")
+        say(f"\n{rule}\n")
         print_markdown(text)
-    if row and row.state != "done":
-        say(f"\nNext: {row.next}", err=True)
+    if change.state != "done":
+        say("", err=True)
+        print_next(change.next)
 
 
 @click.command()
-@click.argument("name", shell_complete=complete_change)
+@change_argument
 @directory_option
 @json_option
 def ready(name: str, directory: str, as_json: bool) -> None:
@@ -123,11 +144,12 @@ def ready(name: str, directory: str, as_json: bool) -> None:
     """
     from sdd.backlog import manage
 
-    _print_marked(manage.ready(name, directory=directory), as_json)
+    marked = manage.ready(name, directory=directory)
+    _print_marked(marked, as_json)
 
 
 @click.command()
-@click.argument("name", shell_complete=complete_change)
+@change_argument
 @click.argument("reason")
 @directory_option
 @json_option
@@ -140,16 +162,25 @@ def block(name: str, reason: str, directory: str, as_json: bool) -> None:
     """
     from sdd.backlog import manage
 
-    _print_marked(manage.block(name, reason, directory=directory), as_json)
+    marked = manage.block(name, reason, directory=directory)
+    _print_marked(marked, as_json)
 
 
 def _print_marked(marked: "Marked", as_json: bool) -> None:
     if as_json:
         print_json(marked.to_json())
         return
-    row = marked.change
-    say(f"{row.name}: {row.state}. {row.reason}")
-    for verb, drifts in (("Pinned again", marked.repinned), ("Not pinned", marked.drift)):
-        for one in drifts:
-            say(f"{verb} ({one.document.rpartition('/')[2]}:{one.line}): {one}")
-    say(f"Next: {row.next}", err=True)
+    say(_headline(marked.change))
+    _print_drifts("Pinned again", marked.repinned)
+    _print_drifts("Not pinned", marked.drift)
+    print_next(marked.change.next)
+
+
+def _print_drifts(label: str, drifts: list["Drift"]) -> None:
+    for drift in drifts:
+        document_name = drift.document.rpartition("/")[2]
+        say(f"{label} ({document_name}:{drift.line}): {drift}")
+
+
+def _headline(change: "Row") -> str:
+    return f"{change.name}: {change.state}. {change.reason}"

@@ -7,17 +7,21 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sdd.cli.common import complete_change, directory_option, json_option, print_json, say
+from sdd.cli.common import INTERRUPTED, print_json, say
+from sdd.cli.parameters import complete_change, directory_option, json_option
 from sdd.cli.table import one_line, print_board
 from sdd.errors import SddError
 
 if TYPE_CHECKING:
     from sdd.checking.check import CheckResult
 
-_COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
+_LEVEL_COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
+# What GitHub Actions needs escaped in an annotation's message, and in its properties.
+_MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-@click.command()
+@click.command("check")
 @click.argument("names", metavar="[NAME]...", nargs=-1, shell_complete=complete_change)
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--fix", is_flag=True, help="Follow cited code that moved; record the deltas' bases.")
@@ -31,7 +35,7 @@ _COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
 )
 @directory_option
 @json_option
-def check(
+def check_command(
     names: tuple[str, ...],
     strict: bool,
     fix: bool,
@@ -47,46 +51,44 @@ def check(
       sdd check --strict
       sdd check --fix renew-loans
     """
-    from sdd.checking import check as workflow
+    from sdd.checking.check import check
 
     if watch:
         if fix or as_json or style != "text":
             raise click.UsageError("--watch doesn't go with --fix, --json or --format.")
         with suppress(KeyboardInterrupt):  # The way to stop, and so no error to report.
             _watch(names, directory)
-        return 130
-    review = workflow.check(*names, directory=directory, fix=fix)
+        return INTERRUPTED
+    result = check(*names, directory=directory, fix=fix)
     if as_json:
-        print_json(review.to_json())
+        print_json(result.to_json())
     elif style == "markdown":
-        say(review.to_markdown(strict).rstrip())
+        say(result.to_markdown(strict).rstrip())
     elif style == "github":
-        _print_annotations(review)
+        _print_annotations(result)
     else:
-        _print_text(review)
-    return 0 if review.passed(strict) else 1
+        _print_text(result)
+    return 0 if result.passed(strict) else 1
 
 
-def _print_text(review: "CheckResult") -> None:
-    for fixed in review.fixed:
+def _print_text(result: "CheckResult") -> None:
+    for fixed in result.fixed:
         say(f"Fixed {one_line(fixed)}")
-    for finding in review.findings:
+    for finding in result.findings:
         where = one_line(f"{finding.path}:{finding.line}")
-        level = click.style(finding.level, fg=_COLOURS[finding.level], bold=True)
+        level = click.style(finding.level, fg=_LEVEL_COLOURS[finding.level], bold=True)
         click.echo(f"{where}: {level} [{finding.code}]")
         say(textwrap.indent(f"{finding.message.rstrip()}\nfix: {finding.fix}\n", "  "))
-    say(review.summary)
+    say(result.summary)
 
 
-def _print_annotations(review: "CheckResult") -> None:
-    text = {ord(char): f"%{ord(char):02X}" for char in "%\r\n"}
-    value = text | {ord(":"): "%3A", ord(","): "%2C"}
-    for finding in review.findings:
+def _print_annotations(result: "CheckResult") -> None:
+    for finding in result.findings:
         kind = "notice" if finding.level == "note" else finding.level
-        file = (review.project.prefix + finding.path).translate(value)
-        message = f"{finding.message}\n{finding.fix}".translate(text)
+        file = (result.project.prefix + finding.path).translate(_PROPERTY_ESCAPES)
+        message = f"{finding.message}\n{finding.fix}".translate(_MESSAGE_ESCAPES)
         say(f"::{kind} file={file},line={finding.line},title=sdd {finding.code}::{message}")
-    say(review.summary)
+    say(result.summary)
 
 
 def _watch(names: tuple[str, ...], directory: str) -> None:
@@ -100,4 +102,6 @@ def _watch(names: tuple[str, ...], directory: str) -> None:
             print_board(result.board.changes)
             say("")
             _print_text(result)
-        say("Watching. Ctrl-C stops." + "\n" * (not sys.stdout.isatty()), err=True)
+        say("Watching. Ctrl-C stops.", err=True)
+        if not sys.stdout.isatty():
+            say("", err=True)  # Nothing is cleared in a pipe, so a blank line parts the rounds.

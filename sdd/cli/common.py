@@ -1,4 +1,4 @@
-"""The options that commands share, and the ways that they print."""
+"""The ways that commands print and end."""
 
 import json
 import sys
@@ -7,67 +7,52 @@ from typing import TYPE_CHECKING
 import click
 
 from sdd.documents.escape import printable
-from sdd.errors import SddError
 
 if TYPE_CHECKING:
     from rich.status import Status
 
     from sdd.envelope import Envelope
+    from sdd.usage import Usage
 
-_live: "list[Status]" = []
+INTERRUPTED = 130  # The exit code that shells give to Ctrl-C.
+_MAX_MARKDOWN_WIDTH = 100
 
-directory_option = click.option(
-    "-C", "directory", default=".", metavar="DIR", help="Run as if started in DIR."
-)
-store_option = click.option(
-    "--store",
-    type=click.Choice(["openspec", "engram", "hybrid", "none"], case_sensitive=False),
-    help="Where documents are kept.  [default: sdd.store, or openspec]",
-)
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
-
-
-def complete_change(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
-    """Shell completion of the open changes' names."""
-    from sdd.project.project import Project
-
-    try:
-        names = Project.find(ctx.params.get("directory") or ".").changes()
-    except SddError:
-        return []
-    return [name for name in names if name.startswith(typed)]
-
-
-def topic_of(words: tuple[str, ...]) -> str | None:
-    """The TOPIC argument: its words, quoted or not, or standard input for `-`."""
-    from sdd.codebase.topic import MAX_CHARACTERS
-
-    if words == ("-",):
-        return sys.stdin.read(MAX_CHARACTERS + 1)
-    return " ".join(words) if words else None
+_spinner: "Status | None" = None
 
 
 def status(text: str | None) -> None:
     """Show what is going on at the foot of a terminal, until something is printed."""
+    global _spinner
     if text is None:
-        while _live:
-            _live.pop().stop()
-    elif _live:
-        _live[0].update(text)
+        _stop_spinner()
+    elif _spinner:
+        _spinner.update(text)
     elif sys.stderr.isatty():
         from rich.console import Console
 
-        _live.append(Console(stderr=True).status(text))
-        _live[0].start()
+        _spinner = Console(stderr=True).status(text)
+        _spinner.start()
+
+
+def _stop_spinner() -> None:
+    global _spinner
+    spinner = _spinner
+    _spinner = None
+    if spinner:
+        spinner.stop()
 
 
 def say(text: str, err: bool = False) -> None:
-    status(None)
+    _stop_spinner()
     click.echo(printable(text), err=err)
 
 
+def print_next(step: str) -> None:
+    say(f"Next: {step}", err=True)
+
+
 def print_json(value: object) -> None:
-    status(None)
+    _stop_spinner()
     click.echo(json.dumps(value, indent=2))
 
 
@@ -81,10 +66,11 @@ def print_markdown(text: str) -> None:
 
     from sdd.documents.markdown import Document
 
-    status(None)
+    _stop_spinner()
     console = Console()
-    shown = Markdown(printable("\n".join(Document(text).visible)), hyperlinks=True)
-    console.print(shown, width=min(console.width, 100))
+    visible_text = printable("\n".join(Document(text).visible))
+    markdown = Markdown(visible_text, hyperlinks=True)
+    console.print(markdown, width=min(console.width, _MAX_MARKDOWN_WIDTH))
 
 
 def print_envelope(envelope: "Envelope", as_json: bool) -> None:
@@ -95,16 +81,26 @@ def print_envelope(envelope: "Envelope", as_json: bool) -> None:
     if envelope.detailed_report:
         print_markdown(envelope.detailed_report)
         say("", err=True)
-    label = "" if envelope.status == "success" else f"{envelope.status.capitalize()}: "
-    if label or envelope.executive_summary not in envelope.detailed_report:
-        say(label + envelope.executive_summary, err=True)
+    if envelope.status != "success":
+        say(f"{envelope.status.capitalize()}: {envelope.executive_summary}", err=True)
+    elif envelope.executive_summary not in envelope.detailed_report:
+        say(envelope.executive_summary, err=True)
     for path in envelope.artifacts:
         say(f"Wrote {path}", err=True)
-    if (usage := envelope.usage).turns:
-        say(
-            f"{usage.model or usage.engine}: {usage.turns} turns, {usage.input_tokens:,} tokens in "
-            f"(and {usage.cached_tokens:,} cached), {usage.output_tokens:,} out",
-            err=True,
-        )
+    if envelope.usage.turns:
+        _print_usage(envelope.usage)
     if envelope.next_recommended:
-        say(f"Next: {envelope.next_recommended}", err=True)
+        print_next(envelope.next_recommended)
+
+
+def print_risks(envelope: "Envelope") -> None:
+    for risk in envelope.risks:
+        say(f"note: {risk}", err=True)
+
+
+def _print_usage(usage: "Usage") -> None:
+    say(
+        f"{usage.model or usage.engine}: {usage.turns} turns, {usage.input_tokens:,} tokens in "
+        f"(and {usage.cached_tokens:,} cached), {usage.output_tokens:,} out",
+        err=True,
+    )

@@ -2,28 +2,22 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
 from sdd.agents.engine import Options
-from sdd.cli.common import (
-    complete_change,
-    directory_option,
-    json_option,
-    print_envelope,
-    print_json,
-    say,
-)
+from sdd.cli.common import print_envelope, print_json, print_next, say
+from sdd.cli.parameters import change_argument, complete_change, directory_option, json_option
 from sdd.cli.thinking import Terminal, engine_options
+from sdd.wording import shell_name
 
 if TYPE_CHECKING:
     from sdd.backlog.claims import Claim
+    from sdd.envelope import Envelope
 
-_name = click.argument("name", shell_complete=complete_change)
-_any_name = click.argument("name", default="", shell_complete=complete_change)
-_who = click.option(
+_optional_change_argument = click.argument("name", default="", shell_complete=complete_change)
+_who_option = click.option(
     "--as",
     "who",
     default="",
@@ -33,8 +27,8 @@ _who = click.option(
 
 
 @click.command()
-@_any_name
-@_who
+@_optional_change_argument
+@_who_option
 @directory_option
 @json_option
 def claim(name: str, who: str, directory: str, as_json: bool) -> None:
@@ -45,15 +39,18 @@ def claim(name: str, who: str, directory: str, as_json: bool) -> None:
       sdd claim renew-loans --as ci-3
     """
     from sdd.delivery.claim import claim
-    from sdd.wording import shell_name
 
     taken = claim(name, directory=directory, who=who)
-    following = f"sdd deliver {shell_name(taken.name)}"
-    _print(taken, f"{taken.owner} now holds {taken.name}.", following, as_json)
+    _print_claim(
+        taken,
+        summary=f"{taken.owner} now holds {taken.name}.",
+        next_command=f"sdd deliver {shell_name(taken.name)}",
+        as_json=as_json,
+    )
 
 
 @click.command()
-@_name
+@change_argument
 @click.option("--force", is_flag=True, help="Free it even if another checkout holds it.")
 @directory_option
 @json_option
@@ -67,27 +64,31 @@ def release(name: str, force: bool, directory: str, as_json: bool) -> None:
     from sdd.delivery.claim import release
 
     freed = release(name, directory=directory, force=force)
-    said = f"Released {freed.name}, which {freed.owner} had held for {freed.age}."
-    _print(replace(freed, stage="released"), said, "sdd list", as_json)
+    _print_claim(
+        replace(freed, stage="released"),
+        summary=f"Released {freed.name}, which {freed.owner} had held for {freed.age}.",
+        next_command="sdd list",
+        as_json=as_json,
+    )
 
 
 @click.command()
-@_any_name
+@_optional_change_argument
 @click.option(
     "--mode",
     type=click.Choice(("adhoc", "team"), case_sensitive=False),
     help="The agent alone, or with a planner and a reviewer.  [default: adhoc, or as configured]",
 )
-@click.option("--all", "every", is_flag=True, help="Go on until no ticket is ready.")
+@click.option("--all", "all_ready", is_flag=True, help="Go on until no ticket is ready.")
 @click.option("--resume", is_flag=True, help="Go on with this checkout's stopped delivery.")
-@_who
+@_who_option
 @engine_options
 @directory_option
 @json_option
 def deliver(
     name: str,
     mode: str | None,
-    every: bool,
+    all_ready: bool,
     resume: bool,
     who: str,
     options: Options,
@@ -106,16 +107,25 @@ def deliver(
     """
     from sdd.delivery.deliver import deliver, deliver_all
 
-    if name and every:
-        raise click.UsageError("Give a name or --all, not both.", click.get_current_context())
-    run = deliver_all if every else partial(deliver, name)
-    done = run(directory=directory, mode=mode or "", resume=resume, who=who, options=options)
-    print_envelope(done, as_json)
-    click.get_current_context().exit(int(done.outcome == "failed"))
+    ctx = click.get_current_context()
+    if name and all_ready:
+        raise click.UsageError("Give a name or --all, not both.", ctx)
+    mode = mode or ""
+    envelope: Envelope
+    if all_ready:
+        envelope = deliver_all(
+            directory=directory, mode=mode, resume=resume, who=who, options=options
+        )
+    else:
+        envelope = deliver(
+            name, directory=directory, mode=mode, resume=resume, who=who, options=options
+        )
+    print_envelope(envelope, as_json)
+    ctx.exit(_exit_code(envelope))
 
 
 @click.command()
-@_name
+@change_argument
 @directory_option
 @json_option
 def verify(name: str, directory: str, as_json: bool) -> int:
@@ -127,14 +137,14 @@ def verify(name: str, directory: str, as_json: bool) -> int:
     """
     from sdd.delivery.verify import verify
 
-    done = verify(name, directory=directory, observer=Terminal())
-    print_envelope(done, as_json)
-    return int(done.outcome == "failed")
+    envelope = verify(name, directory=directory, observer=Terminal())
+    print_envelope(envelope, as_json)
+    return _exit_code(envelope)
 
 
 @click.command()
-@_name
-@_who
+@change_argument
+@_who_option
 @directory_option
 @json_option
 def approve(name: str, who: str, directory: str, as_json: bool) -> None:
@@ -148,14 +158,24 @@ def approve(name: str, who: str, directory: str, as_json: bool) -> None:
     """
     from sdd.delivery.finish import approve
 
-    print_envelope(approve(name, directory=directory, who=who, observer=Terminal()), as_json)
+    envelope = approve(name, directory=directory, who=who, observer=Terminal())
+    print_envelope(envelope, as_json)
 
 
-def _print(claim: "Claim", said: str, following: str, as_json: bool) -> None:
+def _print_claim(claim: "Claim", *, summary: str, next_command: str, as_json: bool) -> None:
     if as_json:
-        since = datetime.fromtimestamp(claim.since, UTC).isoformat()
-        held = {"name": claim.name, "assigned_to": claim.owner, "stage": claim.stage}
-        print_json(held | {"since": since, "next": following})
+        document = {
+            "name": claim.name,
+            "assigned_to": claim.owner,
+            "stage": claim.stage,
+            "since": datetime.fromtimestamp(claim.since, UTC).isoformat(),
+            "next": next_command,
+        }
+        print_json(document)
     else:
-        say(said)
-        say(f"Next: {following}", err=True)
+        say(summary)
+        print_next(next_command)
+
+
+def _exit_code(envelope: "Envelope") -> int:
+    return 1 if envelope.outcome == "failed" else 0

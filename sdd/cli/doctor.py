@@ -1,16 +1,21 @@
 """`sdd doctor`."""
 
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 import click
 
-from sdd.cli.common import directory_option, json_option, print_json, say
+from sdd.cli.common import print_json, say
+from sdd.cli.parameters import directory_option, json_option
+
+if TYPE_CHECKING:
+    from sdd.editors.doctor import Diagnosis
 
 
 @click.command()
 @directory_option
 @json_option
-def doctor(directory: str, as_json: bool) -> None:
+def doctor(directory: str, as_json: bool) -> int:
     """Say what is in effect here, and what is missing.
 
     It covers the engine, model, store, coding agent and editors, and exits 1 if one is broken.
@@ -19,14 +24,19 @@ def doctor(directory: str, as_json: bool) -> None:
     Example:
       sdd doctor
     """
-    from sdd.editors import doctor
+    from sdd.editors.doctor import doctor
 
-    found = doctor.doctor(directory=directory)
+    diagnoses = doctor(directory=directory)
     if as_json:
-        print_json({"checks": [asdict(diagnosis) for diagnosis in found]})
-    for diagnosis in () if as_json else found:
+        print_json({"checks": [asdict(diagnosis) for diagnosis in diagnoses]})
+    else:
+        _print_diagnoses(diagnoses)
+    is_broken = any(diagnosis.state == "broken" for diagnosis in diagnoses)
+    return 1 if is_broken else 0
+
+
+def _print_diagnoses(diagnoses: list["Diagnosis"]) -> None:
+    for diagnosis in diagnoses:
         say(f"{diagnosis.state:8} {diagnosis.name:8} {diagnosis.value}")
         if diagnosis.fix:
-            say(f"{'':17} {diagnosis.fix}")
-    if any(diagnosis.state == "broken" for diagnosis in found):
-        raise click.exceptions.Exit(1)
+            say(f"{'':8} {'':8} {diagnosis.fix}")  # Under the value.

@@ -3,12 +3,16 @@
 import shutil
 import signal
 from dataclasses import asdict
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import click
 
-from sdd.cli.common import directory_option, json_option, print_json, say
+from sdd.cli.common import print_json, print_next, say
+from sdd.cli.parameters import directory_option, json_option
 from sdd.editors.catalog import EDITORS
+
+if TYPE_CHECKING:
+    from sdd.editors.install import Step
 
 
 @click.command()
@@ -41,18 +45,31 @@ def init(
     steps = install.init(directory=directory, editors=editors, ci=ci, source=source)
     if as_json:
         print_json({"files": [asdict(step) for step in steps]})
-        return
+    else:
+        _print_steps(steps)
+        _print_how_to_start(editors)
+
+
+def _print_steps(steps: list["Step"]) -> None:
     for step in steps:
-        say(f"{step.action:<10}{step.path}" + (f"  ({step.reason})" if step.reason else ""))
+        line = f"{step.action:<10}{step.path}"
+        if step.reason:
+            line += f"  ({step.reason})"
+        say(line)
     for step in steps:
         if step.snippet:
             say(f"\nAdd this to {step.path} yourself:\n\n{step.snippet}")
-    if editors and not shutil.which("sdd"):
+
+
+def _print_how_to_start(editor_names: tuple[str, ...]) -> None:
+    if not editor_names:
+        print_next('sdd explore "TOPIC"')
+        return
+    if not shutil.which("sdd"):
         say("warning: the editor starts `sdd mcp`, and `sdd` is not on the PATH.", err=True)
-    for editor in (EDITORS[name] for name in dict.fromkeys(editors)):
-        say(f"Next: restart {editor.title} here and type {editor.explore} TOPIC", err=True)
-    if not editors:
-        say('Next: sdd explore "TOPIC"', err=True)
+    for name in dict.fromkeys(editor_names):
+        editor = EDITORS[name]
+        print_next(f"restart {editor.title} here and type {editor.explore_command} TOPIC")
 
 
 @click.command()
@@ -69,6 +86,6 @@ def mcp(directory: str) -> None:
     from sdd.editors import server
 
     # Unwinding would wait for the next line of input. Saves are atomic, so it may just stop.
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.SIG_DFL)
+    for stop_signal in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop_signal, signal.SIG_DFL)
     server.run(directory)

@@ -4,12 +4,13 @@ from typing import Any
 
 import click
 
-from sdd.cli.common import complete_change, directory_option, json_option, print_envelope, say
+from sdd.cli.common import print_envelope, print_risks
+from sdd.cli.parameters import change_argument, directory_option, json_option
 from sdd.cli.thinking import engine_options
 
 
 @click.command("plan")
-@click.argument("name", shell_complete=complete_change)
+@change_argument
 @click.option(
     "--only",
     type=click.Choice(["specs", "design", "tasks"], case_sensitive=False),
@@ -19,7 +20,7 @@ from sdd.cli.thinking import engine_options
 @engine_options
 @directory_option
 @json_option
-def plan_command(name: str, as_json: bool, **given: Any) -> None:
+def plan_command(name: str, as_json: bool, **flags: Any) -> None:
     """Write the specs, design and tasks that a ticket lacks.
 
     \b
@@ -28,7 +29,7 @@ def plan_command(name: str, as_json: bool, **given: Any) -> None:
     """
     from sdd.planning.plan import plan
 
-    envelope = plan(name, **given)
+    envelope = plan(name, **flags)
     print_envelope(envelope, as_json)
-    for risk in () if as_json else envelope.risks:
-        say(f"note: {risk}", err=True)
+    if not as_json:
+        print_risks(envelope)

@@ -6,12 +6,15 @@ from contextlib import ExitStack, contextmanager
 
 import click
 
-from sdd.cli.common import directory_option, json_option, print_json, say, topic_of
+from sdd.cli.common import print_json, say
+from sdd.cli.parameters import directory_option, json_option, topic_of
 from sdd.codebase.index import Progress
 from sdd.codebase.ranking import Hit
-from sdd.exploring.survey import survey
+from sdd.exploring.survey import SurveyResult, survey
+from sdd.project.related import Relative
 
-_WORTH_A_BAR = 200
+_MIN_FILES_FOR_BAR = 200
+_BAR_REDRAWS = 100
 
 
 @click.command("survey")
@@ -30,35 +33,51 @@ def survey_command(topic: tuple[str, ...], limit: int, directory: str, as_json: 
       sdd survey - < traceback.txt
     """
     text = topic_of(topic) or ""
-    with indexing_bar() as progress:
-        findings = survey(text, directory=directory, limit=limit, progress=progress)
+    with _indexing_bar() as progress:
+        result = survey(text, directory=directory, limit=limit, progress=progress)
     if as_json:
-        print_json(findings.to_json())
-        return
-    sections = [(name, items) for name, items in vars(findings).items() if items]
-    for number, (name, items) in enumerate(sections):
-        say(f"\n{name.capitalize()}" if number else name.capitalize())
-        for item in items:
-            lines = ", ".join(map(str, item.lines)) if isinstance(item, Hit) else ""
-            say(f"  {item.path}:{lines}".rstrip(":").replace("\n", " "))
-            say(f"      {'; '.join(item.reasons)}".replace("\n", " "))
+        print_json(result.to_json())
+    else:
+        _print_survey(result)
+
+
+def _print_survey(result: SurveyResult) -> None:
+    sections = [(name, entries) for name, entries in vars(result).items() if entries]
     if not sections:
         say("Nothing matches this topic. Try words that the code would use, or a file's name.")
+    for position, (name, entries) in enumerate(sections):
+        if position > 0:
+            say("")
+        say(name.capitalize())
+        for entry in entries:
+            _print_entry(entry)
+
+
+def _print_entry(entry: Hit | Relative) -> None:
+    spans = entry.lines if isinstance(entry, Hit) else ()
+    line_ranges = ", ".join(map(str, spans))
+    location = f"{entry.path}:{line_ranges}".rstrip(":")
+    reasons = "; ".join(entry.reasons)
+    # A file's name may hold a line break.
+    say("  " + location.replace("\n", " "))
+    say("      " + reasons.replace("\n", " "))
 
 
 @contextmanager
-def indexing_bar() -> Iterator[Progress]:
+def _indexing_bar() -> Iterator[Progress]:
     """A bar on stderr, which appears only once there are many files to index."""
     with ExitStack() as stack:
-        bars = []
+        bars = []  # If the index turns out to be damaged, indexing starts again with a new bar.
 
         def advance(done: int, total: int) -> None:
-            if total < _WORTH_A_BAR:
+            if total < _MIN_FILES_FOR_BAR:
                 return
             if done == 1:
-                label = f"Indexing {total:,} files"
                 bar = click.progressbar(
-                    length=total, label=label, file=sys.stderr, update_min_steps=total // 100
+                    length=total,
+                    label=f"Indexing {total:,} files",
+                    file=sys.stderr,
+                    update_min_steps=total // _BAR_REDRAWS,
                 )
                 bars.append(stack.enter_context(bar))
             bars[-1].update(1)

@@ -3,73 +3,79 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-READ_TOOLS = ("survey", "search", "read", "list", "history", "brief")
-_SHARED_SKILLS = ".agents/skills/{}/SKILL.md"
+# The tools of our server that an editor's exploring sub-agent may use.
+EXPLORER_TOOLS = ("survey", "search", "read", "list", "history", "brief", "submit_exploration")
 _SERVER = {"command": "sdd", "args": ["mcp"]}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Editor:
-    """`forks` means that a command can name the sub-agent that it runs in."""
+    """The defaults are the conventions that several editors share. `{}` stands for a name."""
 
     title: str
-    commands: str = _SHARED_SKILLS
-    template: str = "skill.md"
-    request: str = "what the user wrote with this command"
-    forks: bool = False
-    agent: str = ""
-    tool: str = ""
-    settings: tuple[str, ...]
-    key: str = "mcpServers"
-    server: dict[str, Any] = field(default_factory=_SERVER.copy)
-    explore: str = "/sdd-explore"
+
+    command_path: str = ".agents/skills/{}/SKILL.md"
+    command_template: str = "skill.md"  # Under templates/editors/.
+    request: str = "what the user wrote with this command"  # How a command refers to its arguments.
+    explore_command: str = "/sdd-explore"  # As the user types it.
+
+    agent_path: str = ""  # Empty if sdd installs no sub-agent for it.
+    forks: bool = False  # Whether a command can name the sub-agent that it runs in.
+    tool_name: str = ""  # What the editor calls one of our tools.
+
+    settings_paths: tuple[str, ...]  # The first that exists is used, or else the first.
+    servers_key: str = "mcpServers"
+    server: dict[str, Any] = field(default_factory=_SERVER.copy)  # Our entry under that key.
 
 
 EDITORS = {
     "claude": Editor(
         title="Claude Code",
-        commands=".claude/skills/{}/SKILL.md",
+        command_path=".claude/skills/{}/SKILL.md",
         request="$ARGUMENTS",
         forks=True,
-        agent=".claude/agents/sdd-explorer.md",
-        tool="mcp__sdd__{}",
-        settings=(".mcp.json",),
+        agent_path=".claude/agents/sdd-explorer.md",
+        tool_name="mcp__sdd__{}",
+        settings_paths=(".mcp.json",),
         # Else it may start the sub-agent before the server is up, and refuse it for lack of tools.
         server=_SERVER | {"alwaysLoad": True},
     ),
     "opencode": Editor(
         title="OpenCode",
-        commands=".opencode/commands/{}.md",
-        template="command.md",
+        command_path=".opencode/commands/{}.md",
+        command_template="command.md",
         request="$ARGUMENTS",
         forks=True,
-        agent=".opencode/agents/sdd-explorer.md",
-        tool="sdd_{}",
-        settings=("opencode.json", "opencode.jsonc"),
-        key="mcp",
+        agent_path=".opencode/agents/sdd-explorer.md",
+        tool_name="sdd_{}",
+        settings_paths=("opencode.json", "opencode.jsonc"),
+        servers_key="mcp",
         server={"type": "local", "command": ["sdd", "mcp"]},
     ),
     "gemini": Editor(
         title="Gemini CLI",
-        commands=".gemini/commands/{}.toml",
-        template="command.toml",
+        command_path=".gemini/commands/{}.toml",
+        command_template="command.toml",
         request="{{args}}",
-        agent=".gemini/agents/sdd-explorer.md",
-        tool="mcp_sdd_{}",
-        settings=(".gemini/settings.json",),
+        agent_path=".gemini/agents/sdd-explorer.md",
+        tool_name="mcp_sdd_{}",
+        settings_paths=(".gemini/settings.json",),
     ),
     "codex": Editor(
-        title="Codex", settings=(".codex/config.toml",), key="mcp_servers", explore="$sdd-explore"
+        title="Codex",
+        settings_paths=(".codex/config.toml",),
+        servers_key="mcp_servers",
+        explore_command="$sdd-explore",
     ),
     "cursor": Editor(
         title="Cursor",
-        settings=(".cursor/mcp.json",),
+        settings_paths=(".cursor/mcp.json",),
         server={"command": "sdd", "args": ["mcp", "-C", "${workspaceFolder}"]},
     ),
     "vscode": Editor(
         title="VS Code",
-        agent=".github/agents/sdd-explorer.agent.md",
-        tool="sdd/{}",
-        settings=(".mcp.json",),
+        agent_path=".github/agents/sdd-explorer.agent.md",
+        tool_name="sdd/{}",
+        settings_paths=(".mcp.json",),
     ),
 }

@@ -4,21 +4,25 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sdd.documents import yamltext
 from sdd.editors import settings, stack
-from sdd.editors.catalog import EDITORS, READ_TOOLS, Editor
+from sdd.editors.catalog import EDITORS, EXPLORER_TOOLS, Editor
 from sdd.errors import SddError, UsageError
 from sdd.project.project import CHANGES, SPECS, Project, slug
 from sdd.wording import did_you_mean
 
-_STAMP = re.compile(r"(?s)(.*)\n(?:#|<!--) sdd init v1 (\w+)(?: -->)?\s*")
+# A file that ends in `# sdd init v1 DIGEST`, or in the same as an HTML comment.
+_STAMPED_FILE = re.compile(r"(?s)(?P<body>.*)\n(?:#|<!--) sdd init v1 (?P<digest>\w+)(?: -->)?\s*")
+_DIGEST_LENGTH = 12
+# It leaves no room for a password or a token, since the URL is written into a committed file.
 _GIT_URL = re.compile(
-    r"(?:git\+)?(?:(?P<start>https?://|ssh://(?:\w+@)?|git://)|(?P<user>\w+@[\w.-]+):/?)"
+    r"(?:git\+)?"
+    r"(?:(?P<scheme>https?://|ssh://(?:\w+@)?|git://)"
+    r"|(?P<login>\w+@[\w.-]+):/?)"  # git@example.com:owner/sdd.git
     r"(?P<rest>[\w.~-]+(?::\d+)?(?:/[\w.~+%=#@/-]+)?)"
 )
 
@@ -33,6 +37,11 @@ class Step:
     snippet: str = ""
 
 
+class _Workflow(NamedTuple):
+    path: str  # From the top of the repository, where GitHub looks for it.
+    text: str
+
+
 def init(
     *,
     directory: str | os.PathLike[str] = ".",
@@ -42,117 +51,174 @@ def init(
 ) -> list[Step]:
     """Create `openspec/`, set these editors up, and add CI that installs sdd from `source`."""
     project = Project.find(directory)
-    if unknown := next((name for name in editors if name not in EDITORS), None):
-        fix = f"{did_you_mean(unknown, EDITORS)}The editors are: {', '.join(EDITORS)}."
-        raise UsageError("usage", f"sdd doesn't know the editor {unknown!r}.", fix)
-    workflow = _workflow(project, source) if ci else None
+    _require_known(editors)
     if source and not ci:
         raise UsageError("usage", "--from is only for the CI workflow.", "Add --ci github.")
-    files = {path: text for name in editors for path, text in _files(project, name)}
-    steps = [_configure(project), *(_install(project, *file) for file in files.items())]
-    servers: dict[str, Editor] = {}
-    for editor in (editor for name, editor in EDITORS.items() if name in editors):
-        servers.setdefault(_settings_path(project, editor), editor)
-    steps += [_register(project, path, editor) for path, editor in servers.items()]
+    # These are rendered before anything is written, so that a mistake leaves the project as it was.
+    workflow = _render_workflow(project, source) if ci else None
+    editor_files: dict[str, str] = {}
+    for name in editors:
+        editor_files.update(_render_editor_files(project, name))
+
+    steps = [_create_config(project)]
+    for path, text in editor_files.items():
+        steps.append(_install_file(project, path, text))
+    for path, editor in _editors_by_settings_path(project, editors).items():
+        steps.append(_register_server(project, path, editor))
     if workflow:
-        steps.append(_install(Project(project.top or project.root), *workflow))
+        repository = Project(project.top or project.root)
+        steps.append(_install_file(repository, workflow.path, workflow.text))
     return steps
 
 
 def installed(project: Project) -> list[str]:
     """The editors that have both our commands and our server in this project."""
-    found = []
-    for name, editor in EDITORS.items():
-        with suppress(SddError):
-            files = filter(None, (editor.commands.format("sdd-explore"), editor.agent))
-            text = project.read(_settings_path(project, editor)) or ""
-            if settings.registered(text) and all((project.root / f).is_file() for f in files):
-                found.append(name)
-    return found
+    return [name for name, editor in EDITORS.items() if _is_installed(project, editor)]
 
 
-def _configure(project: Project) -> Step:
+def _is_installed(project: Project, editor: Editor) -> bool:
+    try:
+        settings_text = project.read(_settings_path(project, editor)) or ""
+    except SddError:
+        return False
+    if not settings.has_server(settings_text):
+        return False
+    paths = [editor.command_path.format("sdd-explore")]
+    if editor.agent_path:
+        paths.append(editor.agent_path)
+    return all((project.root / path).is_file() for path in paths)
+
+
+def _require_known(editor_names: Sequence[str]) -> None:
+    unknown = next((name for name in editor_names if name not in EDITORS), None)
+    if unknown:
+        fix = f"{did_you_mean(unknown, EDITORS)}The editors are: {', '.join(EDITORS)}."
+        raise UsageError("usage", f"sdd doesn't know the editor {unknown!r}.", fix)
+
+
+def _render_workflow(project: Project, source: str) -> _Workflow:
+    pip_url = _pip_url(source)
+    name = slug(f"sdd {project.prefix}")
+    folder = json.dumps(project.prefix, ensure_ascii=False) if project.prefix else ""
+    text = project.templates.render(
+        "editors/github.yml", name=name, folder=folder, source=json.dumps(pip_url)
+    )
+    return _Workflow(f".github/workflows/{name}.yml", text)
+
+
+def _pip_url(source: str) -> str:
+    url = _GIT_URL.fullmatch(source.strip())
+    if not url:
+        message = "The workflow needs sdd's git URL, with no password or token in it."
+        fix = "Add --from https://HOST/OWNER/REPO.git, with @TAG at its end to pin a version."
+        raise UsageError("bad-source", message, fix)
+    if url["scheme"]:
+        return f"git+{url['scheme']}{url['rest']}"
+    return f"git+ssh://{url['login']}/{url['rest']}"
+
+
+def _render_editor_files(project: Project, editor_name: str) -> dict[str, str]:
+    """The editor's commands and its sub-agent, by path."""
+    editor = EDITORS[editor_name]
+    render = project.templates.render
+    tools = [editor.tool_name.format(tool) for tool in EXPLORER_TOOLS]
+    commands_yaml = render("editors/commands.yaml", request=editor.request, forks=editor.forks)
+    files = {}
+    for name, command in yamltext.load(commands_yaml).items():
+        files[editor.command_path.format(name)] = render(
+            f"editors/{editor.command_template}",
+            name=name,
+            description=json.dumps(command["description"]),
+            hint=json.dumps(command["hint"]),
+            body=command["body"],
+            isolated="isolated" in command,
+            forks=editor.forks,
+            tools=tools,
+        )
+    if editor.agent_path:
+        files[editor.agent_path] = render("editors/agent.md", editor=editor_name, tools=tools)
+    return files
+
+
+def _create_config(project: Project) -> Step:
     for folder in (SPECS, CHANGES):
         project.path(folder).mkdir(parents=True, exist_ok=True)
     path = project.config_path
     if project.path(path).exists():
         return Step(path, "unchanged")
-    found, checks = stack.detect(project)
-    project.write(path, project.templates.render("editors/config.yaml", stack=found, checks=checks))
-    return Step(path, "created", "; ".join(", ".join(part) for part in (found, checks) if part))
+    technologies, checks = stack.detect(project)
+    text = project.templates.render("editors/config.yaml", stack=technologies, checks=checks)
+    project.write(path, text)
+    detected = [", ".join(names) for names in (technologies, checks) if names]
+    return Step(path, "created", "; ".join(detected))
 
 
-def _files(project: Project, name: str) -> Iterator[tuple[str, str]]:
-    editor, render = EDITORS[name], project.templates.render
-    tools = [editor.tool.format(tool) for tool in (*READ_TOOLS, "submit_exploration")]
-    commands = render("editors/commands.yaml", request=editor.request, forks=editor.forks)
-    for command, words in yamltext.load(commands).items():
-        text = render(
-            f"editors/{editor.template}",
-            name=command,
-            description=json.dumps(words["description"]),
-            hint=json.dumps(words["hint"]),
-            body=words["body"],
-            isolated="isolated" in words,
-            forks=editor.forks,
-            tools=tools,
-        )
-        yield editor.commands.format(command), text
-    if editor.agent:
-        yield editor.agent, render("editors/agent.md", editor=name, tools=tools)
-
-
-def _workflow(project: Project, source: str) -> tuple[str, str]:
-    if not (url := _GIT_URL.fullmatch(source.strip())):
-        message = "The workflow needs sdd's git URL, with no password or token in it."
-        fix = "Add --from https://HOST/OWNER/REPO.git, with @TAG at its end to pin a version."
-        raise UsageError("bad-source", message, fix)
-    name = slug(f"sdd {project.prefix}")
-    text = project.templates.render(
-        "editors/github.yml",
-        name=name,
-        folder=project.prefix and json.dumps(project.prefix, ensure_ascii=False),
-        source=json.dumps(f"git+{url['start'] or 'ssh://' + url['user'] + '/'}{url['rest']}"),
-    )
-    return f".github/workflows/{name}.yml", text
-
-
-def _install(project: Project, path: str, text: str) -> Step:
+def _install_file(project: Project, path: str, text: str) -> Step:
     """The last line is a hash of the rest, which tells our own older file from an edited one."""
-    stamp = f"sdd init v1 {_digest(text)}"
-    stamped = text + (f"<!-- {stamp} -->\n" if path.endswith(".md") else f"# {stamp}\n")
+    stamped_text = text + _stamp_line(path, text)
     try:
-        if (present := project.read(path)) is not None:
-            ours = _STAMP.fullmatch(present)
-            if not ours or ours[2] != _digest(ours[1]):
+        existing = project.read(path)
+        if existing is not None:
+            digest = _digest_if_unedited(existing)
+            if not digest:
                 return Step(path, "kept", "it is not as sdd wrote it; delete it for a fresh one")
-            if ours[2] == _digest(text):
+            if digest == _digest(text):
                 return Step(path, "unchanged")
-        project.write(path, stamped)
+        project.write(path, stamped_text)
     except SddError as error:
-        return Step(path, "manual", str(error), stamped)
-    return Step(path, "created" if present is None else "updated")
+        return Step(path, "manual", reason=str(error), snippet=stamped_text)
+    return Step(path, "created" if existing is None else "updated")
+
+
+def _stamp_line(path: str, text: str) -> str:
+    stamp = f"sdd init v1 {_digest(text)}"
+    if path.endswith(".md"):
+        return f"<!-- {stamp} -->\n"
+    return f"# {stamp}\n"
+
+
+def _digest_if_unedited(stamped_text: str) -> str | None:
+    stamped = _STAMPED_FILE.fullmatch(stamped_text)
+    if stamped and stamped["digest"] == _digest(stamped["body"]):
+        return stamped["digest"]
+    return None
 
 
 def _digest(text: str) -> str:
+    """A byte order mark or other line ends are no edit, so they don't count."""
     lines = text.removeprefix("\ufeff").rstrip().splitlines()
-    return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:12]
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:_DIGEST_LENGTH]
+
+
+def _editors_by_settings_path(project: Project, names: Sequence[str]) -> dict[str, Editor]:
+    """Where editors share a file, the one that comes first in the catalog decides our entry."""
+    editors: dict[str, Editor] = {}
+    for name, editor in EDITORS.items():
+        if name in names:
+            editors.setdefault(_settings_path(project, editor), editor)
+    return editors
 
 
 def _settings_path(project: Project, editor: Editor) -> str:
-    return next((p for p in editor.settings if (project.root / p).exists()), editor.settings[0])
+    for path in editor.settings_paths:
+        if (project.root / path).exists():
+            return path
+    return editor.settings_paths[0]
 
 
-def _register(project: Project, path: str, editor: Editor) -> Step:
-    snippet = settings.snippet(path, editor.key, editor.server)
+def _register_server(project: Project, path: str, editor: Editor) -> Step:
+    snippet = settings.snippet(path, editor)
     try:
-        present = project.read(path) or ""
+        existing = project.read(path) or ""
     except SddError as error:
-        return Step(path, "manual", str(error), snippet)
-    text = settings.merged(path, present, editor.key, editor.server)
-    if text == present or (text is None and settings.registered(present)):
+        return Step(path, "manual", reason=str(error), snippet=snippet)
+    edited = settings.with_server(path, existing, editor)
+    if edited is None:
+        if settings.has_server(existing):
+            return Step(path, "unchanged")
+        reason = "It has comments, or sdd can't parse it."
+        return Step(path, "manual", reason=reason, snippet=snippet)
+    if edited == existing:
         return Step(path, "unchanged")
-    if text is None:
-        return Step(path, "manual", "It has comments, or sdd can't parse it.", snippet)
-    project.write(path, text)
-    return Step(path, "updated" if present else "created")
+    project.write(path, edited)
+    return Step(path, "updated" if existing else "created")

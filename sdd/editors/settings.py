@@ -4,54 +4,100 @@ import json
 import re
 import textwrap
 import tomllib
-from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
+from sdd.editors.catalog import Editor
 
-def snippet(path: str, key: str, server: dict[str, Any]) -> str:
+_SERVER_ENTRY = (
+    r"^(?!\s*(?://|#)).*"  # A line that is no comment,
+    r"""(?:"sdd"\s*:\s*\{|\[mcp_servers\.["']?sdd["']?\])"""  # with "sdd": { or [mcp_servers.sdd]
+    r"|^sdd\s*="  # Or a key in a TOML table.
+)
+_MAX_GUESSES = 20
+
+
+def snippet(path: str, editor: Editor) -> str:
     """Settings that hold nothing but our server."""
-    if not path.endswith(".toml"):
-        return json.dumps({key: {"sdd": server}}, indent=2) + "\n"
-    return f"[{key}.sdd]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in server.items())
+    if not _is_toml(path):
+        return json.dumps({editor.servers_key: {"sdd": editor.server}}, indent=2) + "\n"
+    table = f"[{editor.servers_key}.sdd]\n"
+    for key, value in editor.server.items():
+        table += f"{key} = {json.dumps(value)}\n"
+    return table
 
 
-def registered(text: str) -> bool:
+def has_server(text: str) -> bool:
     """Whether settings name a server `sdd`, even if they have comments and can't be parsed."""
-    entry = r"""^(?!\s*(?://|#)).*(?:"sdd"\s*:\s*\{|\[mcp_servers\.["']?sdd["']?\])|^sdd\s*="""
-    return bool(re.search(entry, text, re.MULTILINE))
+    return bool(re.search(_SERVER_ENTRY, text, re.MULTILINE))
 
 
-def merged(path: str, text: str, key: str, server: dict[str, Any]) -> str | None:
+def with_server(path: str, text: str, editor: Editor) -> str | None:
     """The settings with our server in them, or None if that can't be done safely."""
     if not text.strip("\ufeff \t\r\n"):
-        return snippet(path, key, server)
+        return snippet(path, editor)
     try:
-        before = _parse(path, text)
-        if "sdd" in (servers := before.get(key, {})):
-            return text
-        wanted = before | {key: servers | {"sdd": server}}
-        if path.endswith(".toml"):
-            guesses = [f"{text.rstrip()}\n\n{snippet(path, key, server)}"]
-        else:
-            guesses = list(_insertions(text, key, server, key in before))
-        newline = "\r\n" if "\r\n" in text else "\n"
-        # Where the entry goes is a guess; parsing the result proves it.
-        edits = (re.sub(r"(?<!\r)\n", newline, guess) for guess in guesses)
-        return next((edit for edit in edits if _parse(path, edit) == wanted), None)
+        return _insert_server(path, text, editor)
     except (ValueError, TypeError, AttributeError, RecursionError):
-        return None
+        return None  # They don't parse, or don't have the shape of settings.
+
+
+def _insert_server(path: str, text: str, editor: Editor) -> str | None:
+    """Where the entry goes is a guess; parsing the result proves it."""
+    settings = _parse(path, text)
+    servers = settings.get(editor.servers_key, {})
+    if "sdd" in servers:
+        return text
+    entry = {"sdd": editor.server}
+    wanted = settings | {editor.servers_key: servers | entry}
+
+    if _is_toml(path):
+        guesses = [f"{text.rstrip()}\n\n{snippet(path, editor)}"]
+    elif editor.servers_key in settings:
+        opening = rf'"{editor.servers_key}"\s*:\s*\{{'
+        guesses = _json_insertions(text, entry, after=opening, depth=1)
+    else:
+        guesses = _json_insertions(text, {editor.servers_key: entry}, after=r"\{", depth=0)
+
+    newline = "\r\n" if "\r\n" in text else "\n"
+    for guess in guesses:
+        edited = re.sub(r"(?<!\r)\n", newline, guess)
+        if _parse(path, edited) == wanted:
+            return edited
+    return None
+
+
+def _json_insertions(text: str, member: dict[str, Any], *, after: str, depth: int) -> list[str]:
+    """For each match of `after`, which opens an object: the text with `member` first in it."""
+    indent = _indent_of(text)
+    margin = indent * depth
+    member_text = json.dumps(member, indent=indent).removeprefix("{").removesuffix("\n}")
+    member_text = textwrap.indent(member_text, margin)
+    insertions = []
+    for opening in islice(re.finditer(after, text), _MAX_GUESSES):
+        head = text[: opening.end()]
+        rest = text[opening.end() :]
+        object_is_empty = rest.lstrip().startswith("}")
+        if object_is_empty:
+            insertions.append(f"{head}{member_text}\n{margin}{rest.lstrip()}")
+        else:
+            insertions.append(f"{head}{member_text},{rest}")
+    return insertions
+
+
+def _indent_of(json_text: str) -> str:
+    first_key = re.search(r'\n([ \t]+)"', json_text)
+    if first_key:
+        return first_key[1]
+    return "  "
 
 
 def _parse(path: str, text: str) -> Any:
-    return (tomllib.loads if path.endswith(".toml") else json.loads)(text.removeprefix("\ufeff"))
+    text = text.removeprefix("\ufeff")
+    if _is_toml(path):
+        return tomllib.loads(text)
+    return json.loads(text)
 
 
-def _insertions(text: str, key: str, server: dict[str, Any], nested: bool) -> Iterator[str]:
-    unit = found[1] if (found := re.search(r'\n([ \t]+)"', text)) else "  "
-    margin = unit if nested else ""
-    entry = json.dumps({"sdd": server} if nested else {key: {"sdd": server}}, indent=unit)
-    entry = textwrap.indent(entry[1:-2], margin)
-    for opening in list(re.finditer(rf'"{key}"\s*:\s*\{{' if nested else r"\{", text))[:20]:
-        head, rest = text[: opening.end()], text[opening.end() :]
-        empty = rest.lstrip().startswith("}")
-        yield head + entry + (f"\n{margin}{rest.lstrip()}" if empty else f",{rest}")
+def _is_toml(path: str) -> bool:
+    return path.endswith(".toml")

@@ -1,0 +1,54 @@
+"""The options and arguments that several commands share, and their shell completion."""
+
+import sys
+
+import click
+
+from sdd.errors import SddError
+
+directory_option = click.option(
+    "-C", "directory", default=".", metavar="DIR", help="Run as if started in DIR."
+)
+store_option = click.option(
+    "--store",
+    type=click.Choice(["openspec", "engram", "hybrid", "none"], case_sensitive=False),
+    help="Where documents are kept.  [default: sdd.store, or openspec]",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+
+
+def complete_change(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
+    """Shell completion of the open changes' names."""
+    from sdd.project.project import Project
+
+    try:
+        names = Project.find(ctx.params.get("directory") or ".").changes()
+    except SddError:
+        return []
+    return [name for name in names if name.startswith(typed)]
+
+
+def complete_change_or_spec(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
+    """Shell completion of the names of changes, open or archived, and of specs."""
+    from sdd.project.project import Project
+
+    try:
+        project = Project.find(ctx.params.get("directory") or ".")
+        names = dict.fromkeys([*project.changes(), *project.specs(), *project.archived()])
+    except SddError:
+        return []
+    return [name for name in names if name.startswith(typed)]
+
+
+change_argument = click.argument("name", shell_complete=complete_change)
+
+
+def topic_of(words: tuple[str, ...]) -> str | None:
+    """The TOPIC argument: its words, quoted or not, or standard input for `-`."""
+    from sdd.codebase.topic import MAX_CHARACTERS
+
+    if not words:
+        return None
+    if words == ("-",):
+        return sys.stdin.read(MAX_CHARACTERS + 1)  # One more, so that too long a topic is refused.
+    return " ".join(words)
