@@ -45,7 +45,7 @@ class Clone:
 
     def git(self, *args: str, cwd: Path | None = None, stdin: str = "") -> str:
         if (done := self.attempt(*args, cwd=cwd, stdin=stdin)).returncode:
-            message = f"git {args[0]} failed in {cwd or self.top}: {said(done)}"
+            message = f"git {args[0]} failed in {cwd or self.top}: {complaint(done)}"
             raise OutsideError("git-failed", message, "Mend what git reports, then try again.")
         return done.stdout.removesuffix("\n")
 
@@ -114,7 +114,7 @@ class Clone:
             else:
                 # Unlike update-ref, this refuses a branch in the middle of a rebase or a bisect.
                 done = self.attempt("fetch", *_FETCH, ".", f"{commit}:{ref}")
-        return "" if self.contains(ref, commit) else said(done)
+        return "" if self.contains(ref, commit) else complaint(done)
 
     def fetch(self, *args: str) -> None:
         specs = (f"+{claims.REFS}*:{claims.REFS}*", self.tracking("sdd/*"), *args)
@@ -139,10 +139,10 @@ class Clone:
         # From the user's checkout, since the remote's address may be a relative path.
         with self.lock:
             done = git.attempt(self.top, *_PLAIN, command, "-q", *args, timeout=NETWORK_SECONDS)
-        return said(done) if done.returncode else ""
+        return complaint(done) if done.returncode else ""
 
 
-def said(done: subprocess.CompletedProcess[str]) -> str:
+def complaint(done: subprocess.CompletedProcess[str]) -> str:
     lines = (done.stderr.strip() or done.stdout).splitlines()
     words = [word for line in lines if not line.startswith("hint:") for word in line.split()]
     return " ".join(words) or "git refused"

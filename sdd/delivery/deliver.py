@@ -10,8 +10,8 @@ from sdd.backlog.claims import Claim
 from sdd.delivery import claiming, programs
 from sdd.delivery.base import Base
 from sdd.delivery.claim import LOST, nothing_ready
-from sdd.delivery.develop import relay
-from sdd.delivery.finish import catch_up
+from sdd.delivery.develop import develop
+from sdd.delivery.endings import catch_up
 from sdd.delivery.job import DeliveryJob
 from sdd.envelope import Envelope
 from sdd.errors import OutsideError, SddError, UsageError
@@ -156,8 +156,8 @@ class _DeliveryQueue:
             owner = claiming.whoever(base, self.who) if self.who and not begun else job.claim.owner
             job.record(owner=owner, stage="working", started=True, team=mode == "team", note="")
             self.started = True
-            with job.recording_failure(f"Go on with `sdd deliver {job.word} --resume`."):
-                return relay(job)
+            with job.recording_failure(f"Go on with `sdd deliver {shell_name(name)} --resume`."):
+                return develop(job)
 
     def _require(self, mode: str) -> None:
         """Refuse before any claim if something is missing."""

@@ -1,7 +1,8 @@
-"""Who works on a claimed ticket: the agent alone, or planner, agent and reviewer in turn."""
+"""The agent's rounds on a claimed ticket: it builds, and rejected work goes back to it."""
 
 from contextlib import suppress
 from dataclasses import replace
+from enum import StrEnum
 
 from sdd import disk
 from sdd.backlog import claims
@@ -10,83 +11,103 @@ from sdd.delivery import programs
 from sdd.delivery.finish import Rejected, finish
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.verification import REPORT
+from sdd.delivery.worktree import scratch_worktree
 from sdd.envelope import Envelope
 from sdd.errors import OutsideError, SddError
 
-_BUILT = "built"
+MAX_QUOTED_CHARACTERS = 200
 
 
-def relay(job: DeliveryJob) -> Envelope:
-    """Work that the agent finished earlier is judged first, since a person may have mended it."""
-    worktree, nonce = job.worktree, claims.nonce_path(job.base.project, job.claim)
-    runs = max(1, job.base.settings.rounds) if job.claim.team else 1
-    built, rejected = nonce.read_text() == _BUILT, None
-    worktree.open()
-    if not worktree.conflicts():
-        worktree.save(f"Work on {job.name}")
-        if pushed := job.clone.tip(job.branch, job.clone.remote):
-            worktree.bring_in(pushed, job.clone.label(job.branch))
-    with worktree.scratch() as scratch:
+class WorkState(StrEnum):
+    """The value is the text of the claim's nonce file, so that a resumed delivery knows it."""
+
+    NEEDS_WORK = ""
+    BUILT = "built"
+
+
+def develop(job: DeliveryJob) -> Envelope:
+    """Work that the agent built earlier is judged first, since a person may have mended it."""
+    max_rounds = _max_rounds(job)
+    state = _load_state(job)
+    _open_worktree(job)
+    with scratch_worktree(job.base, job.name) as scratch:
+        if state is WorkState.BUILT and job.worktree.conflicts():
+            state = WorkState.NEEDS_WORK
+        rounds = 0
+        rejection = None
         while True:
-            if ran := not built or bool(worktree.conflicts()):
-                disk.write_text(nonce, "")
-                _develop(job, rejected)
-                disk.write_text(nonce, _BUILT)
-                runs -= 1
+            if state is WorkState.NEEDS_WORK:
+                _store_state(job, WorkState.NEEDS_WORK)
+                _build(job, rejection)
+                _store_state(job, WorkState.BUILT)
+                rounds += 1
             try:
-                return finish(job, scratch, worktree.head)
+                return finish(job, scratch, job.worktree.head)
             except Rejected as error:
-                if not runs or (ran and error.code != "work-rejected"):
+                if not _gets_another_round(error, rounds, max_rounds):
                     _keep_report(job, error)
                     raise
                 job.tell(f"back to the agent: {error}")
-                built, rejected = False, error
+                rejection = error
+                state = WorkState.NEEDS_WORK
 
 
-def _keep_report(job: DeliveryJob, rejected: Rejected) -> None:
-    change = job.worktree.change()
-    if rejected.document and change.document("proposal"):
-        change.project.write(f"{change.folder}/{REPORT}", rejected.document)
-        job.worktree.commit(f"Record the failed verification of {job.name}")
-    rejected.fix = rejected.fix or f"The agent's output is in {job.worktree.log}."
+def _load_state(job: DeliveryJob) -> WorkState:
+    if claims.nonce_path(job.base.project, job.claim).read_text() == WorkState.BUILT:
+        return WorkState.BUILT
+    return WorkState.NEEDS_WORK
 
 
-def _develop(job: DeliveryJob, rejected: Rejected | None) -> None:
-    base, worktree = job.base, job.worktree
-    if job.claim.submitted:
+def _store_state(job: DeliveryJob, state: WorkState) -> None:
+    disk.write_text(claims.nonce_path(job.base.project, job.claim), state.value)
+
+
+def _max_rounds(job: DeliveryJob) -> int:
+    if job.claim.team:
+        return max(1, job.base.settings.rounds)
+    return 1
+
+
+def _gets_another_round(rejection: Rejected, rounds: int, max_rounds: int) -> bool:
+    """A conflict or a changed ticket goes to the agent only at the start of a resumed delivery."""
+    if rounds == 0:
+        return True
+    return rounds < max_rounds and rejection.code == "work-rejected"
+
+
+def _open_worktree(job: DeliveryJob) -> None:
+    """Take in what has been done since the last run: edits in the worktree, and pushed commits."""
+    worktree = job.worktree
+    worktree.open()
+    if worktree.conflicts():
+        return
+    worktree.save(f"Work on {job.name}")
+    pushed = job.clone.tip(job.branch, job.clone.remote)
+    if pushed:
+        worktree.bring_in(pushed, job.clone.label(job.branch))
+
+
+def _build(job: DeliveryJob, rejection: Rejected | None) -> None:
+    """One round: bring the base in, let a team plan, run the agent, and commit what it leaves."""
+    worktree = job.worktree
+    if job.claim.submitted:  # New work needs a new second check.
         job.record(submitted="", approver="")
-    if not (conflicts := worktree.conflicts()):
-        worktree.reopen()
-        conflicts = worktree.bring_in(base.now.commit, str(base))
+    conflicts = worktree.conflicts()
+    if not conflicts:
+        worktree.undo_archive()
+        conflicts = worktree.bring_in_base()
+
     with worktree.without_explorations():
-        if job.claim.team and not conflicts and not rejected:
+        if job.claim.team and not conflicts and not rejection:
             _plan(job)
-        change = worktree.change()
-        begun = worktree.git("diff", "--stat=100", "--stat-count=30", base.now.commit, "--")
-        state = {"conflicts": conflicts, "rejected": rejected, "team": job.claim.team}
-        brief = job.brief("developer-brief", change, begun=begun, drift=drifted(change), **state)
+        brief = _developer_brief(job, conflicts, rejection)
         try:
             _run_agent(job, brief)
         except BaseException:
-            with suppress(SddError):
-                if not worktree.conflicts():
-                    worktree.save(f"Work on {job.name}, unfinished")
+            with suppress(SddError):  # The agent's failure is the one to report.
+                _save_unfinished(job)
             raise
     worktree.save(job.title)
-
-
-def _run_agent(job: DeliveryJob, brief: str) -> None:
-    root, log, settings = job.worktree.root, job.worktree.log, job.base.settings
-    argv, env = programs.agent(settings, root)
-    env |= {"SDD_CHANGE": job.name, **job.clone.identity}
-    job.tell(f"{argv[0]} is at work in {root} (its output: {log})")
-    with job.worktree.following_head():
-        done = programs.run(argv, root, settings.agent_seconds, env, stdin=brief, log=log)
-    if done.code != 0:
-        last = done.tail.rpartition("\n")[2].strip()[:200]
-        message = f"The agent {done.ending}: {last}" if last else f"The agent {done.ending}."
-        code = "agent-timeout" if done.code is None else "agent-failed"
-        raise OutsideError(code, message, f"Its output is in {log}.")
 
 
 def _plan(job: DeliveryJob) -> None:
@@ -99,3 +120,53 @@ def _plan(job: DeliveryJob) -> None:
     if planned.status == "partial":
         message = f"The plan doesn't hold up. {' '.join(planned.risks)}"
         raise OutsideError("plan-unsound", message, "Read it, and mend it or let it stand.")
+
+
+def _developer_brief(job: DeliveryJob, conflicts: list[str], rejection: Rejected | None) -> str:
+    change = job.worktree.change()
+    diffstat = job.worktree.git("diff", "--stat=100", "--stat-count=30", job.base.now.commit, "--")
+    return job.brief(
+        "developer-brief",
+        change,
+        begun=diffstat,
+        drift=drifted(change),
+        conflicts=conflicts,
+        rejected=rejection,
+        team=job.claim.team,
+    )
+
+
+def _run_agent(job: DeliveryJob, brief: str) -> None:
+    worktree = job.worktree
+    settings = job.base.settings
+    agent = programs.agent(settings, worktree.root)
+    env = {**agent.env, "SDD_CHANGE": job.name, **job.clone.identity}
+    job.tell(f"{agent.program} is at work in {worktree.root} (its output: {worktree.log})")
+    with worktree.following_head():
+        result = programs.run(
+            agent.argv, worktree.root, settings.agent_seconds, env, stdin=brief, log=worktree.log
+        )
+    if result.code == 0:
+        return
+
+    last_line = result.tail.split("\n")[-1].strip()
+    message = f"The agent {result.ending}."
+    if last_line:
+        message = f"The agent {result.ending}: {last_line[:MAX_QUOTED_CHARACTERS]}"
+    code = "agent-timeout" if result.code is None else "agent-failed"
+    raise OutsideError(code, message, f"Its output is in {worktree.log}.")
+
+
+def _save_unfinished(job: DeliveryJob) -> None:
+    if not job.worktree.conflicts():
+        job.worktree.save(f"Work on {job.name}, unfinished")
+
+
+def _keep_report(job: DeliveryJob, rejection: Rejected) -> None:
+    """Commit the last round's report with the work, and point the user to the agent's log."""
+    change = job.worktree.change()
+    if rejection.document and change.document("proposal"):
+        change.project.write(f"{change.folder}/{REPORT}", rejection.document)
+        job.worktree.commit(f"Record the failed verification of {job.name}")
+    if not rejection.fix:
+        rejection.fix = f"The agent's output is in {job.worktree.log}."

@@ -1,20 +1,24 @@
-"""From a branch that holds work to its ending: verify, second check, archive, merge."""
+"""From a commit that holds work to its ending: verify, review, decide, archive, merge.
+
+A delivery comes here after each of the agent's rounds, and `sdd approve` comes here directly.
+"""
 
 import os
-import shlex
-from contextlib import suppress
-from dataclasses import replace
 
 from sdd.agents.engine import Observer, Options
-from sdd.delivery import claiming, verification
+from sdd.backlog.claims import Claim
+from sdd.delivery import claiming, endings
 from sdd.delivery.base import Base
+from sdd.delivery.decision import MergeDecision, decide
+from sdd.delivery.endings import MergeCandidate
 from sdd.delivery.job import DeliveryJob
-from sdd.delivery.verification import REPORT, Verification, same_terms
-from sdd.delivery.worktree import ARCHIVED, Worktree
+from sdd.delivery.terms import same_terms
+from sdd.delivery.verification import REPORT, Opinion, Verification, verify_work
+from sdd.delivery.worktree import ARCHIVE_TRAILER, ScratchWorktree, scratch_worktree
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.project.change import Change
-from sdd.project.project import CHANGES, SPECS, undated
+from sdd.project.project import CHANGES, SPECS
 from sdd.specs.transaction import archive_change
 from sdd.usage import Usage
 from sdd.wording import join_names, shell_name
@@ -24,6 +28,132 @@ MAX_RACES = 50
 
 class Rejected(SddError):
     """The work isn't fit to merge, for a reason that the agent could mend."""
+
+
+def finish(job: DeliveryJob, scratch: ScratchWorktree, tip: str) -> Envelope:
+    """Judge a commit on today's base and end the delivery, starting over if the base moves."""
+    approved_report = _keep_or_clear_approval(job, scratch, tip)
+    opinion = None
+    for _ in range(MAX_RACES):
+        work = _verify_on_base(job, scratch, tip)
+        if job.claim.team and not approved_report and not work.failures:
+            opinion = _ask_reviewers(job, scratch, work, earlier=opinion)
+            work = work.with_opinion(opinion)
+            if opinion.approver:  # The assessor's yes is the second check.
+                job.amend(approver=opinion.approver)
+
+        decision = decide(work, job.claim.approver, job.base.settings)
+        if decision is MergeDecision.REJECT:
+            raise _rejection(job, work)
+        # The archive must succeed before anyone is asked to approve or to merge.
+        candidate = _commit_report_and_archive(job, scratch, work, approved_report)
+        if decision is MergeDecision.AWAIT_APPROVAL:
+            return endings.await_approval(job, candidate)
+        if decision is MergeDecision.HAND_OVER:
+            return endings.hand_over(job, candidate)
+        if endings.land(job, candidate):
+            return endings.close_merged(job, candidate)
+        job.tell(f"{job.base} has moved; bringing it in")
+    raise SddError("base-restless", f"{job.base} moved during each of {MAX_RACES} attempts.", "")
+
+
+def _keep_or_clear_approval(job: DeliveryJob, scratch: ScratchWorktree, tip: str) -> str:
+    """An approval holds only for the diff that got it. Returns the report that was read, if so."""
+    claim = job.claim
+    if claim.submitted and claim.approver and _is_as_submitted(job, scratch, tip):
+        return job.base.at(claim.submitted).read(_report_path(job)) or ""
+    job.amend(submitted="", approver="")
+    return ""
+
+
+def _is_as_submitted(job: DeliveryJob, scratch: ScratchWorktree, tip: str) -> bool:
+    """Whether a commit makes the same difference to today's base as the one put up for approval."""
+    if tip == job.claim.submitted:
+        return True
+    integrated = []
+    for commit in (job.claim.submitted, tip):
+        conflicts = scratch.integrate(commit)
+        if conflicts:
+            return False
+        integrated.append(scratch.head)
+    differing = job.clone.paths("diff", "--name-only", "--no-renames", *integrated, "--")
+    report_path = job.base.project.prefix + _report_path(job)
+    return all(path == report_path for path in differing)
+
+
+def _report_path(job: DeliveryJob) -> str:
+    return f"{CHANGES}/{job.name}/{REPORT}"
+
+
+def _verify_on_base(job: DeliveryJob, scratch: ScratchWorktree, tip: str) -> Verification:
+    """Merge the base as it is now into the work, and verify what results."""
+    base = job.base
+    base.refresh()
+    base.admit(job.name)
+    fork = base.at(base.clone.fork_point(tip, base.now.commit))
+    if not same_terms(Change(fork, job.name), Change(base.now, job.name)):
+        raise Rejected("ticket-changed", f"The ticket has changed on {base} since this work.", "")
+
+    conflicts = scratch.integrate(tip)
+    if conflicts:
+        message = f"{base} has moved, and conflicts with the work in {join_names(conflicts)}."
+        fix = f"Merge {base} in the worktree yourself, or leave that to the agent."
+        raise Rejected("conflict", message, fix)
+
+    integrated = scratch.head
+    work = verify_work(base, scratch.change(), job.tell)
+    scratch.reset(integrated)  # What the checks left behind is no part of the work.
+    return work
+
+
+def _ask_reviewers(
+    job: DeliveryJob, scratch: ScratchWorktree, work: Verification, earlier: Opinion | None
+) -> Opinion:
+    from sdd.delivery.reviewer import review_once
+
+    with scratch.without_explorations():
+        return review_once(job, work, earlier)
+
+
+def _rejection(job: DeliveryJob, work: Verification) -> Rejected:
+    rejection = Rejected("work-rejected", " ".join(work.failures), "")
+    rejection.document = work.report(job.base)
+    return rejection
+
+
+def _commit_report_and_archive(
+    job: DeliveryJob, scratch: ScratchWorktree, work: Verification, approved_report: str
+) -> MergeCandidate:
+    report = work.report(job.base, job.claim.approver, approved_report)
+    work.change.project.write(work.path, report)
+    scratch.add_even_if_ignored(work.path)
+    verb = "Approve" if approved_report else "Verify"
+    verified = scratch.commit(f"{verb} {job.name}")
+
+    # Counted now, since the archive moves the task list.
+    unticked = sum(not task.done for task in work.change.tasks)
+    archived = _commit_archive(job, scratch, work)
+    return MergeCandidate(work, report, unticked=unticked, verified=verified, archived=archived)
+
+
+def _commit_archive(job: DeliveryJob, scratch: ScratchWorktree, work: Verification) -> str:
+    try:
+        archive = archive_change(work.change.project, job.name, allow_incomplete=True)
+    except SddError as error:
+        if _has_edited_specs(job, work):
+            message = f"With the work's edits to the specs, the change can't be archived: {error}"
+            raise Rejected("work-rejected", message, "") from None
+        error.fix += f" For a delivery, commit that edit to {job.base}."
+        raise
+    scratch.add_even_if_ignored(archive.folder)
+    return scratch.commit(f"Archive {job.name}\n\n{ARCHIVE_TRAILER}: {job.name}")
+
+
+def _has_edited_specs(job: DeliveryJob, work: Verification) -> bool:
+    """Whether the work altered the change's delta specs or any main spec."""
+    if not same_terms(work.change, Change(job.base.now, job.name)):
+        return True
+    return any(path.startswith(f"{SPECS}/") for path in work.paths)
 
 
 def approve(
@@ -36,165 +166,42 @@ def approve(
     """Give the second check to someone else's delivery, and finish it."""
     base = Base(directory)
     held = claiming.refresh_and_prune(base)
-    name, who = base.existing(name), claiming.whoever(base, who)
-    word = shell_name(name)
-    if not (claim := held.get(name)) or not claim.submitted:
-        message = f"{name} is not awaiting approval" + (f" ({claim.stage})." if claim else ".")
-        raise SddError("not-awaiting", message, f"See where it stands with `sdd show {word}`.")
-    if who.casefold() == claim.owner.casefold():
-        message = f"{claim.owner} delivered {name}, and can't also give its second check."
-        raise SddError("own-work", message, f"Someone else runs `sdd approve {word} --as NAME`.")
+    name = base.existing(name)
+    approver = claiming.whoever(base, who)
+    claim = _require_approvable(name, held.get(name), approver)
+
     job = DeliveryJob(base, claim, Options(observer=observer or Observer()), Usage())
-    resume = f"{claim.owner} runs `sdd deliver {word} --resume`"
-    with claiming.running(base, name), job.worktree.scratch() as scratch:
-        tips = (base.clone.tip(job.branch, where) for where in ("", base.clone.remote))
-        later = [tip for tip in tips if tip and not base.clone.contains(claim.submitted, tip)]
-        if not all(_is_submitted(job, scratch, tip) for tip in later):
-            message = f"{job.branch} has been edited since it was put up for approval."
-            raise SddError("edited-since", message, f"{resume}, which puts it up again.")
-        job.record(stage="awaiting approval", approver=who, note=f"{who} has approved it.")
+    resume = f"{claim.owner} runs `sdd deliver {shell_name(name)} --resume`"
+    with claiming.running(base, name), scratch_worktree(base, name) as scratch:
+        tip = claim.submitted
+        for later_tip in _tips_since_submission(job):
+            if not _is_as_submitted(job, scratch, later_tip):
+                message = f"{job.branch} has been edited since it was put up for approval."
+                raise SddError("edited-since", message, f"{resume}, which puts it up again.")
+            tip = later_tip
+        note = f"{approver} has approved it."
+        job.record(stage="awaiting approval", approver=approver, note=note)
         with job.recording_failure(f"Approve it again or, if the work needs mending, {resume}."):
-            return finish(job, scratch, later[-1] if later else claim.submitted)
+            return finish(job, scratch, tip)
 
 
-def finish(job: DeliveryJob, scratch: Worktree, tip: str) -> Envelope:
-    """Judge a commit on today's base and end the delivery, starting over if the base moves."""
-    base, earlier, last = job.base, "", None
-    if job.claim.submitted and job.claim.approver and _is_submitted(job, scratch, tip):
-        # Approved work keeps the report that its approver read.
-        earlier = base.at(job.claim.submitted).read(f"{CHANGES}/{job.name}/{REPORT}") or ""
-    else:
-        job.claim = replace(job.claim, submitted="", approver="")
-    for _ in range(MAX_RACES):
-        work = _verified(job, scratch, tip)
-        if job.claim.team and not earlier and not work.failures:
-            from sdd.delivery.reviewer import judge
-
-            with scratch.without_explorations():
-                judge(job, work, last or work)
-        if work.failures:
-            rejected = Rejected("work-rejected", " ".join(work.failures), "")
-            rejected.document = work.report(base)
-            raise rejected
-        report = work.report(base, job.claim.approver, earlier)
-        work.change.project.write(work.path, report)
-        scratch.git("add", "-f", "--", str(scratch.root / work.path))
-        verified = scratch.commit(f"{'Approve' if earlier else 'Verify'} {job.name}")
-        unticked = sum(not task.done for task in work.change.tasks)
-        risks = [*work.risks, f"Tasks left unticked: {unticked}."] if unticked else work.risks
-        archived = _archive(job, scratch, work)
-        if work.risks and not job.claim.approver:
-            ending = _await_approval(job, work, verified)
-        elif base.settings.finish != "merge" or not base.settings.checks:
-            ending = _hand_over(job, report, archived)
-        elif job.land(archived):
-            ending = _merged(job, archived)
-        else:
-            job.tell(f"{base} has moved; bringing it in")
-            last = work
-            continue
-        return replace(ending, detailed_report=report, risks=risks + ending.risks, usage=job.usage)
-    raise SddError("base-restless", f"{base} moved during each of {MAX_RACES} attempts.", "")
+def _require_approvable(name: str, claim: Claim | None, approver: str) -> Claim:
+    if not claim or not claim.submitted:
+        stage = f" ({claim.stage})" if claim else ""
+        fix = f"See where it stands with `sdd show {shell_name(name)}`."
+        raise SddError("not-awaiting", f"{name} is not awaiting approval{stage}.", fix)
+    if approver.casefold() == claim.owner.casefold():
+        message = f"{claim.owner} delivered {name}, and can't also give its second check."
+        fix = f"Someone else runs `sdd approve {shell_name(name)} --as NAME`."
+        raise SddError("own-work", message, fix)
+    return claim
 
 
-def catch_up(base: Base) -> list[str]:
-    """After a merge: tidy up, and bring the local base along. Returns why it stayed behind."""
-    with suppress(SddError):  # The merge stands, and the next run frees the claim.
-        claiming.refresh_and_prune(base)
-    follows = base.clone.remote and base.clone.tip(base.branch)
-    if follows and (why := base.clone.advance(base.branch, base.now.commit)):
-        return [f"Your {base.branch} is as it was, so pull when you are ready: {why}"]
-    return []
-
-
-def _verified(job: DeliveryJob, scratch: Worktree, tip: str) -> Verification:
-    base = job.base
-    base.refresh()
-    base.admit(job.name)
-    fork = base.at(base.clone.fork_point(tip, base.now.commit))
-    if not same_terms(Change(fork, job.name), Change(base.now, job.name)):
-        raise Rejected("ticket-changed", f"The ticket has changed on {base} since this work.", "")
-    if conflicts := scratch.integrate(tip):
-        message = f"{base} has moved, and conflicts with the work in {join_names(conflicts)}."
-        fix = f"Merge {base} in the worktree yourself, or leave that to the agent."
-        raise Rejected("conflict", message, fix)
-    checked = scratch.head
-    work = verification.verify(base, scratch.change(), job.tell)
-    scratch.reset(checked)
-    return work
-
-
-def _is_submitted(job: DeliveryJob, scratch: Worktree, tip: str) -> bool:
-    """Whether a commit makes the same difference to today's base as the one put up for approval."""
-    if tip == job.claim.submitted:
-        return True
-    outcomes = []
-    for commit in (job.claim.submitted, tip):
-        if scratch.integrate(commit):
-            return False
-        outcomes.append(scratch.head)
-    differing = job.clone.paths("diff", "--name-only", "--no-renames", *outcomes, "--")
-    return set(differing) <= {f"{job.base.project.prefix}{CHANGES}/{job.name}/{REPORT}"}
-
-
-def _archive(job: DeliveryJob, scratch: Worktree, work: Verification) -> str:
-    """Archive the change, and return the commit."""
-    try:
-        done = archive_change(work.change.project, job.name, allow_incomplete=True)
-    except SddError as error:
-        as_agreed = same_terms(work.change, Change(job.base.now, job.name))
-        if not as_agreed or any(path.startswith(f"{SPECS}/") for path in work.paths):
-            message = f"With the work's edits to the specs, the change can't be archived: {error}"
-            raise Rejected("work-rejected", message, "") from None
-        error.fix += f" For a delivery, commit that edit to {job.base}."
-        raise
-    scratch.git("add", "-f", "--", str(scratch.root / done.folder))
-    return scratch.commit(f"Archive {job.name}\n\n{ARCHIVED}: {job.name}")
-
-
-def _await_approval(job: DeliveryJob, work: Verification, commit: str) -> Envelope:
-    job.publish(commit)
-    job.record(stage="awaiting approval", submitted=commit, note=" ".join(work.risks))
-    return Envelope(
-        status="blocked",
-        outcome="awaiting_approval",
-        executive_summary=f"{job.name} is on {job.branch}, and needs a second check from someone "
-        f"other than {job.claim.owner}. {job.claim.note}",
-        next_recommended=f"sdd approve {job.word}",
-    )
-
-
-def _merged(job: DeliveryJob, commit: str) -> Envelope:
-    base, clone = job.base, job.clone
-    pushed = clone.remote and clone.tip(job.branch, clone.remote)
-    if pushed and clone.contains(commit, pushed):
-        clone.swap(f"refs/heads/{job.branch}", pushed, "")
-    behind = catch_up(base)
-    return Envelope(
-        outcome="merged",
-        executive_summary=" ".join([f"{job.name} is merged into {base} and archived.", *behind]),
-        artifacts=[f"{base.now.archived()[undated(job.name)]}/{REPORT}"],
-        risks=behind,
-        next_recommended="sdd list",
-    )
-
-
-def _hand_over(job: DeliveryJob, report: str, commit: str) -> Envelope:
-    """Leave the merge to someone else: as a branch, or as a pull request."""
-    settings = job.base.settings
-    job.publish(commit)
-    outcome, note = "branch", f"It is on {job.branch}, ready to merge."
-    following = ["git", "merge", job.clone.label(job.branch)]
-    if settings.finish == "pr":
-        outcome, note = "pull_request", f"Its pull request is {job.open_pull_request(report)}"
-        following = ["gh", "pr", "view", job.branch]
-    elif settings.finish == "merge":
-        note = f"It stops at {job.branch}: `sdd.delivery.checks` is empty, so nothing tested it."
-    job.record(stage="in review", note=note)
-    return Envelope(
-        status="partial" if settings.finish == "merge" else "success",
-        outcome=outcome,
-        executive_summary=f"{job.name} is delivered. {note}",
-        risks=[] if settings.checks else ["No checks are configured."],
-        next_recommended=shlex.join(following),
-    )
+def _tips_since_submission(job: DeliveryJob) -> list[str]:
+    """The branch's tips, here and then on the remote, that hold more than was submitted."""
+    tips = []
+    for remote in ("", job.clone.remote):
+        tip = job.clone.tip(job.branch, remote)
+        if tip and not job.clone.contains(job.claim.submitted, tip):
+            tips.append(tip)
+    return tips

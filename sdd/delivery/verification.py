@@ -1,168 +1,180 @@
-"""Judging work against the base: its diff, the checks, and whether it needs a second check."""
+"""What is known of a piece of work (its faults, risks, checks and review), and finding it out.
 
-import fnmatch
-import re
+`sdd verify` and every delivery share this. What follows from it is for `decision.py` to say.
+"""
+
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
 
-from sdd.codebase.view import matcher
 from sdd.delivery import programs
 from sdd.delivery.base import Base
-from sdd.delivery.programs import Result
-from sdd.documents import pins
-from sdd.documents.markdown import Document
+from sdd.delivery.programs import ProgramResult
+from sdd.delivery.risks import find_risks
+from sdd.delivery.terms import forbidden_edits
 from sdd.documents.ticket import Ticket
 from sdd.project.change import Change
-from sdd.project.project import ARCHIVE, CHANGES, Project
-from sdd.project.record import read_record, record_path
-from sdd.wording import join_names
+from sdd.project.project import CHANGES, Project
 
-if TYPE_CHECKING:
-    from sdd.delivery.reviewer import Judged
+if TYPE_CHECKING:  # It would import pydantic.
+    from sdd.agents.citing import Cited
 
 REPORT = "verify-report.md"
 
-_CONFIG = re.compile(r"openspec/config\.ya?ml", re.IGNORECASE)
-_TICK = re.compile(r"^(\s*(?:[-*+]|\d+[.)])\s+)\[[xX]\]", re.MULTILINE)
-_NAMES = re.compile(r"`([^`\n]+)`|([^\s`(),;:\[\]\"']+)")
+# sdd merges by commit id, so these markers are no test's fixture.
+_CONFLICT_MARKER = "^>{7} [0-9a-f]{40}"
+# The old and new mode that `git diff --raw` gives a repository added inside this one.
+_ADDED_REPOSITORY = ":000000 160000"
 
 
-@dataclass
+class CriterionFinding(NamedTuple):
+    verdict: str  # met, unmet or unverifiable
+    why: str
+
+
+class JudgedCriterion(NamedTuple):
+    """Templates unpack it, so it keeps these three parts in this order."""
+
+    text: str
+    finding: CriterionFinding
+    evidence: list["Cited"]
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A review that passed its checks: the ticket's criteria in order, and what it asks for."""
+
+    criteria: list[JudgedCriterion]
+    requests: list[str]
+
+    @property
+    def failures(self) -> list[str]:
+        failures = []
+        for text, finding, _ in self.criteria:
+            if finding.verdict == "unmet":
+                failures.append(f'The criterion "{text}" is not met: {finding.why}')
+        for request in self.requests:
+            failures.append(f"The reviewer asks: {request}")
+        return failures
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """What the team's reviewer and risk assessor make of a commit."""
+
+    review: Judged
+    assessment: str = ""  # The assessor's reasons, if it was asked.
+    approver: str = ""  # The assessor's name, if it accepts the risk.
+
+
+@dataclass(frozen=True)
 class Verification:
-    """`paths` are from the project's root, or start with a slash if they lie outside it."""
+    """Templates know it as `work`, so its attributes are public."""
 
     change: Change
     ticket: Ticket
-    paths: list[str]
-    faults: list[str]
-    risks: list[str]
-    results: list[Result] = field(default_factory=list)
-    review: "Judged | None" = None
+    paths: list[str]  # From the project's root, or with a leading slash if they lie outside it.
+    faults: list[str]  # What is wrong with the diff itself. With any, no check is run.
+    risks: list[str]  # The reasons for a second check.
+    results: list[ProgramResult]  # One for each check that ran.
+    review: Judged | None = None
     assessment: str = ""
 
     @property
     def failures(self) -> list[str]:
-        failed = [f"The check `{r.command}` {r.ending}." for r in self.results if r.code != 0]
-        return self.faults + failed + (self.review.failures if self.review else [])
+        failures = list(self.faults)
+        for result in self.results:
+            if result.code != 0:
+                failures.append(f"The check `{result.command}` {result.ending}.")
+        if self.review:
+            failures += self.review.failures
+        return failures
 
     @property
     def path(self) -> str:
+        """Where its report goes."""
         return f"{self.change.folder}/{REPORT}"
 
-    def report(self, base: Base, approver: str = "", earlier: str = "") -> str:
-        """With an `earlier` report, that one stands, and gains the approval."""
-        values = {"base": base, "work": self, "approver": approver, "again": bool(earlier)}
-        text = earlier or base.now.templates.render(f"documents/{REPORT}", **values)
-        if earlier or self.risks:
-            text += "\n" + base.now.templates.render("documents/second-check.md", **values)
+    def with_opinion(self, opinion: Opinion) -> "Verification":
+        return replace(self, review=opinion.review, assessment=opinion.assessment)
+
+    def report(self, base: Base, approver: str = "", approved_report: str = "") -> str:
+        """A report that has been approved stands as it is, and gains the approval."""
+        templates = base.now.templates
+        values = {"base": base, "work": self, "approver": approver, "again": bool(approved_report)}
+        text = approved_report or templates.render(f"documents/{REPORT}", **values)
+        if approved_report or self.risks:
+            text += "\n" + templates.render("documents/second-check.md", **values)
         return text
 
 
-def verify(
+def verify_work(
     base: Base, change: Change, tell: Callable[[str], None], *, by_hand: bool = False
 ) -> Verification:
     """Judge what the change's checkout has gained over the base, by the rules on the base."""
-    settings, project, clone = base.settings, change.project, base.clone
-    start = clone.fork_point("HEAD", base.now.commit) if by_hand else base.now.commit
-    paths = clone.changed(project, start)
-    faults = _edited_terms(Change(base.at(start), change.name), change, paths, by_hand)
-    if not by_hand:
-        faults += _leftovers(base, project)
-    elif clone.git("branch", "--show-current") == base.branch:
-        # Work committed straight to the base differs only from the time when its ticket came.
-        added = ("-1", "--format=%H", "--diff-filter=A", "--", change.path("proposal"))
-        paths = clone.changed(project, clone.git("log", *added, cwd=project.root) or start)
-    aside = f"{CHANGES if by_hand else change.folder}/"
-    if not (work := [path for path in paths if not path.startswith(aside)]):
+    settings = base.settings
+    if by_hand:
+        paths, faults = _inspect_work_by_hand(base, change)
+    else:
+        paths, faults = _inspect_delivered_work(base, change)
+    if not paths:
         faults.append("The diff is empty: nothing has changed outside the change's own folder.")
-    agreed = committed if (committed := Change(base.now, change.name)).ticket else change
+
+    agreed = Change(base.now, change.name)
+    if not agreed.ticket:  # Work done by hand may come before its ticket reaches the base.
+        agreed = change
     ticket = agreed.with_scenarios(agreed.ticket or Ticket())
-    found = Verification(change, ticket, work, faults, _risks(base, agreed, change, work))
-    for command in settings.checks if not faults else ():
-        tell(f"checking with {command}")
+    risks = find_risks(base, agreed, change, paths)
+
+    results = []
+    if not faults:
         env = {"SDD_CHANGE": change.name}
-        found.results.append(programs.run(command, project.root, settings.check_seconds, env))
-    return found
+        for command in settings.checks:
+            tell(f"checking with {command}")
+            results.append(programs.run(command, change.project.root, settings.check_seconds, env))
+    return Verification(change, ticket, paths=paths, faults=faults, risks=risks, results=results)
 
 
-def _edited_terms(before: Change, change: Change, paths: list[str], by_hand: bool) -> list[str]:
-    """A person may also have other changes in hand, and may consent to what an archive drops."""
-    if not change.document("proposal"):
-        return [f"The ticket was moved or archived, which is sdd's step. Restore {change.folder}."]
-    faults = [f"The configuration was edited: {path}." for path in paths if _CONFIG.fullmatch(path)]
-    terms = (
-        [path for path in before.paths_used_as("terms") if path in paths] if before.ticket else []
-    )
-    edited = [path for path in terms if _terms(before, path) != _terms(change, path)]
-    if not by_hand:
-        own = (f"{change.folder}/", f"{ARCHIVE}/")
-        edited += [p for p in paths if p.startswith(f"{CHANGES}/") and not p.startswith(own)]
-        if read_record(change).accept != read_record(before).accept:
-            edited.append(record_path(change))
-    return faults + [f"A ticket's terms were edited: {path}." for path in edited]
+def _inspect_delivered_work(base: Base, change: Change) -> tuple[list[str], list[str]]:
+    """The paths that changed outside the change's own folder, and the faults of the diff."""
+    changed = base.clone.changed(change.project, base.now.commit)
+    before = Change(base.now, change.name)
+    faults = forbidden_edits(before, change, changed, by_hand=False)
+    faults += _leftovers(base, change.project)
+    paths = [path for path in changed if not path.startswith(f"{change.folder}/")]
+    return paths, faults
+
+
+def _inspect_work_by_hand(base: Base, change: Change) -> tuple[list[str], list[str]]:
+    """The paths that changed outside every change's folder, and the faults of the diff."""
+    clone, project = base.clone, change.project
+    fork = clone.fork_point("HEAD", base.now.commit)
+    changed = clone.changed(project, fork)
+    before = Change(base.at(fork), change.name)
+    faults = forbidden_edits(before, change, changed, by_hand=True)
+    if clone.git("branch", "--show-current") == base.branch:
+        # Work committed straight to the base differs only from the time when its ticket came.
+        last_added = ("log", "-1", "--format=%H", "--diff-filter=A")
+        proposed = clone.git(*last_added, "--", change.path("proposal"), cwd=project.root)
+        changed = clone.changed(project, proposed or fork)
+    paths = [path for path in changed if not path.startswith(f"{CHANGES}/")]
+    return paths, faults
 
 
 def _leftovers(base: Base, project: Project) -> list[str]:
     """What `git add -A` takes without a word, and checks may well not notice."""
-    clone, top = base.clone, project.top
-    raw = clone.paths("diff", "--raw", "--no-renames", base.now.commit, "--", cwd=top)
-    modes = dict(zip(raw[1::2], raw[::2], strict=True))
-    # sdd merges by commit id, so these markers are no test's fixture.
-    marked = clone.ask("grep", "-lzE", "--no-color", "^>{7} [0-9a-f]{40}", cwd=top).split("\0")
-    faults = [f"Conflict markers remain in {path}." for path in marked if path in modes]
-    if ".gitmodules" not in modes:
-        nested = [path for path, mode in modes.items() if mode.startswith(":000000 160000")]
-        faults += [f"{path} is a git repository of its own: remove it." for path in nested]
+    clone = base.clone
+    fields = clone.paths("diff", "--raw", "--no-renames", base.now.commit, "--", cwd=project.top)
+    # The fields alternate: a file's modes, then its path.
+    modes_by_path = dict(zip(fields[1::2], fields[::2], strict=True))
+    marked = clone.ask("grep", "-lzE", "--no-color", _CONFLICT_MARKER, cwd=project.top)
+
+    faults = []
+    for path in marked.split("\0"):
+        if path in modes_by_path:
+            faults.append(f"Conflict markers remain in {path}.")
+    if ".gitmodules" not in modes_by_path:  # Otherwise it may be a submodule, added on purpose.
+        for path, modes in modes_by_path.items():
+            if modes.startswith(_ADDED_REPOSITORY):
+                faults.append(f"{path} is a git repository of its own: remove it.")
     return faults
-
-
-def same_terms(one: Change, other: Change) -> bool:
-    return all(
-        _terms(one, p) == _terms(other, p)
-        for p in one.paths_used_as("terms") + other.paths_used_as("terms")
-    )
-
-
-def _terms(change: Change, path: str) -> str:
-    """What a document asks for: ticking a box or renewing a citation doesn't alter that."""
-    text = pins.LINK.sub("", pins.without_pins(Document(change.project.read(path) or "")))
-    return "\n".join(line.rstrip() for line in _TICK.sub(r"\1[ ]", text).split("\n"))
-
-
-def _risks(base: Base, agreed: Change, change: Change, paths: list[str]) -> list[str]:
-    """The reasons for a second check."""
-    settings, ticket, risks = base.settings, agreed.ticket or Ticket(), []
-    if not ticket.reversible:
-        risks.append("The ticket is irreversible.")
-    if ticket.blast_radius == "wide":
-        risks.append("The ticket's blast radius is wide.")
-    archived_to = [path.replace(change.folder, "openspec", 1) for path in change.spec_paths]
-    if sensitive := list(filter(matcher(settings.sensitive), paths + archived_to)):
-        risks.append(f"It touches sensitive files: {_some(sensitive)}.")
-    names = _mentioned(agreed.document("proposal") or Document(""))
-    patterns = [re.sub("/$", "/*", name) for name in names if re.search(r"\w.*[*/]", name)]
-    unnamed = [
-        path
-        for path in paths
-        if not names & {path, path.lstrip("/"), base.project.prefix + path}
-        and not any(fnmatch.fnmatchcase(path, pattern) for pattern in patterns)
-    ]
-    if len(unnamed) > settings.max_unnamed_files:
-        count = f"{len(unnamed)} files" if len(unnamed) > 1 else "1 file"
-        risks.append(f"It touches {count} that the ticket didn't name: {_some(unnamed)}.")
-    return risks
-
-
-def _mentioned(ticket: Document) -> set[str]:
-    """The words and code spans that could be paths, except those that it puts out of scope."""
-    lines = list(ticket.visible)
-    for heading in ticket.sections("out of scope", "non goals", "fuera de alcance"):
-        lines[heading.line : heading.last] = [""] * (heading.last - heading.line)
-    found = _NAMES.findall("\n".join(lines))
-    spans = (re.sub(r":[\d,-]+$", "", span) or word.strip("*").rstrip(".") for span, word in found)
-    return {span.removeprefix("./") for span in spans}
-
-
-def _some(paths: list[str]) -> str:
-    return join_names([f"`{path}`" for path in paths])

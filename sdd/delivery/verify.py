@@ -1,11 +1,11 @@
-"""Verifying work done by hand, in the user's own checkout."""
+"""The command `sdd verify`: a report on work done by hand, in the user's own checkout."""
 
 import os
 
 from sdd.agents.engine import Observer
-from sdd.delivery import verification
 from sdd.delivery.base import Base
-from sdd.envelope import Envelope
+from sdd.delivery.verification import Verification, verify_work
+from sdd.envelope import Envelope, Status
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.wording import shell_name
@@ -16,29 +16,55 @@ def verify(
 ) -> Envelope:
     """Run the base's checks on the files as they are, and write `verify-report.md`."""
     base = Base(directory)
-    clone, project = base.clone, base.project
-    fetched, local = clone.tip(base.branch, clone.remote), clone.tip(base.branch)
+    _use_newest_known_commit(base)
+    change = Change(base.project, base.project.existing(name))
+    if not change.ticket:
+        fix = f"Write it with `sdd propose {shell_name(change.name)}`."
+        raise SddError("no-ticket", f"{change.name} has no ticket to verify against.", fix)
+
+    observer = observer or Observer()
+    work = verify_work(base, change, observer.note, by_hand=True)
+    report = work.report(base)
+    base.project.write(work.path, report)
+
+    status, outcome = _ending(work)
+    next_command = "verify" if work.failures else "archive"
+    return Envelope(
+        status=status,
+        outcome=outcome,
+        executive_summary=_summary(base, work),
+        detailed_report=report,
+        artifacts=[work.path],
+        risks=work.risks,
+        next_recommended=f"sdd {next_command} {shell_name(change.name)}",
+    )
+
+
+def _use_newest_known_commit(base: Base) -> None:
+    """The remote is asked only if this clone has never seen the base."""
+    clone = base.clone
+    fetched = clone.tip(base.branch, clone.remote)
+    local = clone.tip(base.branch)
     if not local and not fetched:
         base.refresh()
     elif fetched and (not local or clone.contains(fetched, local)):
         base.now = base.at(fetched)
-    change = Change(project, project.existing(name))
-    word = shell_name(change.name)
-    if not change.ticket:
-        fix = f"Write it with `sdd propose {word}`."
-        raise SddError("no-ticket", f"{change.name} has no ticket to verify against.", fix)
-    work = verification.verify(base, change, (observer or Observer()).note, by_hand=True)
-    project.write(work.path, report := work.report(base))
-    summary = f"{change.name} passes its checks"
-    summary += ", and needs a second check." if work.risks else "."
+
+
+def _ending(work: Verification) -> tuple[Status, str]:
+    if work.failures:
+        return "blocked", "failed"
     if not work.results:
-        summary = f"`sdd.delivery.checks` is empty on {base}, so nothing has tested {change.name}."
-    return Envelope(
-        status="blocked" if work.failures else "success" if work.results else "partial",
-        outcome="failed" if work.failures else "verified" if work.results else "unchecked",
-        executive_summary=" ".join(work.failures) or summary,
-        detailed_report=report,
-        artifacts=[work.path],
-        risks=work.risks,
-        next_recommended=f"sdd {'verify' if work.failures else 'archive'} {word}",
-    )
+        return "partial", "unchecked"
+    return "success", "verified"
+
+
+def _summary(base: Base, work: Verification) -> str:
+    name = work.change.name
+    if work.failures:
+        return " ".join(work.failures)
+    if not work.results:
+        return f"`sdd.delivery.checks` is empty on {base}, so nothing has tested {name}."
+    if work.risks:
+        return f"{name} passes its checks, and needs a second check."
+    return f"{name} passes its checks."

@@ -1,0 +1,194 @@
+"""The three ways in which sound work ends: it awaits approval, is handed over, or is merged."""
+
+import shlex
+from contextlib import suppress
+from dataclasses import dataclass
+
+from sdd.delivery import claiming, programs
+from sdd.delivery.base import Base
+from sdd.delivery.clone import NETWORK_SECONDS
+from sdd.delivery.job import DeliveryJob
+from sdd.delivery.verification import REPORT, Verification
+from sdd.envelope import Envelope, Status
+from sdd.errors import OutsideError, SddError
+from sdd.project.project import undated
+from sdd.wording import shell_name
+
+MAX_PULL_REQUEST_CHARACTERS = 60_000
+
+
+@dataclass(frozen=True)
+class MergeCandidate:
+    """Work that has passed, committed on top of the base but on no branch yet."""
+
+    work: Verification
+    report: str
+    unticked: int  # How many of its tasks are still open.
+    verified: str  # The commit that adds the report.
+    archived: str  # The commit after it, which archives the change.
+
+    @property
+    def risks(self) -> list[str]:
+        """What the user is told of. Open tasks are among them, but need no second check."""
+        if self.unticked:
+            return [*self.work.risks, f"Tasks left unticked: {self.unticked}."]
+        return list(self.work.risks)
+
+
+def await_approval(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
+    """Put the work up for a second check. It is archived afresh once it has been approved."""
+    _publish(job, candidate.verified)
+    reasons = " ".join(candidate.work.risks)
+    job.record(stage="awaiting approval", submitted=candidate.verified, note=reasons)
+    summary = (
+        f"{job.name} is on {job.branch}, and needs a second check from someone "
+        f"other than {job.claim.owner}. {reasons}"
+    )
+    return Envelope(
+        status="blocked",
+        outcome="awaiting_approval",
+        executive_summary=summary,
+        detailed_report=candidate.report,
+        risks=candidate.risks,
+        next_recommended=f"sdd approve {shell_name(job.name)}",
+        usage=job.usage,
+    )
+
+
+def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
+    """Leave the merge to someone else: as a branch, or as a pull request."""
+    settings = job.base.settings
+    _publish(job, candidate.archived)
+
+    status: Status = "success"
+    outcome = "branch"
+    next_command = ["git", "merge", job.clone.label(job.branch)]
+    if settings.finish == "pr":
+        address = _open_pull_request(job, candidate.report)
+        outcome = "pull_request"
+        next_command = ["gh", "pr", "view", job.branch]
+        note = f"Its pull request is {address}"
+    elif settings.finish == "merge":
+        status = "partial"
+        note = f"It stops at {job.branch}: `sdd.delivery.checks` is empty, so nothing tested it."
+    else:
+        note = f"It is on {job.branch}, ready to merge."
+    job.record(stage="in review", note=note)
+
+    risks = candidate.risks
+    if not settings.checks:
+        risks = [*risks, "No checks are configured."]
+    return Envelope(
+        status=status,
+        outcome=outcome,
+        executive_summary=f"{job.name} is delivered. {note}",
+        detailed_report=candidate.report,
+        risks=risks,
+        next_recommended=shlex.join(next_command),
+        usage=job.usage,
+    )
+
+
+def _publish(job: DeliveryJob, commit: str) -> None:
+    """Fast-forward the delivery's branch, here and on the remote."""
+    clone = job.clone
+    failure = ""
+    # An approver in another clone has no branch of its own to move.
+    if not clone.remote or claiming.is_ours(job.base, job.claim):
+        failure = clone.advance(job.branch, commit)
+    if clone.remote and not failure:
+        failure = clone.push(f"{commit}:refs/heads/{job.branch}")
+    if failure:
+        message = f"{job.branch} can't be updated: {failure}"
+        raise OutsideError("push-failed", message, "Mend what git reports.")
+
+
+def _open_pull_request(job: DeliveryJob, report: str) -> str:
+    """Returns its address, or the branch's name if `gh` printed none."""
+    argv = ["gh", "pr", "create", f"--base={job.base.branch}", f"--head={job.branch}"]
+    argv += [f"--title={job.title}", "--body-file=-"]
+    body = report[:MAX_PULL_REQUEST_CHARACTERS]
+    result = programs.run(argv, job.clone.top, NETWORK_SECONDS, env={}, stdin=body)
+    words = result.tail.split()
+    if result.code != 0 and "already exists" not in result.tail:
+        message = f"gh {result.ending}: {' '.join(words)}"
+        raise OutsideError("gh-failed", message, "See `gh auth status`.")
+    for word in reversed(words):
+        if "://" in word:
+            return word
+    return job.branch
+
+
+def land(job: DeliveryJob, candidate: MergeCandidate) -> bool:
+    """Merge the work into the base. False if the base has moved since the work was verified."""
+    base, clone = job.base, job.clone
+    verified_on = base.now.commit
+    merge = _commit_merge(job, candidate.archived)
+    job.record(note="Merging.")  # It fails if the claim is no longer this delivery's.
+    if clone.remote:
+        failure = clone.push(f"{merge}:refs/heads/{base.branch}")
+    else:
+        failure = clone.advance(base.branch, merge)
+
+    base.refresh()  # A push can fail after it took effect, so only the base can tell.
+    if clone.contains(base.now.commit, merge):
+        return True
+    if base.now.commit != verified_on:
+        return False
+    if clone.remote:
+        fix = "If the branch is protected, set `sdd.delivery.finish` to pr."
+        raise OutsideError("push-failed", f"{base} refused the merge: {failure}", fix)
+    fix = "Commit or move the edits that are in the way; sdd has left them as they were."
+    raise SddError("base-busy", f"{base} can't be fast-forwarded: {failure}", fix)
+
+
+def _commit_merge(job: DeliveryJob, commit: str) -> str:
+    """Make the merge commit, on no branch. `commit` holds the base, so its tree is the result."""
+    message = f"Merge {job.branch}: {job.title}\n\nDelivered-by: {job.claim.owner}\n"
+    if job.claim.approver:
+        message += f"Approved-by: {job.claim.approver}\n"
+    command = ["commit-tree"]
+    if job.clone.ask("config", "--bool", "commit.gpgSign") == "true":
+        command.append("-S")  # Unlike `git commit`, it doesn't read that setting.
+    parents = ("-p", job.base.now.commit, "-p", commit)
+    return job.clone.git(*command, *parents, f"{commit}^{{tree}}", stdin=message)
+
+
+def close_merged(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
+    """Clear up after work that has landed."""
+    base = job.base
+    _delete_remote_branch(job, candidate.archived)
+    warnings = catch_up(base)
+    archive_folder = base.now.archived()[undated(job.name)]
+    return Envelope(
+        outcome="merged",
+        executive_summary=" ".join([f"{job.name} is merged into {base} and archived.", *warnings]),
+        detailed_report=candidate.report,
+        artifacts=[f"{archive_folder}/{REPORT}"],
+        risks=candidate.risks + warnings,
+        next_recommended="sdd list",
+        usage=job.usage,
+    )
+
+
+def _delete_remote_branch(job: DeliveryJob, merged: str) -> None:
+    """It stays if it holds anything that wasn't merged."""
+    clone = job.clone
+    if not clone.remote:
+        return
+    pushed = clone.tip(job.branch, clone.remote)
+    if pushed and clone.contains(merged, pushed):
+        clone.swap(f"refs/heads/{job.branch}", old=pushed, new="")
+
+
+def catch_up(base: Base) -> list[str]:
+    """After a merge: tidy up, and bring the local base along. Returns why it stayed behind."""
+    with suppress(SddError):  # The merge stands, and the next run frees the claim.
+        claiming.refresh_and_prune(base)
+    clone = base.clone
+    if not clone.remote or not clone.tip(base.branch):
+        return []
+    failure = clone.advance(base.branch, base.now.commit)
+    if failure:
+        return [f"Your {base.branch} is as it was, so pull when you are ready: {failure}"]
+    return []

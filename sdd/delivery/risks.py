@@ -1,0 +1,83 @@
+"""The reasons why work needs a second check: what its ticket admits, and what it touches."""
+
+import fnmatch
+import re
+
+from sdd.codebase.view import matcher
+from sdd.delivery.base import Base
+from sdd.documents.markdown import Document
+from sdd.documents.ticket import Ticket
+from sdd.project.change import Change
+from sdd.wording import counted, join_names
+
+_OUT_OF_SCOPE = ("out of scope", "non goals", "fuera de alcance")
+_CODE_SPAN_OR_WORD = re.compile(r"`([^`\n]+)`|([^\s`(),;:\[\]\"']+)")
+_LINE_NUMBERS = re.compile(r":[\d,-]+$")  # The end of `src/loans.py:8-11,14`.
+# `src/` or `src/*.py`, but not a bare `*` or `/`, which would name everything.
+_FOLDER_OR_GLOB = re.compile(r"\w.*[*/]")
+
+
+def find_risks(base: Base, agreed: Change, change: Change, paths: list[str]) -> list[str]:
+    """`agreed` is the change as the base has it, and `change` as the work on `paths` left it."""
+    ticket = agreed.ticket or Ticket()
+    risks = []
+    if not ticket.reversible:
+        risks.append("The ticket is irreversible.")
+    if ticket.blast_radius == "wide":
+        risks.append("The ticket's blast radius is wide.")
+
+    sensitive = _sensitive_paths(base, change, paths)
+    if sensitive:
+        risks.append(f"It touches sensitive files: {_listed(sensitive)}.")
+
+    unnamed = _unnamed_paths(base, agreed, paths)
+    if len(unnamed) > base.settings.max_unnamed_files:
+        files = counted(len(unnamed), "file")
+        risks.append(f"It touches {files} that the ticket didn't name: {_listed(unnamed)}.")
+    return risks
+
+
+def _sensitive_paths(base: Base, change: Change, paths: list[str]) -> list[str]:
+    """The main specs that the archive will write count as touched."""
+    main_specs = [path.replace(change.folder, "openspec", 1) for path in change.spec_paths]
+    is_sensitive = matcher(base.settings.sensitive)
+    return [path for path in paths + main_specs if is_sensitive(path)]
+
+
+def _unnamed_paths(base: Base, agreed: Change, paths: list[str]) -> list[str]:
+    """The paths that the ticket names neither outright, nor by a folder or a glob."""
+    names = _mentioned_names(agreed.document("proposal") or Document(""))
+    globs = []
+    for name in names:
+        if _FOLDER_OR_GLOB.search(name):
+            globs.append(f"{name}*" if name.endswith("/") else name)
+
+    unnamed = []
+    for path in paths:
+        spellings = {path, path.lstrip("/"), base.project.prefix + path}
+        if names & spellings:
+            continue
+        if not any(fnmatch.fnmatchcase(path, glob) for glob in globs):
+            unnamed.append(path)
+    return unnamed
+
+
+def _mentioned_names(ticket: Document) -> set[str]:
+    """The words and code spans that could be paths, except those that it puts out of scope."""
+    lines = list(ticket.visible)
+    for heading in ticket.sections(*_OUT_OF_SCOPE):
+        lines[heading.line : heading.last] = [""] * (heading.last - heading.line)
+
+    names = set()
+    for code_span, word in _CODE_SPAN_OR_WORD.findall("\n".join(lines)):
+        if code_span:
+            name = _LINE_NUMBERS.sub("", code_span)
+        else:
+            without_emphasis = word.strip("*")
+            name = without_emphasis.rstrip(".")
+        names.add(name.removeprefix("./"))
+    return names
+
+
+def _listed(paths: list[str]) -> str:
+    return join_names([f"`{path}`" for path in paths])
