@@ -1,1 +1,4 @@
-"""Everything around the coding agent: worktrees, checks, the second check, the merge."""
+"""Takes a ticket to its merge: everything around the coding agent.
+
+A delivery runs through deliver.py, dispatch.py, develop.py, finish.py and endings.py, in turn.
+"""

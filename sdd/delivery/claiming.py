@@ -1,4 +1,4 @@
-"""Taking, updating and freeing claims. Each write names the value that it expects to replace."""
+"""How any command writes a claim: each write names the value that it expects to replace."""
 
 import getpass
 import os
@@ -15,41 +15,62 @@ from sdd.delivery.base import Base
 from sdd.delivery.worktree import tidy
 from sdd.documents.escape import printable
 from sdd.errors import OutsideError, SddError
-from sdd.wording import shell_name
+from sdd.project.change import Change
+from sdd.wording import join_names, shell_name
 
-
-def whoever(base: Base, who: str) -> str:
-    name = who.strip() or base.clone.ask("config", "user.name") or getpass.getuser()
-    return " ".join(printable(name).split())[:100]
+# The codes of the errors which mean that someone else got to a ticket first.
+LOST_TO_RIVAL = ("claimed", "already-archived")
+MAX_NAME_CHARACTERS = 100
+NONCE_BYTES = 16
+# The board holds a delivery's lock for an instant, to see whether it is alive.
+LOCK_WAIT_SECONDS = 0.3
 
 
 def refresh_and_prune(base: Base) -> dict[str, Claim]:
-    """Refresh the base and the claims, and clear up after each change that has reached the base."""
+    """Refresh the base, clear up after each change that has reached it, and return the claims."""
     base.refresh()
-    found = read_claims(base.project)
-    for name in [name for name in found if base.now.is_done(name)]:
-        with suppress(SddError):  # Someone else was quicker, or the next run will do it.
-            drop(base, found.pop(name))
+    held = {}
+    for name, claim in read_claims(base.project).items():
+        if base.now.is_done(name):
+            with suppress(SddError):  # Someone else was quicker, or the next run will do it.
+                drop(base, claim)
+        else:
+            held[name] = claim
     tidy(base)
-    return found
+    return held
+
+
+def acting_name(base: Base, who: str) -> str:
+    """The name to act under: the one given, or else the one that git or the system knows."""
+    name = who.strip() or base.clone.ask("config", "user.name") or getpass.getuser()
+    one_line = " ".join(printable(name).split())
+    return one_line[:MAX_NAME_CHARACTERS]
 
 
 def is_ours(base: Base, claim: Claim) -> bool:
+    """A claim belongs to the checkout that made it, whatever its owner is called."""
     return claims.nonce_path(base.project, claim).exists()
 
 
 def take(base: Base, name: str, who: str) -> Claim:
     """Claim a ticket that has passed the gate."""
-    claim = Claim(name, whoever(base, who), "working", since=int(time.time()))
-    claim = replace(claim, nonce=os.urandom(16).hex())
+    claim = Claim(
+        name=name,
+        owner=acting_name(base, who),
+        stage="working",
+        since=int(time.time()),
+        nonce=os.urandom(NONCE_BYTES).hex(),
+    )
     # Written first, so that a kill can't leave a claim that belongs to no checkout.
-    disk.write_text(nonce := claims.nonce_path(base.project, claim), "")
+    nonce_file = claims.nonce_path(base.project, claim)
+    disk.write_text(nonce_file, "")
     try:
         claim = update(base, claim)
     except SddError as error:
         if error.code == "claimed":
-            nonce.unlink()
+            nonce_file.unlink()
         raise
+
     # Since the base was read, someone may have delivered the ticket and freed its claim.
     base.refresh()
     try:
@@ -62,58 +83,93 @@ def take(base: Base, name: str, who: str) -> Claim:
 
 def update(base: Base, claim: Claim, *, here_only: bool = False) -> Claim:
     """Store the claim in place of the commit `claim.id`, and return it with its new id."""
-    commit = base.clone.git("commit-tree", base.clone.git("mktree"), stdin=claim.record())
-    _swap(base, claim, commit, here_only)
+    empty_tree = base.clone.git("mktree")
+    commit = base.clone.git("commit-tree", empty_tree, stdin=claim.record())
+    _swap(base, claim, new_id=commit, here_only=here_only)
     return replace(claim, id=commit)
 
 
 def drop(base: Base, claim: Claim) -> None:
-    _swap(base, claim, "", here_only=False)
+    _swap(base, claim, new_id="", here_only=False)
     claims.nonce_path(base.project, claim).unlink(missing_ok=True)
 
 
-def refusal(base: Base, claim: Claim) -> SddError:
-    word = shell_name(claim.name)
-    message = f"{claim.owner} has held {claim.name} for {claim.age} ({claim.stage}). {claim.note}"
-    fix = f"It goes on in the checkout that claimed it. If abandoned: sdd release {word} --force"
-    if is_ours(base, claim):
-        resume = " --resume" if claim.started else ""
-        fix = f"It is this checkout's: `sdd deliver {word}{resume}`, or `sdd release {word}`."
-    if claim.stage == "awaiting approval":
-        fix = f"Someone else gives the second check with `sdd approve {word}`. {fix}"
-    return SddError("claimed", message.strip(), fix)
+def _swap(base: Base, claim: Claim, *, new_id: str, here_only: bool) -> None:
+    """Move the claim's ref from `claim.id` to `new_id`, or say why not. "" stands for absent."""
+    with base.clone.lock:
+        failure = _write_ref(base, claim, new_id=new_id, here_only=here_only)
+        if not failure:
+            return
+        stored = read_claims(base.project).get(claim.name)
 
-
-def running(base: Base, name: str) -> AbstractContextManager[object]:
-    """Hold the lock that says that a delivery is alive. The system frees it on any death."""
-    try:
-        # The board holds it for an instant, to look.
-        return FileLock(claims.lock_path(base.project, name)).acquire(timeout=0.3)
-    except Timeout:
-        claim = read_claims(base.project).get(name)
-        held = f"{claim.owner} has held it for {claim.age}" if claim else "it has just begun"
-        message = f"A delivery of {name} is running in this clone: {held}."
-        raise SddError("claimed", message, "Wait for it to end, or stop it.") from None
-
-
-def _swap(base: Base, claim: Claim, new: str, here_only: bool) -> None:
-    clone, ref = base.clone, claims.REFS + claims.key(base.project, claim.name)
-    command = ("update-ref", ref, new) if new else ("update-ref", "-d", ref)
-    with clone.lock:
-        if here_only or not clone.remote:
-            done = clone.attempt(*command, claim.id)
-            failure = done.stderr.strip() if done.returncode else ""
-        elif failure := clone.swap(ref, claim.id, new):
-            base.refresh()  # A push can fail after it took effect.
-        else:
-            clone.git(*command)
-        found = read_claims(base.project).get(claim.name) if failure else None
-    if not failure or (found.id if found else "") == new:
+    stored_id = stored.id if stored else ""
+    if stored_id == new_id:  # It is as we wanted after all.
         return
-    if found and found.id != claim.id:
-        raise refusal(base, found)
-    if not found and (claim.id or base.now.is_done(claim.name)):
+    if stored and stored.id != claim.id:
+        raise refusal(base, stored)
+    if not stored and (claim.id or base.now.is_done(claim.name)):
         message = f"The claim on {claim.name} has been released."
         raise SddError("claimed", message, f"See `sdd show {shell_name(claim.name)}`.")
     message = f"The claim on {claim.name} can't be written: {failure}"
     raise OutsideError("claim-failed", message, f"Check that you may write {claims.REFS}*.")
+
+
+def _write_ref(base: Base, claim: Claim, *, new_id: str, here_only: bool) -> str:
+    """Returns git's complaint, if it has one. With a remote, it is the remote that decides."""
+    clone = base.clone
+    ref = claims.REFS + claims.key(base.project, claim.name)
+    update_ref = ["update-ref", ref, new_id] if new_id else ["update-ref", "-d", ref]
+    if here_only or not clone.remote:
+        result = clone.attempt(*update_ref, claim.id)
+        return result.stderr.strip() if result.returncode else ""
+    failure = clone.swap(ref, old=claim.id, new=new_id)
+    if failure:
+        base.refresh()  # A push can fail after it took effect.
+    else:
+        clone.git(*update_ref)
+    return failure
+
+
+def lock_delivery(base: Base, name: str) -> AbstractContextManager[object]:
+    """Hold the lock that says that a delivery is alive. The system frees it on any death."""
+    lock = FileLock(claims.lock_path(base.project, name))
+    try:
+        return lock.acquire(timeout=LOCK_WAIT_SECONDS)
+    except Timeout:
+        claim = read_claims(base.project).get(name)
+        holder = f"{claim.owner} has held it for {claim.age}" if claim else "it has just begun"
+        message = f"A delivery of {name} is running in this clone: {holder}."
+        raise SddError("claimed", message, "Wait for it to end, or stop it.") from None
+
+
+def refusal(base: Base, claim: Claim) -> SddError:
+    """The error for a ticket that is held: by whom, and what can be done about it."""
+    name = shell_name(claim.name)
+    message = f"{claim.owner} has held {claim.name} for {claim.age} ({claim.stage}). {claim.note}"
+    if not is_ours(base, claim):
+        fix = "It goes on in the checkout that claimed it."
+        fix += f" If abandoned: sdd release {name} --force"
+    elif claim.started:
+        fix = f"It is this checkout's: `sdd deliver {name} --resume`, or `sdd release {name}`."
+    else:
+        fix = f"It is this checkout's: `sdd deliver {name}`, or `sdd release {name}`."
+    if claim.stage == "awaiting approval":
+        fix = f"Someone else gives the second check with `sdd approve {name}`. {fix}"
+    return SddError("claimed", message.strip(), fix)
+
+
+def nothing_ready(base: Base) -> SddError:
+    """The error for a base with no ticket to take, with the likeliest reason."""
+    held = read_claims(base.project)
+    for name in base.edited_locally():
+        ticket = Change(base.project, name).ticket
+        if name not in held and ticket and ticket.status == "ready":
+            return base.uncommitted_error(name)
+
+    message = f"No ticket on {base} is ready to take."
+    if held:
+        message += f" Claimed: {join_names(sorted(held))}."
+    fix = "`sdd list` shows what each change needs."
+    if not base.clone.contains("HEAD", base.now.commit):
+        fix += f" It reads your checkout, which is behind {base}."
+    return SddError("nothing-ready", message, fix)

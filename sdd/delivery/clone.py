@@ -16,45 +16,70 @@ from sdd.errors import OutsideError, SddError
 from sdd.project.project import Project
 
 NETWORK_SECONDS = 600
-# Each would outlive the command, or do more than it was asked.
-_OFF = ("gc.auto=0", "maintenance.auto=false", "submodule.recurse=false", "rerere.enabled=false")
-_PLAIN = tuple(word for setting in _OFF for word in ("-c", setting))
-_FETCH = ("--no-write-fetch-head", "--no-recurse-submodules", "--no-tags")
+# Each of these would outlive the command, or do more than it was asked.
+_NO_EXTRAS = (
+    *("-c", "gc.auto=0"),
+    *("-c", "maintenance.auto=false"),
+    *("-c", "submodule.recurse=false"),
+    *("-c", "rerere.enabled=false"),
+)
+_FETCH_ONLY_REFS = ("--no-write-fetch-head", "--no-recurse-submodules", "--no-tags")
 
 
 class Clone:
-    """The repository around a project. `remote` is "" when this clone is the only one."""
+    """The repository around a project. `remote` is "" when this clone is the only one.
+
+    `git` raises if a command fails, `ask` gives "" instead, and `attempt` gives the whole result.
+    """
 
     def __init__(self, project: Project) -> None:
         if not project.top:
             message = f"{project.root} is not in a git repository, and delivery needs one."
             raise SddError("no-repository", message, "Run `git init`, and commit the project.")
-        self.top, self.remote = project.top, ""
-        self.shared = claims.git_folders(project)[1]
+        self.top = project.top
+        self.remote = ""
+        _, self.shared = claims.git_folders(project)  # The git folder that all worktrees share.
         # Git's lists of worktrees and fetched refs aren't safe to change from two processes.
         self.lock = FileLock(self.shared / "sdd" / "clone")
+
+    # Running git here
 
     def attempt(
         self, *args: str, cwd: Path | None = None, stdin: str = "", hooks: bool = False
     ) -> subprocess.CompletedProcess[str]:
         """A local command. Hooks are off, since one that fails would strand the agent's work."""
-        settings = () if hooks else ("-c", f"core.hooksPath={self.shared / 'sdd' / 'no-hooks'}")
+        settings = list(_NO_EXTRAS)
+        if not hooks:
+            settings += ["-c", f"core.hooksPath={self.shared / 'sdd' / 'no-hooks'}"]
         with _uninterrupted():
-            words = (*_PLAIN, *settings, *args)
-            return git.attempt(cwd or self.top, *words, stdin=stdin, env=self.identity)
+            return git.attempt(cwd or self.top, *settings, *args, stdin=stdin, env=self.identity)
 
     def git(self, *args: str, cwd: Path | None = None, stdin: str = "") -> str:
-        if (done := self.attempt(*args, cwd=cwd, stdin=stdin)).returncode:
-            message = f"git {args[0]} failed in {cwd or self.top}: {complaint(done)}"
+        result = self.attempt(*args, cwd=cwd, stdin=stdin)
+        if result.returncode:
+            message = f"git {args[0]} failed in {cwd or self.top}: {complaint(result)}"
             raise OutsideError("git-failed", message, "Mend what git reports, then try again.")
-        return done.stdout.removesuffix("\n")
+        return result.stdout.removesuffix("\n")
 
     def ask(self, *args: str, cwd: Path | None = None) -> str:
         """The answer to a question, or "" if git has none."""
         return self.attempt(*args, cwd=cwd).stdout.strip()
 
     def paths(self, command: str, *args: str, cwd: Path | None = None) -> list[str]:
+        """What a command lists when it is given `-z`."""
         return self.git(command, "-z", *args, cwd=cwd).split("\0")[:-1]
+
+    @cached_property
+    def identity(self) -> dict[str, str]:
+        """Someone to commit as, where git knows of nobody, as in a fresh CI job."""
+        env = {}
+        for role in ("AUTHOR", "COMMITTER"):
+            if git.attempt(self.top, "var", f"GIT_{role}_IDENT").returncode:
+                env[f"GIT_{role}_NAME"] = "sdd"
+                env[f"GIT_{role}_EMAIL"] = "sdd@localhost"
+        return env
+
+    # Files, commits and branches
 
     def changed(self, project: Project, start: str, *under: str) -> list[str]:
         """The files of a checkout that differ from a commit, be they committed, edited or new.
@@ -62,89 +87,116 @@ class Clone:
         They are named from the project's root, or with a leading slash if they lie outside it.
         """
         diff = ("diff", "--name-only", "--no-renames", "--ignore-submodules=dirty", start)
-        found = self.paths(*diff, "--", *under, cwd=project.top)
-        found += self.paths("ls-files", "-o", "--exclude-standard", "--", *under, cwd=project.top)
-        prefix = project.prefix
-        return sorted({p.removeprefix(prefix) if p.startswith(prefix) else f"/{p}" for p in found})
-
-    @cached_property
-    def identity(self) -> dict[str, str]:
-        """Someone to commit as, where git knows of nobody, as in a fresh CI job."""
-        return {
-            f"GIT_{role}_{part}": value
-            for role in ("AUTHOR", "COMMITTER")
-            if git.attempt(self.top, "var", f"GIT_{role}_IDENT").returncode
-            for part, value in (("NAME", "sdd"), ("EMAIL", "sdd@localhost"))
-        }
+        edited = self.paths(*diff, "--", *under, cwd=project.top)
+        new = self.paths("ls-files", "-o", "--exclude-standard", "--", *under, cwd=project.top)
+        paths = set()
+        for path in edited + new:
+            if path.startswith(project.prefix):
+                paths.add(path.removeprefix(project.prefix))
+            else:
+                paths.add(f"/{path}")
+        return sorted(paths)
 
     def branches(self, under: str = "") -> list[str]:
-        found = self.git("for-each-ref", "--format=%(refname:lstrip=2)", f"refs/heads/{under}")
-        return found.splitlines()
+        listing = self.git("for-each-ref", "--format=%(refname:lstrip=2)", f"refs/heads/{under}")
+        return listing.splitlines()
 
     def label(self, branch: str) -> str:
-        return f"{self.remote}/{branch}" if self.remote else branch
+        """`origin/main`, or `main` if there is no remote."""
+        if self.remote:
+            return f"{self.remote}/{branch}"
+        return branch
 
     def tip(self, branch: str, remote: str = "") -> str:
         """Where a branch is here, or was on the remote when last fetched; "" if it is absent."""
-        ref = f"refs/remotes/{remote}/{branch}" if remote else f"refs/heads/{branch}"
-        return git.commit_id(self.top, ref)
+        if remote:
+            return git.commit_id(self.top, f"refs/remotes/{remote}/{branch}")
+        return git.commit_id(self.top, f"refs/heads/{branch}")
 
     def contains(self, commit: str, ancestor: str) -> bool:
-        return not self.attempt("merge-base", "--is-ancestor", ancestor, commit).returncode
+        return self.attempt("merge-base", "--is-ancestor", ancestor, commit).returncode == 0
 
     def fork_point(self, one: str, other: str) -> str:
-        shallow = (self.shared / "shallow").exists()
-        if shallow and self.remote and not self.ask("merge-base", one, other):
+        """The last commit that two have in common. A shallow clone is deepened to find it."""
+        is_shallow = (self.shared / "shallow").exists()
+        if is_shallow and self.remote and not self.ask("merge-base", one, other):
             self.fetch("--unshallow")
-        if found := self.ask("merge-base", one, other):
-            return found
-        fix = "Run `git fetch --unshallow`." if shallow else "Check `sdd.delivery.base`."
-        raise SddError("unrelated", "The work and the base have no commit in common.", fix)
+        fork = self.ask("merge-base", one, other)
+        if not fork:
+            fix = "Run `git fetch --unshallow`." if is_shallow else "Check `sdd.delivery.base`."
+            raise SddError("unrelated", "The work and the base have no commit in common.", fix)
+        return fork
 
     def advance(self, branch: str, commit: str) -> str:
         """Fast-forward a local branch, with its files if it is checked out. Returns why not."""
         ref = f"refs/heads/{branch}"
         with self.lock:
-            place = Path(self.git("for-each-ref", "--format=%(worktreepath)", ref))
-            if self.ask("symbolic-ref", "HEAD") == ref:
-                place = self.top  # Git misplaces a checkout whose git folder is elsewhere.
-            if place.is_absolute() and place.is_dir():
+            checkout = self._checkout_of(ref)
+            if checkout:
                 careful = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash")
-                done = self.attempt("merge", "-q", *careful, commit, cwd=place, hooks=True)
+                result = self.attempt("merge", "-q", *careful, commit, cwd=checkout, hooks=True)
             else:
                 # Unlike update-ref, this refuses a branch in the middle of a rebase or a bisect.
-                done = self.attempt("fetch", *_FETCH, ".", f"{commit}:{ref}")
-        return "" if self.contains(ref, commit) else complaint(done)
+                result = self.attempt("fetch", *_FETCH_ONLY_REFS, ".", f"{commit}:{ref}")
+        if self.contains(ref, commit):
+            return ""
+        return complaint(result)
+
+    def _checkout_of(self, ref: str) -> Path | None:
+        checkout = Path(self.git("for-each-ref", "--format=%(worktreepath)", ref))
+        if self.ask("symbolic-ref", "HEAD") == ref:
+            checkout = self.top  # Git misplaces a checkout whose git folder is elsewhere.
+        if checkout.is_absolute() and checkout.is_dir():
+            return checkout
+        return None
+
+    # The remote
+
+    def use_remote(self, remote: str) -> None:
+        if remote and remote not in self.git("remote").split("\n"):
+            message = f"`sdd.delivery.remote` is {remote}, and this clone has no such remote."
+            raise SddError("no-such-remote", message, "Add it with `git remote add`.")
+        self.remote = remote
 
     def fetch(self, *args: str) -> None:
-        specs = (f"+{claims.REFS}*:{claims.REFS}*", self.tracking("sdd/*"), *args)
-        if failure := self._network("fetch", *_FETCH, "--prune", "--refmap=", self.remote, *specs):
+        """Fetch the claims, the deliveries' branches, and whatever else `args` ask for."""
+        refspecs = (f"+{claims.REFS}*:{claims.REFS}*", self.tracking_refspec("sdd/*"))
+        options = (*_FETCH_ONLY_REFS, "--prune", "--refmap=")
+        failure = self._over_network("fetch", *options, self.remote, *refspecs, *args)
+        if failure:
             message = f"Fetching from {self.remote} failed: {failure}"
             fix = f"Check that `git fetch {self.remote}` works, and that the base is pushed there."
             raise OutsideError("remote-failed", message, fix)
 
-    def tracking(self, branch: str) -> str:
+    def tracking_refspec(self, branch: str) -> str:
         return f"+refs/heads/{branch}:refs/remotes/{self.remote}/{branch}"
 
-    def push(self, spec: str, *options: str) -> str:
-        """Returns git's words if the push failed, or seemed to."""
-        alone = ("--no-follow-tags", "--recurse-submodules=no")
-        return self._network("push", *alone, *options, self.remote, spec)
+    def push(self, refspec: str, *options: str) -> str:
+        """Returns git's complaint if the push failed, or seemed to."""
+        nothing_else = ("--no-follow-tags", "--recurse-submodules=no")
+        return self._over_network("push", *nothing_else, *options, self.remote, refspec)
 
-    def swap(self, ref: str, old: str, new: str) -> str:
+    def swap(self, ref: str, *, old: str, new: str) -> str:
         """Replace a ref on the remote only if it has the value `old`. "" stands for absent."""
         return self.push(f"{new}:{ref}", "--no-verify", f"--force-with-lease={ref}:{old}")
 
-    def _network(self, command: str, *args: str) -> str:
+    def _over_network(self, command: str, *args: str) -> str:
+        words = (*_NO_EXTRAS, command, "-q", *args)
         # From the user's checkout, since the remote's address may be a relative path.
         with self.lock:
-            done = git.attempt(self.top, *_PLAIN, command, "-q", *args, timeout=NETWORK_SECONDS)
-        return complaint(done) if done.returncode else ""
+            result = git.attempt(self.top, *words, timeout=NETWORK_SECONDS)
+        if result.returncode:
+            return complaint(result)
+        return ""
 
 
-def complaint(done: subprocess.CompletedProcess[str]) -> str:
-    lines = (done.stderr.strip() or done.stdout).splitlines()
-    words = [word for line in lines if not line.startswith("hint:") for word in line.split()]
+def complaint(result: subprocess.CompletedProcess[str]) -> str:
+    """What a failed git command said, on one line and without its hints. It is never empty."""
+    output = result.stderr.strip() or result.stdout
+    words = []
+    for line in output.splitlines():
+        if not line.startswith("hint:"):
+            words += line.split()
     return " ".join(words) or "git refused"
 
 
@@ -154,8 +206,8 @@ def _uninterrupted() -> Iterator[None]:
     if sys.platform == "win32":
         yield
     else:
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
+        old_mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
         try:
             yield
         finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+            signal.pthread_sigmask(signal.SIG_SETMASK, old_mask)

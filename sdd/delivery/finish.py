@@ -167,12 +167,12 @@ def approve(
     base = Base(directory)
     held = claiming.refresh_and_prune(base)
     name = base.existing(name)
-    approver = claiming.whoever(base, who)
+    approver = claiming.acting_name(base, who)
     claim = _require_approvable(name, held.get(name), approver)
 
     job = DeliveryJob(base, claim, Options(observer=observer or Observer()), Usage())
     resume = f"{claim.owner} runs `sdd deliver {shell_name(name)} --resume`"
-    with claiming.running(base, name), scratch_worktree(base, name) as scratch:
+    with claiming.lock_delivery(base, name), scratch_worktree(base, name) as scratch:
         tip = claim.submitted
         for later_tip in _tips_since_submission(job):
             if not _is_as_submitted(job, scratch, later_tip):

@@ -1,0 +1,136 @@
+"""Starting a delivery: pick a ticket, see that nothing is missing, claim it, and develop it."""
+
+import os
+import shutil
+from dataclasses import dataclass, field
+
+from sdd.agents import engine
+from sdd.agents.engine import Options
+from sdd.backlog.claims import Claim
+from sdd.delivery import claiming, programs
+from sdd.delivery.base import Base
+from sdd.delivery.develop import develop
+from sdd.delivery.job import DeliveryJob
+from sdd.envelope import Envelope
+from sdd.errors import OutsideError, SddError, UsageError
+from sdd.usage import Usage
+from sdd.wording import shell_name
+
+
+@dataclass
+class Dispatcher:
+    """What one `sdd deliver` was asked for, and how far it has got."""
+
+    base: Base
+    mode: str
+    resume: bool
+    who: str
+    options: Options
+    usage: Usage = field(default_factory=Usage)
+    tried: set[str] = field(default_factory=set)
+    current: str = ""  # The ticket that `deliver_next` picked last.
+    has_started: bool = False  # Whether its claim was had, and its delivery began.
+
+    def deliver_next(self, *, only_own: bool = False) -> Envelope | None:
+        """None if no ticket is left. One that is lost to a rival is passed over."""
+        while True:
+            self.current = ""
+            self.has_started = False
+            held = claiming.refresh_and_prune(self.base)
+            candidates = self._candidates(held, only_own=only_own)
+            if not candidates:
+                return None
+            self.current = candidates[0]
+            self.tried.add(self.current)
+            try:
+                return self.deliver(self.current, held.get(self.current))
+            except SddError as error:
+                if self.has_started or error.code not in claiming.LOST_TO_RIVAL:
+                    raise
+
+    def _candidates(self, held: dict[str, Claim], *, only_own: bool) -> list[str]:
+        """The tickets that are still to be tried. This checkout's own claims come first."""
+        names = [claim.name for claim in held.values() if self._is_ours_to_deliver(claim)]
+        if not only_own:
+            names += [name for name in self.base.ready() if name not in held]
+        return [name for name in names if name not in self.tried]
+
+    def _is_ours_to_deliver(self, claim: Claim) -> bool:
+        if not claiming.is_ours(self.base, claim):
+            return False
+        if claim.started:
+            return self.resume and claim.stage == "failed"
+        return not self.who or claim.owner == claiming.acting_name(self.base, self.who)
+
+    def deliver(self, name: str, claim: Claim | None) -> Envelope:
+        """Deliver one ticket. `claim` is the one that it already has, if any."""
+        base = self.base
+        if claim and not claiming.is_ours(base, claim):
+            raise claiming.refusal(base, claim)
+        base.admit(name, fresh=not (claim and claim.started))
+        mode = self._mode_for(claim)
+        self._check_before_claiming(mode)
+
+        with claiming.lock_delivery(base, name):
+            if not claim:
+                claim = claiming.take(base, name, self.who)
+            elif claim.started and not self.resume:
+                raise claiming.refusal(base, claim)
+            job = DeliveryJob(base, claim, self.options, self.usage)
+            owner = self._deliverer(claim)
+            job.record(owner=owner, stage="working", started=True, team=mode == "team", note="")
+            self.has_started = True
+            with job.recording_failure(f"Go on with `sdd deliver {shell_name(name)} --resume`."):
+                return develop(job)
+
+    def _mode_for(self, claim: Claim | None) -> str:
+        if self.mode:
+            return self.mode
+        # A resumed team stays a team, or resuming would be a way round its reviewer.
+        if claim and claim.team:
+            return "team"
+        return self.base.settings.mode
+
+    def _deliverer(self, claim: Claim) -> str:
+        """Whoever began a delivery stays its deliverer, and so can't approve it."""
+        if self.who and not claim.started:
+            return claiming.acting_name(self.base, self.who)
+        return claim.owner
+
+    def _check_before_claiming(self, mode: str) -> None:
+        """Refuse if something that the delivery will need is missing."""
+        base = self.base
+        settings = base.settings
+        if mode not in ("adhoc", "team"):
+            raise UsageError("usage", f"There is no mode {mode!r}.", "Use adhoc or team.")
+        is_first_ticket = len(self.tried) <= 1
+        if settings != base.project.config.sdd.delivery and is_first_ticket:
+            self.options.observer.note(f"The delivery settings on {base} apply; yours differ.")
+        _require_agent(base)
+        if settings.finish == "pr":
+            _require_gh(base)
+        if mode == "team":
+            self._choose_engine()
+
+    def _choose_engine(self) -> None:
+        """Once for all the tickets."""
+        if not self.usage.engine:
+            self.usage.engine = engine.choose(self.options)
+        if self.usage.engine == "survey":
+            fix = "Set ANTHROPIC_API_KEY, log in to claude, or use `--mode adhoc`."
+            raise SddError("needs-model", "The team's planner and reviewer need a model.", fix)
+
+
+def _require_agent(base: Base) -> None:
+    root = base.project.root
+    program = programs.agent(base.settings, root).program
+    is_relative_path = os.path.dirname(program) and not os.path.isabs(program)
+    if is_relative_path and not base.clone.ask("ls-tree", base.now.commit, "--", program, cwd=root):
+        message = f"The coding agent `{program}` isn't on {base}, so a worktree won't have it."
+        raise OutsideError("agent-missing", message, "Commit it, or give its whole path.")
+
+
+def _require_gh(base: Base) -> None:
+    if not base.clone.remote or not shutil.which("gh"):
+        message = "`finish: pr` needs the `gh` program and `sdd.delivery.remote`."
+        raise OutsideError("gh-missing", message, "Provide both, or set `finish: branch`.")

@@ -1,0 +1,79 @@
+"""Reading a project from one commit, with no checkout."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from sdd import git
+from sdd.backlog import gate
+from sdd.errors import SddError
+from sdd.project.change import open_changes
+from sdd.project.project import MAX_DOCUMENT_BYTES, Project, undated
+
+_REGULAR_FILE = "100"  # How git's modes 100644 and 100755 begin. A link's is 120000.
+
+
+class _Entry(NamedTuple):
+    """As much of os.DirEntry as a Project uses."""
+
+    name: str
+    is_folder: bool
+
+    def is_dir(self, follow_symlinks: bool = True) -> bool:
+        return self.is_folder
+
+
+class Snapshot(Project):
+    """The project's `openspec/` folder as one commit has it. Links are left out."""
+
+    def __init__(self, project: Project, commit: str) -> None:
+        super().__init__(project.root)
+        self.commit = commit
+        self._blob_ids: dict[str, str] = {}
+        self._contents: dict[str, bytes] = {}
+        self._entries: dict[str, dict[str, _Entry]] = defaultdict(dict)
+        self._list_tree()
+
+    def _list_tree(self) -> None:
+        ls_tree = ("ls-tree", "-r", "-t", "-l", "-z")
+        listing = git.git(self.root, *ls_tree, self.commit, "--", "openspec")
+        for line in listing.split("\0")[:-1]:
+            details, _, path = line.partition("\t")
+            mode, kind, object_id, size = details.split()
+            if mode.startswith(_REGULAR_FILE) and int(size) <= MAX_DOCUMENT_BYTES:
+                self._blob_ids[path] = object_id
+            folder, _, name = path.rpartition("/")
+            is_folder = kind == "tree"
+            if (is_folder or path in self._blob_ids) and not name.startswith("."):
+                self._entries[folder][name] = _Entry(name, is_folder)
+
+    def entries(self, folder: str) -> list[Any]:
+        return sorted(self._entries[folder].values())
+
+    def read(self, path: str) -> str | None:
+        if path not in self._blob_ids:
+            return None
+        self._load([path])
+        try:
+            return self._contents[path].decode()
+        except UnicodeDecodeError:
+            message = "The committed file is not UTF-8 text."
+            raise SddError("not-utf8", message, "Save it as UTF-8.", path=path) from None
+
+    @cached_property
+    def backlog(self) -> gate.Backlog:
+        """The gate's view of the commit, with no claims."""
+        changes = open_changes(self)
+        # All at once, or each ticket would cost a git process.
+        self._load([change.path("proposal") for change in changes.values()])
+        tickets = {name: change.ticket for name, change in changes.items()}
+        return gate.Backlog(tickets, self.archived(), {})
+
+    def is_done(self, name: str) -> bool:
+        return name not in self.changes() and undated(name) in self.archived()
+
+    def _load(self, paths: list[str]) -> None:
+        unread = [path for path in paths if path in self._blob_ids and path not in self._contents]
+        contents = git.blobs(self.root, [self._blob_ids[path] for path in unread])
+        for path, content in zip(unread, contents, strict=True):
+            self._contents[path] = content or b""
