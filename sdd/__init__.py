@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sdd.agents.engine import Observer, Options
+    from sdd.agents.options import Observer, Options
     from sdd.backlog.manage import block, list_changes, ready, show
     from sdd.checking.check import check
     from sdd.delivery.claim import claim, release
@@ -29,7 +29,7 @@ else:
 
 
 _HOMES = {
-    "agents.engine": ("Observer", "Options"),
+    "agents.options": ("Observer", "Options"),
     "errors": ("SddError",),
     "specs.archive": ("archive",),
     "backlog.manage": ("block", "list_changes", "ready", "show"),

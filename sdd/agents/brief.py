@@ -1,51 +1,71 @@
-"""What a role is told about the project before its first turn, within a fixed budget."""
+"""The parts that briefs share. Each has a budget, in characters."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
-from sdd.agents.reader import Reader
+from sdd.agents.reader import Reader, SourceFile
+from sdd.agents.tools.listing import list_files
+from sdd.agents.tools.surveying import survey_topic
 from sdd.documents.pins import Pin, Span
-from sdd.errors import SddError
 
 GUIDE_BUDGET = 6000
 MAP_BUDGET = 2000
 CITED_BUDGET = 12_000
 
+_GUIDES = ("agents.md", "claude.md")
+
 
 def orientation(reader: Reader, topic: str = "") -> str:
     """The project's context, its guide for agents, a short map and, for a topic, the survey."""
-    guide, text = _guide(reader)
+    guide = _guide(reader)
+    guide_text = "\n".join(guide.lines)
+    file_map = list_files(reader, room=MAP_BUDGET)
+    survey = ""
+    if topic:
+        survey = survey_topic(reader, topic).strip()
     return reader.project.templates.render(
         "prompts/orientation.md",
         context=reader.project.config.context,
-        guide=guide,
-        guide_text=text[:GUIDE_BUDGET].strip(),
-        guide_cut=len(text) > GUIDE_BUDGET,
-        map=reader.list(room=MAP_BUDGET),
-        survey=reader.survey(topic).strip() if topic else "",
+        guide=guide.path,
+        guide_text=guide_text[:GUIDE_BUDGET].strip(),
+        guide_cut=len(guide_text) > GUIDE_BUDGET,
+        map=file_map,
+        survey=survey,
     )
 
 
 def cited_code(reader: Reader, pins: Iterable[Pin]) -> str:
     """The code that a document cites, where it stands today, so that it needn't be read again."""
-    spans: dict[str, list[Span]] = {}
+    spans_by_path: dict[str, list[Span]] = {}
     stale = []
     for pin in pins:
-        now = None
-        with suppress(SddError):
-            now = pin.find(reader.open(pin.path)[1])
-        spans.setdefault(pin.path, []).append(now or pin.span)
-        stale += [] if now else [f"{pin.path}:{pin.span}"]
-    excerpts, room = {}, CITED_BUDGET
-    for path, wanted in spans.items():
-        excerpts[path] = reader.excerpt(path, wanted, room)
+        span = _span_today(reader, pin)
+        if not span:
+            stale.append(f"{pin.path}:{pin.span}")
+            span = pin.span
+        spans_by_path.setdefault(pin.path, []).append(span)
+
+    excerpts = {}
+    room = CITED_BUDGET
+    for path, spans in spans_by_path.items():
+        excerpts[path] = reader.show_excerpt(path, spans, room)
         room -= len(excerpts[path])
     return reader.project.templates.render("prompts/cited.md", excerpts=excerpts, stale=stale)
 
 
-def _guide(reader: Reader) -> tuple[str, str]:
+def _span_today(reader: Reader, pin: Pin) -> Span | None:
+    file = reader.try_open(pin.path)
+    if not file:
+        return None
+    return pin.find(file.lines)
+
+
+def _guide(reader: Reader) -> SourceFile:
+    """The project's guide for agents, in any letter case; or an empty one with no name."""
     present = {entry.name.lower(): entry.name for entry in reader.project.root.iterdir()}
-    for name in ("agents.md", "claude.md"):
-        with suppress(SddError, KeyError):
-            return present[name], "\n".join(reader.open(present[name])[1])
-    return "", ""
+    for name in _GUIDES:
+        if name not in present:
+            continue
+        guide = reader.try_open(present[name])
+        if guide:
+            return guide
+    return SourceFile("", [])

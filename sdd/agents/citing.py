@@ -3,18 +3,21 @@
 import os
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sdd import git
-from sdd.agents.reader import Reader
+from sdd.agents.reader import Reader, SourceFile
 from sdd.agents.reports import Area, Report
 from sdd.documents.escape import Markdown
 from sdd.documents.pins import Pin, Pins, Span, link
 from sdd.errors import SddError
 from sdd.project.project import Project
 
-_IN_PROSE = re.compile(r"(?<![\w./-])([\w./-]{1,300}\.\w{1,10}):(\d{1,9}(?:-\d{1,9})?)\b")
+MAX_NAMED_SPANS = 10
+
+# As in "see src/loans.py:12-20".
+_PATH_AND_LINES = re.compile(r"(?<![\w./-])([\w./-]{1,300}\.\w{1,10}):(\d{1,9}(?:-\d{1,9})?)\b")
 
 
 @dataclass(frozen=True)
@@ -29,67 +32,124 @@ class Cited:
     problems: tuple[str, ...]
 
 
+class _CheckedPath(NamedTuple):
+    path: str
+    pins: tuple[Pin, ...] = ()
+    problems: tuple[str, ...] = ()
+
+
 def cite(reader: Reader, areas: Iterable[Area]) -> list[Cited]:
-    return [_cited(reader, area) for area in {repr(area): area for area in areas}.values()]
+    """Check each area. One that is given twice counts once."""
+    distinct = {repr(area): area for area in areas}
+    return [_cite_area(reader, area) for area in distinct.values()]
 
 
 def citation_problems(reader: Reader, areas: Iterable[Area], report: Report) -> list[str]:
     """What is wrong with these areas, and with any `path:line` in the report's prose."""
-    problems = [problem for cited in cite(reader, areas) for problem in cited.problems]
-    files = reader.project.codebase.files()
-    for path, written in _IN_PROSE.findall(report.model_dump_json().replace("\\n", " ")):
-        if path in files:
-            with suppress(SddError):
-                problems += _pinned(reader, path, [written])[1]
+    problems = _problems_of(cite(reader, areas)) + _prose_problems(reader, report)
     return list(dict.fromkeys(problems))
 
 
-def unmarked(problems: Iterable[str], cited: Iterable[Cited]) -> list[str]:
+def cites_lines(reader: Reader, areas: Iterable[Area]) -> bool:
+    """Whether any of the areas names lines that were really read."""
+    return any(area.pins for area in cite(reader, areas))
+
+
+def unmarked(problems: Iterable[str], areas: Iterable[Cited]) -> list[str]:
     """The problems that a document doesn't already show beside an area."""
-    marked = {problem for area in cited for problem in area.problems}
+    marked = set(_problems_of(areas))
     return [problem for problem in problems if problem not in marked]
 
 
-def pins_of(project: Project, cited: Iterable[Cited]) -> Pins:
-    commit = git.commit_id(project.root) if project.top else ""
-    return Pins(commit, tuple(pin for area in cited for pin in area.pins))
-
-
-def _cited(reader: Reader, area: Area) -> Cited:
-    path, codebase = area.path, reader.project.codebase
+def pins_of(project: Project, areas: Iterable[Cited]) -> Pins:
+    commit = ""
+    if project.top:
+        commit = git.commit_id(project.root)
     pins: list[Pin] = []
+    for area in areas:
+        pins += area.pins
+    return Pins(commit, tuple(pins))
+
+
+def _problems_of(areas: Iterable[Cited]) -> list[str]:
     problems: list[str] = []
+    for area in areas:
+        problems += area.problems
+    return problems
+
+
+def _prose_problems(reader: Reader, report: Report) -> list[str]:
+    prose = report.model_dump_json().replace("\\n", " ")
+    files = reader.project.codebase.files()
+    problems: list[str] = []
+    for path, lines in _PATH_AND_LINES.findall(prose):
+        if path not in files:
+            continue
+        file = reader.try_open(path)
+        if file:
+            problems += _check_lines(reader, file, [lines]).problems
+    return problems
+
+
+def _cite_area(reader: Reader, area: Area) -> Cited:
     try:
-        if area.action == "create":
-            path = codebase.relative(path)
-            if os.path.lexists(codebase.root / path) and path in codebase.files():
-                problems = [f"{path} exists already, so its action can't be create."]
-        elif area.action != "external" and area.lines:
-            pins, problems = _pinned(reader, path, area.lines)
-            path = codebase.find(path)
-        elif area.action != "external":
-            reader.under(path)
-            path = (codebase.relative(path) or ".") + ("/" if path.endswith("/") else "")
+        path, pins, problems = _check_area(reader, area)
     except SddError as error:
-        problems = [f"{error} {error.fix}"]
+        path, pins, problems = _CheckedPath(area.path, problems=(f"{error} {error.fix}",))
     links = tuple(link(reader.project.prefix, path, pin.span) for pin in pins)
-    return Cited(path, area.action, area.why, tuple(pins), links, tuple(problems))
+    return Cited(path, area.action, area.why, pins, links, problems)
 
 
-def _pinned(reader: Reader, path: str, ranges: list[str]) -> tuple[list[Pin], list[str]]:
-    path, lines = reader.open(path)
-    pins, problems = [], []
-    for written in (part for text in ranges for part in text.split(",")):
+def _check_area(reader: Reader, area: Area) -> _CheckedPath:
+    if area.action == "external":
+        return _CheckedPath(area.path)
+    if area.action == "create":
+        return _check_new_path(reader, area.path)
+    if area.lines:
+        return _check_lines(reader, reader.open(area.path), area.lines)
+    return _check_file_or_folder(reader, area.path)
+
+
+def _check_new_path(reader: Reader, path: str) -> _CheckedPath:
+    codebase = reader.project.codebase
+    path = codebase.relative(path)
+    if os.path.lexists(codebase.root / path) and path in codebase.files():
+        problem = f"{path} exists already, so its action can't be create."
+        return _CheckedPath(path, problems=(problem,))
+    return _CheckedPath(path)
+
+
+def _check_file_or_folder(reader: Reader, written: str) -> _CheckedPath:
+    reader.files_under(written)  # It refuses a path that stands for no visible file.
+    path = reader.project.codebase.relative(written) or "."
+    if written.endswith("/"):
+        path += "/"
+    return _CheckedPath(path)
+
+
+def _check_lines(reader: Reader, file: SourceFile, ranges: list[str]) -> _CheckedPath:
+    pins = set()
+    problems = []
+    for written in ",".join(ranges).split(","):
         try:
             span = Span.parse(written)
         except ValueError as error:
-            problems.append(f"{path}: {error}.")
+            problems.append(f"{file.path}: {error}.")
             continue
-        if span.end > len(lines):
-            problems.append(f"{path} has {len(lines)} lines, so {span} is past its end.")
-        elif unseen := reader.ledger.unseen(path, span, lines):
-            which = ", ".join(map(str, unseen[:10]))
-            problems.append(f"{path}: lines {which} were not read, or have changed since.")
+        problem = _span_problem(reader, file, span)
+        if problem:
+            problems.append(problem)
         else:
-            pins.append(Pin.of(path, span, lines))
-    return sorted(set(pins), key=lambda pin: pin.span), problems
+            pins.add(Pin.of(file.path, span, file.lines))
+    in_order = sorted(pins, key=lambda pin: pin.span)
+    return _CheckedPath(file.path, tuple(in_order), tuple(problems))
+
+
+def _span_problem(reader: Reader, file: SourceFile, span: Span) -> str:
+    if span.end > len(file.lines):
+        return f"{file.path} has {len(file.lines)} lines, so {span} is past its end."
+    unseen = reader.ledger.unseen(file.path, span, file.lines)
+    if unseen:
+        spans = ", ".join(map(str, unseen[:MAX_NAMED_SPANS]))
+        return f"{file.path}: lines {spans} were not read, or have changed since."
+    return ""

@@ -8,34 +8,43 @@ from sdd.documents.pins import Span, digest
 
 @dataclass
 class Ledger:
-    """Path, then line number as text (so that it is JSON as it stands), then the line's hash."""
+    """`shown` has each line's hash by path and line number. The number is text, as in JSON."""
 
     shown: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    def copy(self) -> "Ledger":
+        return Ledger({path: dict(hashes) for path, hashes in self.shown.items()})
 
     def record(self, path: str, number: int, text: str) -> None:
         self.shown.setdefault(path, {})[str(number)] = digest([text])
 
     def unseen(self, path: str, span: Span, lines: Sequence[str]) -> list[Span]:
         """The parts of a span that were never shown, or have changed since."""
-        known = self.shown.get(path, {})
-        numbered = enumerate(span.of(lines), span.start)
-        return join_spans(Span(n, n) for n, text in numbered if known.get(str(n)) != digest([text]))
+        hashes = self.shown.get(path, {})
+        missing = []
+        for number, text in enumerate(span.of(lines), span.start):
+            if hashes.get(str(number)) != digest([text]):
+                missing.append(Span(number, number))
+        return join_spans(missing)
 
     def forget_changed(self, path: str, lines: Sequence[str]) -> bool:
         """Drop the lines that no longer say what they said, and tell whether there were any."""
         before = self.shown[path]
-        self.shown[path] = {
-            number: seen
-            for number, seen in before.items()
-            if int(number) <= len(lines) and digest([lines[int(number) - 1]]) == seen
-        }
-        return self.shown[path] != before
+        unchanged = {}
+        for number, seen in before.items():
+            index = int(number) - 1
+            if index < len(lines) and digest([lines[index]]) == seen:
+                unchanged[number] = seen
+        self.shown[path] = unchanged
+        return len(unchanged) < len(before)
 
 
 def join_spans(spans: Iterable[Span], gap: int = 1) -> list[Span]:
     """In order, with those no further apart than `gap` made one."""
-    runs: list[Span] = []
+    joined: list[Span] = []
     for span in sorted(spans):
-        before = runs.pop() if runs and span.start - runs[-1].end <= gap else span
-        runs.append(Span(before.start, max(before.end, span.end)))
-    return runs
+        if joined and span.start - joined[-1].end <= gap:
+            last = joined.pop()
+            span = Span(last.start, max(last.end, span.end))
+        joined.append(span)
+    return joined

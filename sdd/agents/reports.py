@@ -1,12 +1,22 @@
-"""What the roles submit. The prompts say what each field is for."""
+"""What the roles' reports have in common. The prompts say what each field is for."""
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
-LOWER = BeforeValidator(lambda value: str(value).strip().lower())
-_capital = BeforeValidator(lambda value: str(value).strip().capitalize())
-Texts = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
+def _lower_case(value: object) -> str:
+    return str(value).strip().lower()
+
+
+def _as_list(value: object) -> object:
+    if isinstance(value, str):
+        return [value]
+    return value
+
+
+ANY_CASE = BeforeValidator(_lower_case)
+Texts = Annotated[list[str], BeforeValidator(_as_list)]
 
 
 class Report(BaseModel):
@@ -16,84 +26,52 @@ class Report(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _without_blanks(cls, data: Any) -> Any:
+    def _drop_blanks(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        given = {key: value for key, value in data.items() if value not in (None, "")}
-        for key, value in given.items():
+        given = {}
+        for key, value in data.items():
             if isinstance(value, list):
                 given[key] = [item for item in value if item is not None and str(item).strip()]
+            elif value not in (None, ""):
+                given[key] = value
         return given
 
 
 class Area(Report):
+    """A place in the code that a report cites, and what is to happen there."""
+
     path: str
-    action: Annotated[Literal["modify", "create", "delete", "keep", "external"], LOWER] = "modify"
+    action: Annotated[Literal["modify", "create", "delete", "keep", "external"], ANY_CASE] = (
+        "modify"
+    )
     lines: Texts = []
     why: str = ""
 
 
-class Approach(Report):
-    name: str
-    description: str = ""
-    pros: Texts = []
-    cons: Texts = []
-    effort: Annotated[Literal["Low", "Medium", "High"], _capital]
+def input_schema(model: type[Report]) -> dict[str, Any]:
+    """A JSON Schema with references written out and no ornament: every byte is paid for."""
+    schema = model.model_json_schema()
+    return _bare(schema, schema.get("$defs", {}))
 
 
-class Answer(Report):
-    objection: int
-    outcome: Annotated[Literal["revised", "rebutted", "open"], LOWER]
-    answer: str = ""
+def validation_problems(error: ValidationError) -> list[str]:
+    """One sentence for each field that doesn't fit the schema."""
+    problems = []
+    for fault in error.errors():
+        field = ".".join(map(str, fault["loc"])) or "input"
+        problems.append(f"{field}: {fault['msg']}.")
+    return problems
 
 
-class Exploration(Report):
-    title: str
-    kind: Annotated[Literal["feature", "bug", "refactor", "question"], LOWER] = "feature"
-    summary: str
-    current_state: str = ""
-    areas: list[Area] = []
-    approaches: list[Approach] = []
-    recommendation: str = ""
-    risks: Texts = []
-    dead_ends: Texts = []
-    questions: Texts = []
-    ready: bool
-    name: str = ""
-    change: str = ""
-    ending: Annotated[Literal["none", "ticket", "park"], LOWER] = "none"
-    answers: list[Answer] = []
-
-
-class Proposal(Report):
-    name: str
-    title: str
-    problem: str = ""
-    changes: Texts = []
-    conclusion: str = ""
-    approach: str = ""
-    areas: list[Area] = []
-    acceptance: Texts = []
-    out_of_scope: Texts = []
-    rejected: Texts = []
-    risks: Texts = []
-    rollback: str = ""
-    reversible: bool = True
-    blast_radius: Annotated[Literal["low", "wide"], LOWER] = "low"
-    blocked_reason: str = ""
-    blocked_by: Texts = []
-
-
-class Tickets(Report):
-    tickets: list[Proposal] = Field(min_length=1, max_length=50)
-    change: str = ""
-
-
-class Objection(Report):
-    claim: str
-    evidence: list[Area] = []
-    blocking: bool = False
-
-
-class Challenge(Report):
-    objections: list[Objection]
+def _bare(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    if "$ref" in node:
+        node = definitions[node["$ref"].removeprefix("#/$defs/")]
+    bare: dict[str, Any] = {key: node[key] for key in ("type", "enum", "required") if key in node}
+    if "items" in node:
+        bare["items"] = _bare(node["items"], definitions)
+    if "properties" in node:
+        bare["properties"] = {}
+        for name, inner in node["properties"].items():
+            bare["properties"][name] = _bare(inner, definitions)
+    return bare

@@ -13,29 +13,33 @@ import uvicorn
 from mcp import types
 from mcp.server.lowlevel import Server
 
-from sdd.agents.toolbox import Outcome
+from sdd.agents.toolbox import Effect, Outcome
 
 # Claude Code stops after a result with this mark, without paying for a closing remark.
 _END_TURN = {"claude/endTurn": True}
+_SHUTDOWN_SECONDS = 5
 
 
 def server(
     definitions: Callable[[], list[dict[str, Any]]],
-    call: Callable[[str, dict[str, Any]], Awaitable[tuple[Outcome, bool]]],
+    effect: Callable[[str], Effect],
+    call: Callable[[str, dict[str, Any]], Awaitable[Outcome]],
 ) -> Server[Any]:
-    """`call` gives a tool's outcome, and whether the model should stop there."""
-
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_tool(definition) for definition in definitions()])
+        tools = []
+        for definition in definitions():
+            hints = _hints(effect(definition["name"]))
+            tools.append(types.Tool(**definition, annotations=hints))
+        return types.ListToolsResult(tools=tools)
 
     async def call_tool(
         context: object, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        outcome, stop = await call(params.name, params.arguments or {})
+        outcome = await call(params.name, params.arguments or {})
         return types.CallToolResult(
             content=[types.TextContent(text=outcome.text)],
             is_error=outcome.is_error,
-            _meta=_END_TURN if stop else None,
+            _meta=_END_TURN if outcome.ends_turn else None,
         )
 
     return Server(
@@ -44,29 +48,29 @@ def server(
 
 
 @contextmanager
-def on_loopback(tools: Server[Any]) -> Iterator[str]:
+def on_loopback(mcp_server: Server[Any]) -> Iterator[str]:
     """Serve from a thread, and give the URL. Its path is a secret: keep it off command lines."""
     path = f"/{secrets.token_urlsafe()}"
-    app = tools.streamable_http_app(
+    app = mcp_server.streamable_http_app(
         streamable_http_path=path, json_response=True, stateless_http=True
     )
     # A client that we end in mid-call is no news, and would be logged as a traceback.
     logging.getLogger("mcp").setLevel(logging.CRITICAL)
-    web = uvicorn.Server(
-        uvicorn.Config(app, log_config=None, log_level="critical", timeout_graceful_shutdown=1)
-    )
+    config = uvicorn.Config(app, log_config=None, log_level="critical", timeout_graceful_shutdown=1)
+    web_server = uvicorn.Server(config)
+
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}{path}"
-        thread = threading.Thread(target=web.run, args=([listener],), daemon=True)
+        _, port = listener.getsockname()
+        thread = threading.Thread(target=web_server.run, args=([listener],), daemon=True)
         thread.start()
         try:
-            yield url
+            yield f"http://127.0.0.1:{port}{path}"
         finally:
-            web.should_exit = True
-            thread.join(5)
+            web_server.should_exit = True
+            thread.join(_SHUTDOWN_SECONDS)
 
 
-def _tool(definition: dict[str, Any]) -> types.Tool:
-    hints = types.ToolAnnotations(destructive_hint=False, open_world_hint=False)
-    hints.read_only_hint = not definition["name"].startswith("submit")
-    return types.Tool(**definition, annotations=hints)
+def _hints(effect: Effect) -> types.ToolAnnotations:
+    return types.ToolAnnotations(
+        read_only_hint=effect == "reads", destructive_hint=False, open_world_hint=False
+    )

@@ -1,15 +1,16 @@
-"""One conversation with a model: the loop that every role shares."""
+"""One conversation with a model, in which one role or several take their turns."""
 
-import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Self
 
-from sdd.agents import engine
-from sdd.agents.engine import EngineRun, Options
-from sdd.agents.ledger import Ledger
+from sdd.agents.choice import ENGINES, NO_MODEL, choose_engine, choose_model
+from sdd.agents.desk import Desk
+from sdd.agents.options import Options
 from sdd.agents.reader import Reader
-from sdd.agents.roles import R, Role
-from sdd.agents.toolbox import Desk, Submission, Toolbox
+from sdd.agents.role import R, Result_co, Role, RoleSpec, Submission
+from sdd.agents.run import EngineRun
+from sdd.agents.toolbox import Toolbox
 from sdd.agents.transcript import Transcript
 from sdd.documents.escape import printable
 from sdd.errors import OutsideError, SddError
@@ -19,38 +20,46 @@ from sdd.usage import Usage
 MAX_REMINDERS = 2
 
 
-class Session:
-    """The first role's prompt is the system prompt; every role's tool is declared from the start.
+def perform(
+    role: Role[R, Result_co], project: Project, options: Options, usage: Usage
+) -> Result_co:
+    """Take a role from its brief to its result in a conversation of its own, adding to `usage`."""
+    with Session(project, [role.spec], options, usage=usage) as session:
+        return session.perform(role)
 
-    Sessions that share a `usage` add to it. With a `transcript`, the run is saved after each turn.
+
+class Session:
+    """The first role sets the system prompt, the model and what is withheld.
+
+    The tools of all the roles are declared from the start, since none can be added midway. A
+    `transcript` that has a history is resumed, and `checkpoint` is called after each turn.
     """
 
     def __init__(
         self,
         project: Project,
-        roles: Sequence[Role[Any]],
+        specs: Sequence[RoleSpec[Any]],
         options: Options,
         *,
         usage: Usage | None = None,
-        withheld: Callable[[str], bool] = lambda path: False,
         transcript: Transcript | None = None,
+        checkpoint: Callable[[], None] = lambda: None,
     ) -> None:
-        self.project, self.options, self.usage = project, options, usage or Usage()
-        self.transcript = saved = transcript or Transcript({})
-        self._saving = transcript is not None
-        saved.engine = saved.engine or self.usage.engine or engine.choose(options)
-        if saved.engine == "survey":
-            fix = "Set ANTHROPIC_API_KEY, or log in to claude, or pass --engine opencode."
-            raise SddError("needs-model", f"The {roles[0].name} needs a model.", fix)
-        self.reader = Reader(project, Ledger(saved.ledger), withheld, options.observer.indexing)
-        self.toolbox = Toolbox(self.reader, roles)
-        if not saved.history:
-            saved.model = model_for(project, roles[0], options)
-            saved.system, saved.tools = roles[0].prompt(project), self.toolbox.definitions()
-        saved.model = options.model or saved.model  # The run may have failed for its model.
-        self.usage.engine, self.usage.model = saved.engine, saved.model
-        self.run = EngineRun(saved, self.toolbox, options, self.usage, self.checkpoint)
-        self._engine: engine.Engine = engine.module(saved.engine).start(self.run)
+        self.project = project
+        self.options = options
+        self.observer = options.observer
+        self.usage = usage or Usage()
+        self.transcript = transcript or Transcript()
+
+        first = specs[0]
+        self._settle_engine(first)
+        self.reader = Reader(
+            project, self.transcript.ledger, first.withheld, self.observer.indexing
+        )
+        self.toolbox = Toolbox(self.reader, specs)
+        self._settle_prompt_and_model(first)
+        self._run = EngineRun(self.transcript, self.toolbox, options, self.usage, checkpoint)
+        self._engine = ENGINES[self.transcript.engine].load().start(self._run)
 
     def __enter__(self) -> Self:
         return self
@@ -58,52 +67,69 @@ class Session:
     def __exit__(self, *failure: object) -> None:
         self._engine.close()
 
-    def ask(self, role: Role[R], message: str, check: Callable[[R], list[str]]) -> Submission[R]:
+    def perform(self, role: Role[R, Result_co]) -> Result_co:
+        submission = self.ask(role, role.brief(self.reader))
+        return role.finish(self.reader, submission)
+
+    def ask(self, role: Role[R, Any], message: str) -> Submission[R]:
         """Work until the report is in. One that failed its checks is better than none."""
-        desk = self._open(Desk(role, check), talking=False)
+        desk = self._open_desk(role, talking=False)
         replies: list[str] = []
         try:
             while not desk.closed and len(replies) <= MAX_REMINDERS:
                 replies.append(self._send(message))
-                message = self.toolbox.say("remind", tool=role.tool)
+                message = self.toolbox.notice("remind", tool=role.spec.submit_tool)
+            if not desk.latest:
+                raise _no_report(desk)
         except OutsideError as error:
             if not desk.latest:
                 error.document = max(replies, key=len, default="")
                 raise
-            self.options.observer.note(f"{error} Its last report is kept.")
-        if desk.latest:
-            return desk.latest
-        cause = "never fitted the schema" if desk.refusals else "never came; it answered in prose"
-        failure = OutsideError("no-report", f"The model's report {cause}.", "Try another --model.")
-        failure.document = max(replies, key=len)
-        raise failure
+            self.observer.note(f"{error} Its last report is kept.")
+        return desk.latest
 
-    def talk(
-        self, role: Role[R], message: str, check: Callable[[R], list[str]]
-    ) -> Submission[R] | None:
+    def talk(self, role: Role[R, Any], message: str) -> Submission[R] | None:
         """One exchange with a person. The reply streams to the observer; a report is optional."""
-        desk = self._open(Desk(role, check), talking=True)
+        desk = self._open_desk(role, talking=True)
         self._send(message)
-        return desk.latest if desk.closed else None
+        return desk.accepted
 
-    def checkpoint(self) -> None:
-        if self._saving:
-            self.transcript.save(self.project.root)
+    def _settle_engine(self, spec: RoleSpec[Any]) -> None:
+        """A resumed run stays on its engine, and so do the sessions that share a usage."""
+        engine = self.transcript.engine or self.usage.engine or choose_engine(self.options)
+        if engine == NO_MODEL:
+            fix = "Set ANTHROPIC_API_KEY, or log in to claude, or pass --engine opencode."
+            raise SddError("needs-model", f"The {spec.name} needs a model.", fix)
+        self.transcript.engine = engine
+        self.usage.engine = engine
 
-    def _open(self, desk: Desk[R], talking: bool) -> Desk[R]:
+    def _settle_prompt_and_model(self, spec: RoleSpec[Any]) -> None:
+        transcript = self.transcript
+        if not transcript.history:
+            transcript.model = choose_model(self.options, self.project.config.sdd, spec.model_key)
+            transcript.system = spec.prompt(self.project)
+            transcript.tools = self.toolbox.definitions()
+        elif self.options.model:  # The run may have failed because of its model.
+            transcript.model = self.options.model
+        self.usage.model = transcript.model
+
+    def _open_desk(self, role: Role[R, Any], talking: bool) -> Desk[R]:
+        desk = Desk(role.spec, partial(role.problems, self.reader))
         self.toolbox.desk = desk
-        self.run.begin_phase(talking)
+        self._run.begin_phase(talking)
         return desk
 
     def _send(self, message: str) -> str:
-        self.run.check_limits()
-        self.transcript.reply = self._engine.send(printable(message) + self.run.warning())
-        self.checkpoint()
-        return self.transcript.reply
+        self._run.check_limits()
+        reply = self._engine.send(self._run.add_warning(printable(message)))
+        self.transcript.reply = reply
+        self._run.checkpoint()
+        return reply
 
 
-def model_for(project: Project, role: Role[Any], options: Options) -> str:
-    """The flag, then the environment, then the configuration; "" leaves it to the engine."""
-    settings = project.config.sdd
-    asked = options.model or os.environ.get("SDD_MODEL")
-    return asked or settings.models.get(role.model or role.name) or settings.model
+def _no_report(desk: Desk[Any]) -> OutsideError:
+    if desk.refusals:
+        message = "The model's report never fitted the schema."
+    else:
+        message = "The model's report never came; it answered in prose."
+    return OutsideError("no-report", message, "Try another --model.")

@@ -1,161 +1,126 @@
-"""The tools that a role gets, served alike to every engine and over MCP."""
+"""The table of tools, served alike to every engine and over MCP."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, Generic, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from pydantic import Field, ValidationError
+from pydantic import ValidationError
 
+from sdd.agents.desk import Desk
 from sdd.agents.reader import Reader
-from sdd.agents.reports import Report
-from sdd.agents.roles import R, Role
-from sdd.codebase.topic import MAX_CHARACTERS
+from sdd.agents.reports import Report, input_schema, validation_problems
+from sdd.agents.role import RoleSpec
+from sdd.agents.tools.git_log import HistoryArguments, show_history
+from sdd.agents.tools.listing import ListArguments, list_files
+from sdd.agents.tools.reading import ReadArguments, read_file
+from sdd.agents.tools.searching import SearchArguments, search_files
+from sdd.agents.tools.surveying import SurveyArguments, survey_topic
 from sdd.errors import SddError
 
-MAX_REPAIRS = 3
-MAX_REPORT_CHARACTERS = 400_000
-
-_LINE = r"^[^\x00\n]*$"
+Effect = Literal["reads", "submits"]
 
 
-class _Survey(Report):
-    topic: str = Field(max_length=MAX_CHARACTERS)
+@dataclass(frozen=True)
+class Tool:
+    """`call` takes the reader, then the arguments by name. `prompts/tools.md` describes it."""
+
+    arguments: type[Report]
+    call: Callable[..., str]
+    effect: Effect
 
 
-class _List(Report):
-    path: str = ""
-
-
-class _Search(_List):
-    model_config = Report.model_config | {"str_strip_whitespace": False}
-    pattern: str = Field(max_length=2000, pattern=_LINE)
-
-
-class _Read(Report):
-    path: str
-    start: int = 0
-    end: int = 0
-
-
-class _History(_List):
-    text: str = Field("", max_length=2000, pattern=_LINE)
-
-
-READ_TOOLS: dict[str, type[Report]] = {
-    "survey": _Survey,
-    "search": _Search,
-    "read": _Read,
-    "list": _List,
-    "history": _History,
+# Besides these, each role has a tool that submits its report.
+TOOLS = {
+    "survey": Tool(SurveyArguments, survey_topic, "reads"),
+    "search": Tool(SearchArguments, search_files, "reads"),
+    "read": Tool(ReadArguments, read_file, "reads"),
+    "list": Tool(ListArguments, list_files, "reads"),
+    "history": Tool(HistoryArguments, show_history, "reads"),
 }
 
 
 class Outcome(NamedTuple):
     text: str
     is_error: bool = False
-
-
-@dataclass(frozen=True)
-class Submission(Generic[R]):
-    """A report, and the problems that its repairs didn't mend."""
-
-    report: R
-    problems: tuple[str, ...] = ()
-
-
-@dataclass
-class Desk(Generic[R]):
-    """Where one role hands in one report. `latest` is the last that had the right shape."""
-
-    role: Role[R]
-    check: Callable[[R], list[str]]
-    refusals: int = 0
-    latest: Submission[R] | None = None
-    closed: bool = False
-
-    def take(self, arguments: Mapping[str, Any]) -> list[str]:
-        """The problems to repair. It closes on a sound report, or when the repairs run out."""
-        try:
-            if len(str(arguments)) > MAX_REPORT_CHARACTERS:
-                problems = [f"The report is longer than {MAX_REPORT_CHARACTERS:,} characters."]
-            else:
-                report = self.role.report.model_validate(arguments)
-                problems = self.check(report)
-                self.latest = Submission(report, tuple(problems))
-        except ValidationError as error:
-            problems = explained(error)
-        self.refusals += bool(problems)
-        self.closed = not problems or self.refusals > MAX_REPAIRS
-        return problems
+    ends_turn: bool = False  # Tells an agent CLI to stop the model here.
 
 
 class Toolbox:
-    """The read tools, and a submit tool for each role. Only the role at the desk may submit."""
+    """The tools of these roles. Only the role whose desk is open may submit."""
 
-    def __init__(self, reader: Reader, roles: Sequence[Role[Any]]) -> None:
-        self.reader, self.roles = reader, roles
+    def __init__(self, reader: Reader, specs: Sequence[RoleSpec[Any]]) -> None:
+        self.reader = reader
         self.desk: Desk[Any] | None = None
+        self._tools: dict[str, Tool] = {}
+        self._reports: dict[str, type[Report]] = {}
+        for spec in specs:
+            self._reports[spec.submit_tool] = spec.report
+            for name in spec.tools:
+                self._tools[name] = TOOLS[name]
 
     @property
     def finished(self) -> bool:
         """Whether the report is in, so that the engine should stop."""
-        return bool(self.desk and self.desk.closed)
+        return self.desk is not None and self.desk.closed
+
+    def effect(self, name: str) -> Effect:
+        """What a call would do. A made-up tool does nothing, and so counts as one that reads."""
+        if name in self._reports:
+            return "submits"
+        if name in self._tools:
+            return self._tools[name].effect
+        return "reads"
 
     def definitions(self) -> list[dict[str, Any]]:
-        """Each tool's `name`, `description` and `input_schema`."""
-        inputs = READ_TOOLS | {role.tool: role.report for role in self.roles}
-        told = partial(self.reader.project.templates.render, "prompts/tools.md")
-        return [
-            {"name": name, "description": told(tool=name).strip(), "input_schema": schema(model)}
-            for name, model in inputs.items()
-        ]
+        templates = self.reader.project.templates
+        inputs = {name: tool.arguments for name, tool in self._tools.items()}
+        definitions = []
+        for name, arguments in (inputs | self._reports).items():
+            description = templates.render("prompts/tools.md", tool=name).strip()
+            definitions.append(tool_definition(name, description, arguments))
+        return definitions
 
     def call(self, name: str, arguments: Mapping[str, Any]) -> Outcome:
         """Whatever goes wrong comes back as an error that the model can act on."""
         try:
-            text, failed = (self._read if name in READ_TOOLS else self._submit)(name, arguments)
+            outcome = self._dispatch(name, arguments)
         except ValidationError as error:
-            text, failed = "\n".join(explained(error)), True
+            outcome = Outcome("\n".join(validation_problems(error)), is_error=True)
         except SddError as error:
-            text, failed = f"{error} {error.fix}", True
-        return Outcome(text.encode(errors="replace").decode(), failed)
+            outcome = Outcome(f"{error} {error.fix}", is_error=True)
+        # A file name that isn't UTF-8 leaves surrogates in the text, which no request can carry.
+        return outcome._replace(text=outcome.text.encode(errors="replace").decode())
 
-    def say(self, notice: str, **values: object) -> str:
+    def notice(self, name: str, **values: object) -> str:
         """One of the short messages in `prompts/notices.md`."""
         templates = self.reader.project.templates
-        return templates.render("prompts/notices.md", notice=notice, **values).strip()
+        return templates.render("prompts/notices.md", notice=name, **values).strip()
 
-    def _read(self, name: str, arguments: Mapping[str, Any]) -> Outcome:
-        checked = READ_TOOLS[name].model_validate(arguments)
-        return Outcome(getattr(self.reader, name)(**checked.model_dump()))
+    def _dispatch(self, name: str, arguments: Mapping[str, Any]) -> Outcome:
+        if name in self._tools:
+            tool = self._tools[name]
+            checked = tool.arguments.model_validate(arguments)
+            return Outcome(tool.call(self.reader, **checked.model_dump()))
 
-    def _submit(self, name: str, arguments: Mapping[str, Any]) -> Outcome:
-        desk = self.desk
-        if not desk or desk.closed or name != desk.role.tool:
-            wanted = [desk.role.tool] if desk and not desk.closed else []
-            return Outcome(self.say("unavailable", tool=name, tools=[*READ_TOOLS, *wanted]), True)
+        available = list(self._tools)
+        if self.desk and not self.desk.closed:
+            if name == self.desk.spec.submit_tool:
+                return self._submit(self.desk, arguments)
+            available.append(self.desk.spec.submit_tool)
+        return Outcome(self.notice("unavailable", tool=name, tools=available), is_error=True)
+
+    def _submit(self, desk: Desk[Any], arguments: Mapping[str, Any]) -> Outcome:
         problems = desk.take(arguments)
-        if desk.closed and desk.latest:
-            return Outcome(self.say("accepted", problems=desk.latest.problems))
-        return Outcome(self.say("refused", tool=name, problems=problems), True)
+        if desk.accepted:
+            return Outcome(self.notice("accepted", problems=desk.accepted.problems))
+        return self.refusal(desk.spec, problems)
+
+    def refusal(self, spec: RoleSpec[Any], problems: list[str]) -> Outcome:
+        """The answer that sends a report back for repair."""
+        text = self.notice("refused", tool=spec.submit_tool, problems=problems)
+        return Outcome(text, is_error=True)
 
 
-def schema(model: type[Report]) -> dict[str, Any]:
-    """A JSON Schema with references written out and no ornament: every byte is paid for."""
-    whole = model.model_json_schema()
-
-    def bare(node: dict[str, Any]) -> dict[str, Any]:
-        node = whole["$defs"][node["$ref"].rpartition("/")[2]] if "$ref" in node else node
-        kept = {key: node[key] for key in ("type", "enum", "required") if key in node}
-        if "items" in node:
-            kept["items"] = bare(node["items"])
-        if "properties" in node:
-            kept["properties"] = {name: bare(inner) for name, inner in node["properties"].items()}
-        return kept
-
-    return bare(whole)
-
-
-def explained(error: ValidationError) -> list[str]:
-    return [f"{'.'.join(map(str, e['loc'])) or 'input'}: {e['msg']}." for e in error.errors()]
+def tool_definition(name: str, description: str, arguments: type[Report]) -> dict[str, Any]:
+    """A tool as the Messages API declares one. Saved runs hold this form too."""
+    return {"name": name, "description": description, "input_schema": input_schema(arguments)}

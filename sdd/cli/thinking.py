@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sdd.agents.engine import ENGINES, Observer, Options
+from sdd.agents.choice import ENGINE_NAMES
+from sdd.agents.options import Observer, Options
 from sdd.cli.common import say, status
 from sdd.documents.escape import printable
 from sdd.usage import Usage
@@ -15,40 +16,54 @@ from sdd.usage import Usage
 if TYPE_CHECKING:
     from prompt_toolkit import PromptSession
 
+Command = Callable[..., None]
 
-def _limit(flag: str, default: int, what: str) -> Any:
-    told = f"{what} for each phase.  [default: {default}]"
-    return click.option(flag, type=click.IntRange(min=1), metavar="N", default=default, help=told)
+STEP_WIDTH = 110
 
-
-_OPTIONS = (
-    click.option(
-        "--engine",
-        type=click.Choice(ENGINES, case_sensitive=False),
-        help="What does the thinking.  [default: SDD_ENGINE, or auto]",
-    ),
-    click.option("--model", default="", help="The model.  [default: SDD_MODEL, or sdd.model]"),
-    _limit("--max-turns", Options.max_turns, "Turns"),
-    _limit("--max-tokens", Options.max_tokens, "Uncached tokens"),
+_engine_option = click.option(
+    "--engine",
+    type=click.Choice(ENGINE_NAMES, case_sensitive=False),
+    help="What does the thinking.  [default: SDD_ENGINE, or auto]",
+)
+_model_option = click.option(
+    "--model", default="", help="The model.  [default: SDD_MODEL, or sdd.model]"
 )
 
 
-def engine_options(command: Callable[..., None]) -> Callable[..., None]:
+def _limit_option(flag: str, default: int, unit: str) -> Callable[[Command], Command]:
+    return click.option(
+        flag,
+        type=click.IntRange(min=1),
+        metavar="N",
+        default=default,
+        help=f"{unit} for each phase.  [default: {default}]",
+    )
+
+
+def engine_options(command: Command) -> Command:
     """Add the engine's flags to a command, which gets them as one `options` argument."""
 
+    @_engine_option
+    @_model_option
+    @_limit_option("--max-turns", Options.max_turns, "Turns")
+    @_limit_option("--max-tokens", Options.max_tokens, "Uncached tokens")
     @functools.wraps(command)
-    def thinking(engine: str | None, model: str, **rest: Any) -> None:
-        terminal = Terminal(quiet_stdout=rest.get("as_json", False))
-        limits = {name: rest.pop(name) for name in ("max_turns", "max_tokens")}
-        options = Options(engine=engine or "", model=model, observer=terminal, **limits)
+    def with_options(
+        engine: str | None, model: str, max_turns: int, max_tokens: int, **others: Any
+    ) -> None:
+        options = Options(
+            engine=engine or "",
+            model=model,
+            max_turns=max_turns,
+            max_tokens=max_tokens,
+            observer=Terminal(quiet_stdout=others.get("as_json", False)),
+        )
         try:
-            command(options=options, **rest)
+            command(options=options, **others)
         finally:
             status(None)
 
-    for option in reversed(_OPTIONS):
-        thinking = option(thinking)
-    return thinking
+    return with_options
 
 
 class Terminal(Observer):
@@ -64,7 +79,8 @@ class Terminal(Observer):
 
     def step(self, text: str, usage: Usage) -> None:
         if text != "thinking":
-            self.note(f"  {' '.join(text.split())[:110]}")
+            one_line = " ".join(text.split())
+            self.note(f"  {one_line[:STEP_WIDTH]}")
         status(f"thinking · {usage.turns} turns · {usage.tokens:,} tokens")
 
     def indexing(self, done: int, total: int) -> None:

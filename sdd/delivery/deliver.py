@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, field
 
-from sdd.agents.engine import Options
+from sdd.agents.options import Options
 from sdd.delivery import claiming
 from sdd.delivery.base import Base
 from sdd.delivery.dispatch import Dispatcher

@@ -4,8 +4,8 @@ import os
 import shutil
 from dataclasses import dataclass, field
 
-from sdd.agents import engine
-from sdd.agents.engine import Options
+from sdd.agents.choice import NO_MODEL, choose_engine
+from sdd.agents.options import Options
 from sdd.backlog.claims import Claim
 from sdd.delivery import claiming, programs
 from sdd.delivery.base import Base
@@ -115,8 +115,8 @@ class Dispatcher:
     def _choose_engine(self) -> None:
         """Once for all the tickets."""
         if not self.usage.engine:
-            self.usage.engine = engine.choose(self.options)
-        if self.usage.engine == "survey":
+            self.usage.engine = choose_engine(self.options)
+        if self.usage.engine == NO_MODEL:
             fix = "Set ANTHROPIC_API_KEY, log in to claude, or use `--mode adhoc`."
             raise SddError("needs-model", "The team's planner and reviewer need a model.", fix)
 

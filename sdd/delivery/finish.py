@@ -5,7 +5,7 @@ A delivery comes here after each of the agent's rounds, and `sdd approve` comes 
 
 import os
 
-from sdd.agents.engine import Observer, Options
+from sdd.agents.options import Observer, Options
 from sdd.backlog.claims import Claim
 from sdd.delivery import claiming, endings
 from sdd.delivery.base import Base
@@ -109,7 +109,7 @@ def _verify_on_base(job: DeliveryJob, scratch: ScratchWorktree, tip: str) -> Ver
 def _ask_reviewers(
     job: DeliveryJob, scratch: ScratchWorktree, work: Verification, earlier: Opinion | None
 ) -> Opinion:
-    from sdd.delivery.reviewer import review_once
+    from sdd.delivery.reviewing import review_once
 
     with scratch.without_explorations():
         return review_once(job, work, earlier)

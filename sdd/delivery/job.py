@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
-from sdd.agents.engine import Options
+from sdd.agents.options import Options
 from sdd.backlog.claims import Claim
 from sdd.delivery import claiming
 from sdd.delivery.base import Base

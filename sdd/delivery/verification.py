@@ -16,8 +16,9 @@ from sdd.documents.ticket import Ticket
 from sdd.project.change import Change
 from sdd.project.project import CHANGES, Project
 
-if TYPE_CHECKING:  # It would import pydantic.
+if TYPE_CHECKING:  # They would import pydantic.
     from sdd.agents.citing import Cited
+    from sdd.agents.reports import Area
 
 REPORT = "verify-report.md"
 
@@ -28,8 +29,12 @@ _ADDED_REPOSITORY = ":000000 160000"
 
 
 class CriterionFinding(NamedTuple):
+    """The reviewer's own words. Templates may use any of them."""
+
+    criterion: int
     verdict: str  # met, unmet or unverifiable
     why: str
+    evidence: tuple["Area", ...]
 
 
 class JudgedCriterion(NamedTuple):

@@ -2,7 +2,7 @@
 
 import os
 
-from sdd.agents.engine import Observer
+from sdd.agents.options import Observer
 from sdd.delivery.base import Base
 from sdd.delivery.verification import Verification, verify_work
 from sdd.envelope import Envelope, Status

@@ -2,14 +2,12 @@
 
 import os
 import shutil
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from sdd import git
-from sdd.agents import engine
-from sdd.agents.roles import EXPLORER
-from sdd.agents.session import model_for
+from sdd.agents.choice import ENGINES, NO_MODEL, choose_engine, choose_model
+from sdd.agents.options import Options
 from sdd.delivery import programs
 from sdd.editors.install import installed
 from sdd.errors import SddError
@@ -30,76 +28,83 @@ class Diagnosis:
 def doctor(*, directory: str | os.PathLike[str] = ".") -> list[Diagnosis]:
     """Look at the set-up. It calls no model, and runs nothing that the repository names."""
     project = Project.find(directory)
-    probes: list[tuple[str, Callable[[Project], list[Diagnosis]]]] = [
-        ("git", _git),
-        ("config", _config),
-        ("engine", _engine),
-        ("store", lambda project: [Diagnosis("store", Store(project).kind)]),
-        ("agent", _delivery),
-        ("editors", _editors),
-    ]
-    found = [Diagnosis("root", str(project.root))]
-    for name, probe in probes:
+    diagnoses = [Diagnosis("root", str(project.root))]
+    for name, probe in _PROBES.items():
         try:
-            found += probe(project)
+            diagnoses += probe(project)
         except SddError as error:
-            if all(str(error) != earlier.value for earlier in found):
-                found.append(Diagnosis(name, str(error), "broken", error.fix))
-    return found
+            # A broken configuration fails several probes, and is told once.
+            if not any(earlier.value == str(error) for earlier in diagnoses):
+                diagnoses.append(Diagnosis(name, str(error), "broken", error.fix))
+    return diagnoses
 
 
 def _git(project: Project) -> list[Diagnosis]:
-    found = Diagnosis("git", git.git(project.root, "version").strip())
-    if project.top:
-        return [found]
-    fix = "Tickets need one: `git init`."
-    return [replace(found, value="no repository here", state="missing", fix=fix)]
+    version = git.git(project.root, "version").strip()
+    if not project.top:
+        return [Diagnosis("git", "no repository here", "missing", "Tickets need one: `git init`.")]
+    return [Diagnosis("git", version)]
 
 
 def _config(project: Project) -> list[Diagnosis]:
-    rules = sum(map(len, project.config.rules.values()))
-    path = project.config_path
-    if project.read(path) is None:
-        return [
-            Diagnosis("config", "none; the defaults apply", "missing", "`sdd init` writes one.")
-        ]
-    return [Diagnosis("config", f"{path} ({rules} rules)")]
+    rule_count = sum(map(len, project.config.rules.values()))
+    if project.read(project.config_path) is None:
+        fix = "`sdd init` writes one."
+        return [Diagnosis("config", "none; the defaults apply", "missing", fix)]
+    return [Diagnosis("config", f"{project.config_path} ({rule_count} rules)")]
 
 
 def _engine(project: Project) -> list[Diagnosis]:
-    options = engine.Options()
-    name, model = engine.choose(options), model_for(project, EXPLORER, options)
-    if name == "survey":
+    name = choose_engine(Options())
+    model = choose_model(Options(), project.config.sdd, "explorer")
+    if name == NO_MODEL:
         fix = "For a model, set ANTHROPIC_API_KEY, log in to claude, or set SDD_ENGINE=opencode."
         return [Diagnosis("engine", "survey (no model)", "missing", fix)]
-    if name == "anthropic":
-        model = model or engine.module(name).DEFAULT_MODEL
-        usable, fix = engine.module(name).has_credentials(), "Set ANTHROPIC_API_KEY."
-    elif name == "claude":
-        usable, fix = engine.module(name).logged_in(), "Install it, and run `claude auth login`."
-    else:
-        usable, fix = bool(shutil.which(name)), f"Install {name}."
-    return [
-        Diagnosis("engine", name) if usable else Diagnosis("engine", name, "broken", fix),
-        Diagnosis("model", model or f"{name}'s own default"),
-    ]
+
+    engine = ENGINES[name].load()
+    diagnosis = Diagnosis("engine", name)
+    if not engine.available():
+        diagnosis = Diagnosis("engine", name, "broken", ENGINES[name].fix)
+    return [diagnosis, Diagnosis("model", model or engine.DEFAULT_MODEL or f"{name}'s own default")]
 
 
-def _delivery(project: Project) -> list[Diagnosis]:
+def _store(project: Project) -> list[Diagnosis]:
+    return [Diagnosis("store", Store(project).kind)]
+
+
+def _agent(project: Project) -> list[Diagnosis]:
     settings = project.config.sdd.delivery
-    agent = Diagnosis("agent", " ".join(settings.agent))
+    command = " ".join(settings.agent)
     try:
         programs.agent(settings, project.root)
     except SddError as error:
-        agent = replace(agent, value=f"{agent.value} (not found)", state="missing", fix=error.fix)
-    fix = "Set `sdd.delivery.checks`; without any, delivery stops at the branch."
-    checks = Diagnosis("checks", "; ".join(settings.checks))
-    return [agent, checks if settings.checks else Diagnosis("checks", "none", "missing", fix)]
+        return [Diagnosis("agent", f"{command} (not found)", "missing", error.fix)]
+    return [Diagnosis("agent", command)]
+
+
+def _checks(project: Project) -> list[Diagnosis]:
+    checks = project.config.sdd.delivery.checks
+    if not checks:
+        fix = "Set `sdd.delivery.checks`; without any, delivery stops at the branch."
+        return [Diagnosis("checks", "none", "missing", fix)]
+    return [Diagnosis("checks", "; ".join(checks))]
 
 
 def _editors(project: Project) -> list[Diagnosis]:
-    if not (names := ", ".join(installed(project))):
+    names = ", ".join(installed(project))
+    if not names:
         return [Diagnosis("editors", "none", "missing", "`sdd init --editor claude`, for example.")]
     if not shutil.which("sdd"):
         return [Diagnosis("editors", names, "broken", "They start `sdd mcp`: put sdd on the PATH.")]
     return [Diagnosis("editors", names)]
+
+
+_PROBES = {
+    "git": _git,
+    "config": _config,
+    "engine": _engine,
+    "store": _store,
+    "agent": _agent,
+    "checks": _checks,
+    "editors": _editors,
+}

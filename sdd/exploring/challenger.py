@@ -1,80 +1,76 @@
-"""`--challenge`: a second role looks for evidence against the recommendation."""
+"""The challenger: it looks for evidence against an exploration's recommendation."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from sdd.agents.brief import cited_code, orientation
 from sdd.agents.citing import citation_problems, cite
-from sdd.agents.reports import Challenge, Exploration, Objection
-from sdd.agents.roles import CHALLENGER, EXPLORER
-from sdd.agents.session import Session
-from sdd.agents.toolbox import Submission
+from sdd.agents.reader import Reader
+from sdd.agents.reports import Area, Report
+from sdd.agents.role import RoleSpec, Submission
 from sdd.documents.markdown import Document
 from sdd.documents.pins import read_pins, without_pins
-from sdd.exploring.explorer import write_up
 
-ROUNDS = 2
+
+class Objection(Report):
+    claim: str
+    evidence: list[Area] = []
+    blocking: bool = False
+
+
+class Challenge(Report):
+    objections: list[Objection]
+
+
+CHALLENGER = RoleSpec(
+    name="challenger", submit_tool="submit_challenge", report=Challenge, model_key="challenger"
+)
 
 
 @dataclass(frozen=True)
 class Point:
+    """An objection, and what the explorer made of it."""
+
     objection: Objection
     outcome: str = "none"
     answer: str = ""
 
     def __str__(self) -> str:
-        claim = self.objection.claim
-        return f"{claim} (The explorer's answer: {self.answer})" if self.answer else claim
+        if not self.answer:
+            return self.objection.claim
+        return f"{self.objection.claim} (The explorer's answer: {self.answer})"
 
 
-def debate(
-    explorer: Session,
-    topic: str,
-    submission: Submission[Exploration],
-    check: Callable[[Exploration], list[str]],
-) -> tuple[Submission[Exploration], list[Point]]:
-    """The final report, and what stays unsettled.
+@dataclass(frozen=True)
+class Challenger:
+    topic: str
+    exploration: str
+    earlier: list[Point]  # From the round before.
 
-    A rebuttal settles a point only if the challenger, having read it, lets the point go.
-    """
-    points: list[Point] = []
-    standing: dict[str, Point] = {}
-    for number in range(1, ROUNDS + 1):
-        explorer.options.observer.note(f"Challenge, round {number}")
-        objections = _challenge(explorer, topic, submission, points)
-        standing = {p.objection.claim: p for p in points if p.outcome == "open"}
-        if not objections:
-            break
-        message = explorer.project.templates.render("prompts/objections.md", objections=objections)
-        submission = explorer.ask(EXPLORER, message, check)
-        answers = {a.objection: (a.outcome, a.answer) for a in submission.report.answers}
-        points = [Point(o, *answers.get(at, ())) for at, o in enumerate(objections, 1)]
-        standing |= {point.objection.claim: point for point in points}
-    return submission, [point for point in standing.values() if point.outcome != "revised"]
+    spec = CHALLENGER
 
-
-def _challenge(
-    explorer: Session, topic: str, submission: Submission[Exploration], earlier: list[Point]
-) -> list[Objection]:
-    document = Document(write_up(explorer.reader, submission).document)
-    with Session(explorer.project, [CHALLENGER], explorer.options, usage=explorer.usage) as session:
-        reader = session.reader
-
-        def check(report: Challenge) -> list[str]:
-            evidence = [area for objection in report.objections for area in objection.evidence]
-            return citation_problems(reader, evidence, report)
-
-        brief = session.project.templates.render(
+    def brief(self, reader: Reader) -> str:
+        document = Document(self.exploration)
+        return reader.project.templates.render(
             "prompts/challenger-brief.md",
             orientation=orientation(reader),
-            topic=topic,
+            topic=self.topic,
             exploration=without_pins(document),
             cited=cited_code(reader, read_pins(document).pins),
-            earlier=earlier,
+            earlier=self.earlier,
         )
-        return [
-            objection.model_copy(update={"claim": f"{objection.claim} (Evidence unverified.)"})
-            if any(cited.problems for cited in cite(reader, objection.evidence))
-            else objection
-            for objection in session.ask(CHALLENGER, brief, check).report.objections
-        ]
+
+    def problems(self, reader: Reader, report: Challenge) -> list[str]:
+        evidence = []
+        for objection in report.objections:
+            evidence += objection.evidence
+        return citation_problems(reader, evidence, report)
+
+    def finish(self, reader: Reader, submission: Submission[Challenge]) -> list[Objection]:
+        """The objections. One whose evidence failed the checks says so."""
+        objections = []
+        for objection in submission.report.objections:
+            if any(area.problems for area in cite(reader, objection.evidence)):
+                claim = f"{objection.claim} (Evidence unverified.)"
+                objection = objection.model_copy(update={"claim": claim})
+            objections.append(objection)
+        return objections

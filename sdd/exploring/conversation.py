@@ -1,21 +1,21 @@
 """Exploring by talking: the person's turns, until they choose an ending."""
 
 import re
-from collections.abc import Callable
+from typing import NamedTuple
 
-from sdd.agents.reports import Exploration
-from sdd.agents.roles import EXPLORER
+from sdd.agents.options import Observer
+from sdd.agents.role import Submission
 from sdd.agents.session import Session
-from sdd.agents.toolbox import Submission
 from sdd.codebase.topic import MAX_CHARACTERS
-from sdd.exploring.request import ExploreRequest
+from sdd.exploring.explorer import Exploration, Explorer
 from sdd.wording import did_you_mean
 
 HELP = "End with /ticket (act on it), /park REASON (not yet) or /done (findings only)."
+ENDINGS = ("done", "park", "ticket")
 
-_COMMAND = re.compile(r"/([a-z]+)(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
+_COMMAND = re.compile(r"/(?P<name>[a-z]+)(?:\s+(?P<words>.*))?", re.IGNORECASE | re.DOTALL)
 # The model recognises other wordings; these few need no turn to be understood.
-_ACT = re.compile(
+_ASKS_FOR_TICKET = re.compile(
     r"(?:(?:ok|okay|yes|good|great|please|let's|now)\W+)*"
     r"(?:act on (?:it|this|that)|(?:open|write|make|create|file) (?:a|the) ticket)"
     r"(?:\W+please)?[.!]*",
@@ -23,61 +23,94 @@ _ACT = re.compile(
 )
 
 
-def converse(
-    session: Session,
-    job: ExploreRequest,
-    opening: str,
-    check: Callable[[Exploration], list[str]],
-    wait: bool,
-) -> Submission[Exploration]:
-    """The ending is left in the job. With `wait`, `opening` goes with the person's first words."""
-    observer = session.options.observer
-    observer.note(HELP)
-    submission = None if wait else session.talk(EXPLORER, opening, check)
-    if submission:  # Nobody has asked for anything yet, whatever the report says.
-        observer.reply(f"{submission.report.summary}\n")
-    preface = f"{opening}\n\n" if wait else ""
+class Wish(NamedTuple):
+    """What the person wants: one of the endings or, with none, to talk on."""
+
+    ending: str
+    words: str = ""
+
+
+class Conversation:
+    def __init__(self, session: Session, explorer: Explorer) -> None:
+        self._session = session
+        self._explorer = explorer
+        self._observer = session.observer
+        self._preface = ""
+        self._latest: Submission[Exploration] | None = None  # Unless talk has outdated it.
+
+    def hold(self, opening: str, person_first: bool) -> tuple[Submission[Exploration], Wish]:
+        """The last report, and the ending chosen. The opening may wait for the person to speak."""
+        self._observer.note(HELP)
+        if person_first:
+            self._preface = f"{opening}\n\n"
+        else:
+            self._latest = self._session.talk(self._explorer, opening)
+        if self._latest:  # Nobody has asked for an ending yet, whatever the report says.
+            self._observer.reply(f"{self._latest.report.summary}\n")
+
+        while True:
+            wish = self._pass_on(_listen(self._observer))
+            if not self._latest:
+                continue
+            report = self._latest.report
+            must_answer_first = wish.ending == "ticket" and report.questions
+            if wish.ending and not must_answer_first:
+                return self._latest, wish
+            self._observer.reply("\n- ".join([report.summary, *report.questions]) + "\n")
+            if must_answer_first:
+                self._observer.note(
+                    "A ready ticket needs those answered. Answer them, or /park it."
+                )
+
+    def _pass_on(self, wish: Wish) -> Wish:
+        """Let the model hear the person. It may find an ending in what sdd took for talk."""
+        preface = self._preface
+        self._preface = ""
+        if not wish.ending:
+            self._latest = self._session.talk(self._explorer, preface + wish.words)
+            if self._latest and self._latest.report.ending != "none":
+                return Wish(self._latest.report.ending, self._latest.report.summary)
+        elif self._needs_new_report(wish):
+            request = self._session.toolbox.notice("end", ending=wish.ending, reason=wish.words)
+            self._latest = self._session.ask(self._explorer, preface + request)
+        return wish
+
+    def _needs_new_report(self, wish: Wish) -> bool:
+        if not self._latest:
+            return True
+        if wish.ending == "park":  # Its words are the ticket's reason, and change no finding.
+            return False
+        if wish.ending == "ticket" and self._latest.report.questions:
+            return True
+        return bool(wish.words)
+
+
+def _listen(observer: Observer) -> Wish:
     while True:
-        ending, words = _listen(session)
-        if not ending:
-            submission = session.talk(EXPLORER, preface + words, check)
-            if submission and submission.report.ending != "none":
-                ending, words = submission.report.ending, submission.report.summary
-        elif (
-            not submission
-            or (words and ending != "park")
-            or (ending == "ticket" and submission.report.questions)
-        ):
-            request = session.toolbox.say("end", ending=ending, reason=words)
-            submission = session.ask(EXPLORER, preface + request, check)
-        preface = ""
-        if not submission:
-            continue
-        questions = submission.report.questions
-        if ending and not (ending == "ticket" and questions):
-            job.asked_for_ticket = ending != "done"
-            job.park = words if ending == "park" else job.park
-            return submission
-        observer.reply("\n- ".join([submission.report.summary, *questions]) + "\n")
-        if ending:
-            observer.note("A ready ticket needs those answered. Answer them, or /park it.")
-
-
-def _listen(session: Session) -> tuple[str, str]:
-    """An ending (done, park or ticket) or none, and the person's words."""
-    observer = session.options.observer
-    while (line := observer.listen()) is not None:
+        line = observer.listen()
+        if line is None:
+            return Wish("done")
         line = line.strip()
-        command = _COMMAND.fullmatch(line)
-        name, rest = (command[1].lower(), command[2] or "") if command else ("", "")
         if len(line) > MAX_CHARACTERS:
             observer.note(f"That is longer than {MAX_CHARACTERS:,} characters. Send less.")
-        elif _ACT.fullmatch(line):
-            return "ticket", ""
-        elif name in ("done", "ticket") or (name == "park" and rest):
-            return name, rest
-        elif name and (not rest or did_you_mean(name, ("done", "park", "ticket"))):
-            observer.note(HELP)  # Otherwise it is talk, as in "/api returns 500".
         elif line:
-            return "", line
-    return "done", ""
+            wish = _understand(line)
+            if wish:
+                return wish
+            observer.note(HELP)
+
+
+def _understand(line: str) -> Wish | None:
+    """None for what is meant as a command, and is none."""
+    if _ASKS_FOR_TICKET.fullmatch(line):
+        return Wish("ticket")
+    command = _COMMAND.fullmatch(line)
+    if not command:
+        return Wish("", line)
+    name = command["name"].lower()
+    words = command["words"] or ""
+    if name in ("done", "ticket") or (name == "park" and words):
+        return Wish(name, words)
+    if words and not did_you_mean(name, ENDINGS):  # It is talk, as in "/api returns 500".
+        return Wish("", line)
+    return None

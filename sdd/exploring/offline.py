@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from sdd.agents.reader import Reader
-from sdd.agents.reports import Area, Exploration
-from sdd.agents.toolbox import Submission
-from sdd.codebase.ranking import rank
+from sdd.agents.reports import Area
+from sdd.agents.role import Submission
+from sdd.codebase.ranking import Hit, rank
 from sdd.codebase.search import history
 from sdd.codebase.topic import read_topic
 from sdd.documents import exploration
@@ -13,66 +13,137 @@ from sdd.documents.escape import Markdown, printable
 from sdd.documents.markdown import Document
 from sdd.documents.pins import Span, read_pins
 from sdd.envelope import Envelope
-from sdd.exploring.explorer import Findings, write_up
-from sdd.exploring.proposer import Basis, file_tickets, render_front, sealed_ticket
+from sdd.exploring.basis import Basis, fresh_basis, ticket_follows
+from sdd.exploring.explorer import Exploration, write_up
+from sdd.exploring.filing import file_tickets, front_matter, with_findings, with_pins
+from sdd.exploring.findings import Findings, earlier_exploration, findings_envelope, keep_findings
+from sdd.exploring.request import ExploreRequest
 from sdd.project.related import related
 from sdd.project.stores import Store
 
-FILES, TESTS, EXCERPTS, EXCERPT_LINES, COMMITS = 6, 3, 3, 12, 5
+FILES = 6
+TESTS = 3
+REASONS = 3
+LEADING_FILES = 3  # These are quoted, and their commits are listed.
+QUOTED_LINES = 12
+QUOTED_WIDTH = 160
+COMMITS = 5
+TITLE_LENGTH = 100
+WORDS_IN_NAME = 4
+
+_AMPLE_ROOM = 10**6
 
 
-def survey_findings(reader: Reader, topic: str, earlier: Document | None) -> Findings:
-    project = reader.project
-    found = rank(project.codebase, topic, FILES, reader.progress)
-    paths, areas, excerpts = [], [], []
-    for hit in (*found.files, *found.tests[:TESTS]):
-        if printable(hit.path) != hit.path:
-            continue  # A document can't name it.
-        shown = reader.excerpt(hit.path, hit.lines, room=10**6)
-        why = "; ".join(hit.reasons[:3] if hit in found.files else ("a test", *hit.reasons[:3]))
-        lines = [str(span) for span in hit.lines] if shown else []
-        areas.append(Area(path=hit.path, lines=lines, why=why))
-        if hit in found.files:
-            paths.append(hit.path)
-        if shown and hit.path in paths[:EXCERPTS]:
-            start, end = hit.lines[0]
-            span = Span(start, min(end, start + EXCERPT_LINES - 1))
-            text = "\n".join(line[:160] for line in span.of(reader.open(hit.path)[1]))
-            excerpts.append((hit.path, span, text))
-    state = project.templates.render(
-        "documents/surveyed.md",
-        excerpts=excerpts,
-        found=bool(areas),
-        commits=history(project.codebase, paths[:EXCERPTS], "", COMMITS) if paths else [],
-        near=related(project, topic, paths),
-    )
-    headline = topic.partition("\n")[0].strip()
-    parsed = read_topic(headline)
-    words = dict.fromkeys(parsed.words[term] for term in parsed.title)
-    lead = f"The best match is {paths[0]}." if paths else "No source file matches the topic."
-    report = Exploration.model_construct(
-        title=headline[:1].upper() + headline[1:100] + ("…" if headline[100:] else ""),
-        summary=f"{lead} No model was used, so no approaches were compared.",
-        current_state=Markdown(state.strip()),
-        areas=areas,
-        ready=False,
-        name="-".join([*words][:4]),
-    )
-    return write_up(reader, Submission(report), earlier, surveyed=True)
+def explore_offline(reader: Reader, store: Store, request: ExploreRequest) -> Envelope:
+    earlier = earlier_exploration(store, request.change, request.overwrite)
+    if earlier and not exploration.is_survey(earlier):
+        summary = "The saved exploration is more than a survey, so it stays as it is."
+        hold = exploration.objection(earlier)
+        findings = Findings(earlier.text, summary, request.change, partial=True, hold=hold)
+    else:
+        submission = Submission(_survey_report(reader, request.topic))
+        findings = write_up(reader, submission, earlier, surveyed=True)
+        findings = keep_findings(store, findings, request.change)
+
+    if not ticket_follows(store, request, findings):
+        return findings_envelope(store, findings)
+    basis = fresh_basis(store, request, findings)
+    return with_findings(draft_ticket(store, basis, request.topic), findings)
 
 
 def draft_ticket(store: Store, basis: Basis, topic: str = "") -> Envelope:
-    """A ticket with what is known filled in, and the rest left for a person."""
+    """Save a ticket with what is known filled in, and the rest left for a person."""
     document = Document(basis.exploration)
-    title, judged = exploration.title(document) or basis.name, not exploration.is_survey(document)
+    title = Markdown(exploration.title(document) or basis.name)
+    conclusion = ""
+    if not exploration.is_survey(document):
+        conclusion = exploration.section(document, "recommendation")
     body = store.project.templates.render(
         "documents/draft.md",
-        title=Markdown(title),
-        problem=topic or Markdown(title),
-        conclusion=Markdown(exploration.section(document, "recommendation") if judged else ""),
+        title=title,
+        problem=topic or title,
+        conclusion=Markdown(conclusion),
         areas=Markdown(exploration.section(document, "areas")),
     )
-    text = sealed_ticket(render_front("draft", basis.hold) + body, read_pins(document))
+    text = with_pins(front_matter("draft", basis.hold) + body, read_pins(document))
+
     envelope = file_tickets(store, basis, {basis.name: text})
-    todo = " No model was used, so its empty sections are yours to fill in."
-    return replace(envelope, status="partial", executive_summary=envelope.executive_summary + todo)
+    summary = envelope.executive_summary
+    summary += " No model was used, so its empty sections are yours to fill in."
+    return replace(envelope, status="partial", executive_summary=summary)
+
+
+def _survey_report(reader: Reader, topic: str) -> Exploration:
+    """What an explorer would hand in, had it done no more than the survey."""
+    ranking = rank(reader.project.codebase, topic, FILES, reader.progress)
+    files = [hit for hit in ranking.files if _can_be_named(hit)]
+    tests = [hit for hit in ranking.tests[:TESTS] if _can_be_named(hit)]
+    areas = [_area(reader, hit) for hit in files]
+    areas += [_area(reader, hit, "a test") for hit in tests]
+
+    lead = "No source file matches the topic."
+    if files:
+        lead = f"The best match is {files[0].path}."
+    headline = topic.partition("\n")[0].strip()
+    # Validation would make a plain string of the Markdown, which would then be escaped again.
+    return Exploration.model_construct(
+        title=_title(headline),
+        summary=f"{lead} No model was used, so no approaches were compared.",
+        current_state=_current_state(reader, topic, files, areas),
+        areas=areas,
+        ready=False,
+        name=_suggested_name(headline),
+    )
+
+
+def _can_be_named(hit: Hit) -> bool:
+    """A document can't hold a path with control characters in it."""
+    return printable(hit.path) == hit.path
+
+
+def _area(reader: Reader, hit: Hit, *first_reasons: str) -> Area:
+    lines = []
+    if reader.show_excerpt(hit.path, hit.lines, _AMPLE_ROOM):  # Only what was shown can be cited.
+        lines = [str(span) for span in hit.lines]
+    why = "; ".join([*first_reasons, *hit.reasons[:REASONS]])
+    return Area(path=hit.path, lines=lines, why=why)
+
+
+def _current_state(reader: Reader, topic: str, files: list[Hit], areas: list[Area]) -> Markdown:
+    project = reader.project
+    paths = [hit.path for hit in files]
+    excerpts = []
+    for hit, area in zip(files[:LEADING_FILES], areas, strict=False):
+        if area.lines:
+            excerpts.append(_quotation(reader, hit))
+    commits = []
+    if paths:
+        commits = history(project.codebase, paths[:LEADING_FILES], "", COMMITS)
+    text = project.templates.render(
+        "documents/surveyed.md",
+        excerpts=excerpts,
+        found=bool(areas),
+        commits=commits,
+        near=related(project, topic, paths),
+    )
+    return Markdown(text.strip())
+
+
+def _quotation(reader: Reader, hit: Hit) -> tuple[str, Span, str]:
+    first = hit.lines[0]
+    span = Span(first.start, min(first.end, first.start + QUOTED_LINES - 1))
+    lines = span.of(reader.open(hit.path).lines)
+    return hit.path, span, "\n".join(line[:QUOTED_WIDTH] for line in lines)
+
+
+def _title(headline: str) -> str:
+    title = headline[:1].upper() + headline[1:TITLE_LENGTH]
+    if len(headline) > TITLE_LENGTH:
+        title += "…"
+    return title
+
+
+def _suggested_name(headline: str) -> str:
+    topic = read_topic(headline)
+    words = list(dict.fromkeys(topic.words[term] for term in topic.title))
+    return "-".join(words[:WORDS_IN_NAME])

@@ -1,25 +1,15 @@
-"""What an `explore` or a `new` was asked for and how far it has come, so that it can resume."""
+"""What an `explore` or a `new` was asked for, and how far it has come."""
 
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
-from sdd.agents import transcript
-from sdd.agents.transcript import Transcript
-from sdd.errors import SddError, UsageError
-from sdd.project.project import Project
-
-# A resumed run never does these unasked: the project may have changed since they were meant.
-_ASKED_AGAIN = ("overwrite", "plan", "commit")
+from sdd.exploring.findings import Findings
 
 
-@dataclass
+@dataclass(kw_only=True)
 class ExploreRequest:
-    """`findings` are set once the exploration is saved and only the ticket is left to write."""
-
-    command: str
+    command: Literal["explore", "new"]
     topic: str
     change: str
     interactive: bool
@@ -30,8 +20,8 @@ class ExploreRequest:
     park: str = ""
     plan: bool = False
     commit: bool = False
-    asked_for_ticket: bool = False
-    findings: dict[str, Any] | None = None
+    asked_for_ticket: bool = False  # In a conversation.
+    findings: Findings | None = None  # Set once only the ticket is left to write.
 
     @property
     def may_write_ticket(self) -> bool:
@@ -43,47 +33,73 @@ class ExploreRequest:
 
     @property
     def resume_command(self) -> str:
-        named = ["--change", self.change] if self.command == "explore" else [self.change]
-        flags = [f"--{flag}" for flag in _ASKED_AGAIN if getattr(self, flag)]
-        return shlex.join(
-            ["sdd", self.command, *(named if self.change else []), "--resume", *flags]
+        words = ["sdd", self.command]
+        if self.change and self.command == "explore":
+            words.append("--change")
+        if self.change:
+            words.append(self.change)
+        words.append("--resume")
+        if self.overwrite:
+            words.append("--overwrite")
+        if self.plan:
+            words.append("--plan")
+        if self.commit:
+            words.append("--commit")
+        return shlex.join(words)
+
+    def resumed_by(self, asked: "ExploreRequest") -> "ExploreRequest":
+        """This request, with whatever the command line that resumes it adds."""
+        findings = self.findings
+        if asked.topic or asked.interactive:  # The person has more to say to the explorer.
+            findings = None
+        return ExploreRequest(
+            command=asked.command,
+            topic=self.topic,
+            change=asked.change or self.change,
+            interactive=asked.interactive or self.interactive,
+            challenge=asked.challenge or self.challenge,
+            init_repo=asked.init_repo or self.init_repo,
+            store=asked.store or self.store,
+            park=asked.park or self.park,
+            asked_for_ticket=self.asked_for_ticket,
+            findings=findings,
+            # These must be asked for again: the project may have changed since they were meant.
+            overwrite=asked.overwrite,
+            plan=asked.plan,
+            commit=asked.commit,
         )
 
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "command": self.command,
+            "topic": self.topic,
+            "change": self.change,
+            "interactive": self.interactive,
+            "challenge": self.challenge,
+            "overwrite": self.overwrite,
+            "init_repo": self.init_repo,
+            "store": self.store,
+            "park": self.park,
+            "plan": self.plan,
+            "commit": self.commit,
+            "asked_for_ticket": self.asked_for_ticket,
+            "findings": self.findings.to_json() if self.findings else None,
+        }
 
-def resumed(
-    project: Project, asked: ExploreRequest, engine: str
-) -> tuple[ExploreRequest, Transcript]:
-    """The saved run, with whatever this command line adds to it."""
-    saved = transcript.latest(project.root, asked.change)
-    if not saved and asked.change:  # A standalone run may be given its name now.
-        saved = transcript.latest(project.root, "")
-        saved = saved if saved and not saved.job["change"] else None
-    if not saved:
-        message = f"There is no run to resume for {asked.change or 'this project'}."
-        raise SddError("nothing-to-resume", message, "Start one by leaving out --resume.")
-    if engine.lower() not in ("", "auto", saved.engine):
-        message = f"The run began on the {saved.engine} engine, and can't move to {engine}."
-        raise UsageError("usage", message, "Leave out --engine, or start again without --resume.")
-    given = {key: value for key, value in vars(asked).items() if value or key in _ASKED_AGAIN}
-    job = ExploreRequest(**saved.job | given | {"topic": saved.job["topic"]})
-    if asked.topic or asked.interactive:
-        job.findings = None
-    saved.job = vars(job)
-    return job, saved
-
-
-@contextmanager
-def resumable(job: ExploreRequest, saved: Transcript) -> Iterator[None]:
-    """Tell whoever meets a failure what was kept, and how to go on."""
-    try:
-        yield
-    except (SddError, KeyboardInterrupt) as error:
-        hint = f"The run is saved: go on with `{job.resume_command}`."
-        if job.findings and not (job.park or job.store or job.overwrite):
-            name = shlex.quote(job.findings["name"])
-            hint = f"The exploration is saved: run `{job.resume_command}` or `sdd propose {name}`."
-        if saved.history and isinstance(error, KeyboardInterrupt):
-            error.add_note(hint)
-        elif saved.history and isinstance(error, SddError) and error.code != "ticket-exists":
-            error.fix += f" {hint}"
-        raise
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "ExploreRequest":
+        return cls(
+            command=data["command"],
+            topic=data["topic"],
+            change=data["change"],
+            interactive=data["interactive"],
+            challenge=data["challenge"],
+            overwrite=data["overwrite"],
+            init_repo=data["init_repo"],
+            store=data["store"],
+            park=data["park"],
+            plan=data["plan"],
+            commit=data["commit"],
+            asked_for_ticket=data["asked_for_ticket"],
+            findings=Findings.from_json(data["findings"]) if data["findings"] else None,
+        )

@@ -3,9 +3,8 @@
 import os
 from dataclasses import asdict, dataclass
 
-from sdd.codebase import ranking
 from sdd.codebase.index import Progress
-from sdd.codebase.ranking import Hit
+from sdd.codebase.ranking import Hit, rank
 from sdd.codebase.topic import require_topic
 from sdd.errors import UsageError
 from sdd.project.project import Project
@@ -23,7 +22,13 @@ class SurveyResult:
     changes: tuple[Relative, ...]
 
     def to_json(self) -> dict[str, list[dict[str, object]]]:
-        return {name: [_plain(item) for item in items] for name, items in vars(self).items()}
+        return {
+            "files": list(map(_hit_json, self.files)),
+            "tests": list(map(_hit_json, self.tests)),
+            "docs": list(map(_hit_json, self.docs)),
+            "specs": list(map(asdict, self.specs)),
+            "changes": list(map(asdict, self.changes)),
+        }
 
 
 def survey(
@@ -39,11 +44,12 @@ def survey(
         message = f"The limit must be from 1 to {MAX_LIMIT}, not {limit}."
         raise UsageError("usage", message, "Try --limit 20.")
     project = Project.find(directory)
-    found = ranking.rank(project.codebase, topic, limit, progress)
-    near = related(project, topic, [hit.path for hit in found.files])
-    return SurveyResult(found.files, found.tests, found.docs, near.specs, near.changes)
+    ranking = rank(project.codebase, topic, limit, progress)
+    relatives = related(project, topic, [hit.path for hit in ranking.files])
+    return SurveyResult(
+        ranking.files, ranking.tests, ranking.docs, relatives.specs, relatives.changes
+    )
 
 
-def _plain(item: Hit | Relative) -> dict[str, object]:
-    spans = {"lines": [str(span) for span in item.lines]} if isinstance(item, Hit) else {}
-    return asdict(item) | spans
+def _hit_json(hit: Hit) -> dict[str, object]:
+    return asdict(hit) | {"lines": [str(span) for span in hit.lines]}

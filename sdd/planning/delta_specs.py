@@ -1,6 +1,5 @@
-"""From the specs planner's report to delta files that both sdd and OpenSpec can archive."""
+"""From a model's capabilities to delta files that both sdd and OpenSpec can archive."""
 
-import re
 import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -9,139 +8,145 @@ from typing import Any
 from sdd.documents.deltas import read_delta, targets
 from sdd.documents.escape import Markdown, inline
 from sdd.documents.specs import Requirement, clean_name, read_spec
-from sdd.planning.planners import Capability, Rule, Specs
+from sdd.planning.capabilities import Capability, RequirementChange, capability_flaws
 from sdd.project.change import Change
 from sdd.project.project import SPECS, slug
 from sdd.project.record import Record, read_record, write_record
 from sdd.specs.merge import deltas, merge
 
-MIN_PURPOSE = 50  # OpenSpec's strict validation fails a shorter one.
-_NO_PURPOSE = re.compile(r"^(?:TBD|TODO)\b|(?i:^(?:tbd|todo) ?[-:.,;(])|<!--")  # To OpenSpec.
-Known = Mapping[str, str]
+MAX_FOLDER_DEPTH = 5
 
 
-def delta_texts(change: Change, known: Known, report: Specs) -> dict[str, str]:
-    """The delta files by path. `known` is the main specs as the planner was shown them."""
-    texts = {}
-    for name, capability in _by_name(known, report).items():
-        held = read_spec(known.get(name, "")).by_name
-        texts[f"{change.folder}/specs/{name}/spec.md"] = change.project.templates.render(
-            "documents/delta.md",
-            purpose="" if name in known else capability.purpose,
-            rules=[_shown(rule, held) for rule in _whole(capability)],
+class PlannedDeltas:
+    """`main_specs` has the text of each capability as the model was shown it."""
+
+    def __init__(
+        self, change: Change, main_specs: Mapping[str, str], capabilities: list[Capability]
+    ) -> None:
+        self._change = change
+        self._main_specs = main_specs
+        self._capabilities = _by_folder_name(capabilities, main_specs)
+        self._retires = any(capability.retire for capability in capabilities)
+        self._folder = f"{change.folder}/specs"
+        self.texts = {self._path(name): self._render(name) for name in self._capabilities}
+
+    def problems(self) -> list[str]:
+        problems = []
+        for name, capability in self._capabilities.items():
+            for flaw in capability_flaws(capability, self._main_spec(name)):
+                problems.append(f"{name}: {flaw}")
+        for error in merge(self._change, texts=self.texts, record=self._record()).errors:
+            fix = "Set retire, if meant." if error.code == "spec-emptied" else error.fix
+            problems.append(f"{error.message} {fix}")
+        return problems
+
+    def save(self) -> list[str]:
+        """Write the record and the deltas, in place of any earlier ones, and return their paths."""
+        project = self._change.project
+        earlier = {path for path, *_ in deltas(self._change)}
+        record_path = write_record(
+            self._change,
+            self._record().bases,
+            skip_specs=not self.texts,
+            retire_capabilities=self._retires,
         )
-    return texts
+        self._write_texts()
+        for path in earlier - self.texts.keys():
+            project.path(path).unlink()
+        return [*self.texts, record_path]
+
+    def _write_texts(self) -> None:
+        project = self._change.project
+        stage = f"{self._change.folder}/.specs.tmp"
+        shutil.rmtree(project.path(stage), ignore_errors=True)
+        if project.path(self._folder).exists():
+            for path, text in self.texts.items():
+                project.write(path, text)
+        elif self.texts:
+            # A new folder appears in one step, or a kill could leave some deltas passing for all.
+            for path, text in self.texts.items():
+                project.write(stage + path.removeprefix(self._folder), text)
+            project.path(stage).rename(project.path(self._folder))
+
+    def _path(self, name: str) -> str:
+        return f"{self._folder}/{name}/spec.md"
+
+    def _main_spec(self, name: str) -> str:
+        return self._main_specs.get(name, "")
+
+    def _render(self, name: str) -> str:
+        capability = self._capabilities[name]
+        existing = read_spec(self._main_spec(name)).by_name
+        rules = []
+        for operation in _single_operations(capability):
+            rules.append(_template_values(operation, existing.get(clean_name(operation.name))))
+        purpose = "" if name in self._main_specs else capability.purpose
+        templates = self._change.project.templates
+        return templates.render("documents/delta.md", purpose=purpose, rules=rules)
+
+    def _record(self) -> Record:
+        """The change's record, with the text of each requirement that these deltas rest on."""
+        bases = {}
+        for name in self._capabilities:
+            delta = read_delta(self.texts[self._path(name)])
+            touched = targets(delta, self._main_spec(name))
+            if touched:
+                bases[name] = {requirement.name: requirement.text for requirement, _ in touched}
+        return replace(read_record(self._change), bases=bases, retire_capabilities=self._retires)
 
 
-def specs_problems(change: Change, known: Known, report: Specs) -> list[str]:
-    if report.skip_specs == bool(report.capabilities):
-        return ["Give either capabilities, or skip_specs: true."]
-    problems = []
-    for name, capability in _by_name(known, report).items():
-        problems += [f"{name}: {flaw}" for flaw in _flaws(capability, known.get(name, ""))]
-    texts = delta_texts(change, known, report)
-    for error in merge(change, texts=texts, record=_record(change, known, report)).errors:
-        emptied = error.code == "spec-emptied"
-        problems.append(f"{error.message} {'Set retire, if meant.' if emptied else error.fix}")
-    return problems
-
-
-def save_deltas(change: Change, known: Known, report: Specs) -> list[str]:
-    """Write the record and the deltas, in place of any earlier ones, and return their paths."""
-    project, texts = change.project, delta_texts(change, known, report)
-    record, earlier = _record(change, known, report), {path for path, *_ in deltas(change)}
-    if not texts and not report.skip_specs:
-        return []
-    flags = {"skip_specs": not texts, "retire_capabilities": record.retire_capabilities}
-    written = write_record(change, record.bases, **flags)
-    # A new folder appears in one step, or a kill could leave some deltas passing for all of them.
-    folder = f"{change.folder}/specs"
-    stage = folder if project.path(folder).exists() else f"{change.folder}/.specs.tmp"
-    shutil.rmtree(project.path(f"{change.folder}/.specs.tmp"), ignore_errors=True)
-    for path, text in texts.items():
-        project.write(stage + path.removeprefix(folder), text)
-    if texts and stage != folder:
-        project.path(stage).rename(project.path(folder))
-    for path in earlier - texts.keys():
-        project.path(path).unlink()
-    return [*texts, written]
-
-
-def _record(change: Change, known: Known, report: Specs) -> Record:
-    texts, bases = delta_texts(change, known, report), {}
-    for name, text in zip(_by_name(known, report), texts.values(), strict=True):
-        found = targets(read_delta(text), known.get(name, ""))
-        if seen := {now.name: now.text for now, _ in found}:
-            bases[name] = seen
-    retire = any(capability.retire for capability in report.capabilities)
-    return replace(read_record(change), bases=bases, retire_capabilities=retire)
-
-
-def _by_name(known: Known, report: Specs) -> dict[str, Capability]:
+def _by_folder_name(
+    capabilities: list[Capability], main_specs: Mapping[str, str]
+) -> dict[str, Capability]:
     """A new capability's name becomes a safe folder name; entries that share one are joined."""
-    found: dict[str, Capability] = {}
-    for capability in report.capabilities:
+    by_name: dict[str, Capability] = {}
+    for capability in capabilities:
         name = capability.name.removeprefix(f"{SPECS}/").removesuffix("/spec.md")
-        if name not in known:
-            name = "/".join([*filter(None, map(slug, name.split("/")))][:5]) or "capability"
-        if twin := found.get(name):
-            joined = twin.requirements + capability.requirements
-            capability = twin.model_copy(update={"requirements": joined})
-        found[name] = capability
-    return found
+        if name not in main_specs:
+            name = _safe_folder(name)
+        if name in by_name:
+            requirements = by_name[name].requirements + capability.requirements
+            capability = by_name[name].model_copy(update={"requirements": requirements})
+        by_name[name] = capability
+    return by_name
 
 
-def _whole(capability: Capability) -> Iterator[Rule]:
+def _safe_folder(name: str) -> str:
+    parts = [slug(part) for part in name.split("/") if slug(part)]
+    return "/".join(parts[:MAX_FOLDER_DEPTH]) or "capability"
+
+
+def _single_operations(capability: Capability) -> Iterator[RequirementChange]:
     """A rename that also changes the text is two operations in a delta."""
-    for rule in capability.requirements:
-        if rule.operation in ("renamed", "modified") and rule.new_name not in ("", rule.name):
-            yield rule.model_copy(update={"operation": "renamed"})
-            if rule.statement or rule.scenarios:
-                yield rule.model_copy(update={"operation": "modified"})
+    for change in capability.requirements:
+        if change.operation in ("renamed", "modified") and change.renames:
+            yield change.model_copy(update={"operation": "renamed"})
+            if change.has_text:
+                yield change.model_copy(update={"operation": "modified"})
         else:
-            yield rule.model_copy(update={"new_name": ""})
+            yield change.model_copy(update={"new_name": ""})
 
 
-def _shown(rule: Rule, held: Mapping[str, Requirement]) -> dict[str, Any]:
-    """What a modification doesn't mention is copied from the spec, byte for byte."""
-    old = held.get(clean_name(rule.name))
-    name = Markdown(old.name) if old else inline(rule.name)
-    parts = old.parts if old and rule.operation == "modified" else (("", ""),)
-    given = {clean_name(each.title).casefold(): each for each in rule.scenarios}
-    scenarios = [
-        {"title": Markdown(title), "text": Markdown(text.rstrip()), "new": new}
-        for title, text in parts[1:]
-        for new in [given.pop(title.casefold(), None)]
-    ]
-    return dict(rule) | {
-        "name": rule.new_name if rule.new_name and rule.operation == "modified" else name,
-        "kept": Markdown(parts[0][1].rstrip()),
-        "scenarios": scenarios + [{"title": new.title, "new": new} for new in given.values()],
-    }
+def _template_values(change: RequirementChange, existing: Requirement | None) -> dict[str, Any]:
+    """What a modification doesn't mention is copied from the main spec, byte for byte."""
+    is_modified = change.operation == "modified"
+    if is_modified and change.new_name:
+        name = change.new_name
+    elif existing:
+        name = Markdown(existing.name)
+    else:
+        name = inline(change.name)
 
+    kept_statement = ""
+    kept_scenarios: list[tuple[str, str]] = []
+    if is_modified and existing:
+        (_, kept_statement), *kept_scenarios = existing.parts
 
-def _flaws(capability: Capability, spec: str) -> Iterator[str]:
-    held = read_spec(spec).by_name
-    purpose = " ".join(capability.purpose.split())
-    if not spec and (len(purpose) < MIN_PURPOSE or _NO_PURPOSE.search(purpose)):
-        yield f"it is new, so it needs a real purpose: plain prose, at least {MIN_PURPOSE} letters."
-    named = [name for rule in capability.requirements for name in {rule.name, rule.new_name}]
-    if twice := next((name for name in named if name and named.count(name) > 1), ""):
-        yield f'"{twice}" is in two entries. Say all that happens to it in one.'
-    for rule in capability.requirements:
-        added = rule.operation == "added"
-        titles = [each.title.casefold() for each in rule.scenarios]
-        if (added or rule.statement) and not re.search(r"\b(?:SHALL|MUST)\b", rule.statement):
-            yield f'the statement of "{rule.name}" needs SHALL or MUST, in English capitals.'
-        old = held.get(clean_name(rule.name))
-        if rule.operation == "removed" and not old:
-            yield f'there is no "{rule.name}" to remove.'
-        untested = added or (old and rule.statement and len(old.parts) < 2)
-        if untested and not rule.scenarios:
-            yield f'"{rule.name}" needs at least one scenario.'
-        if len(set(titles)) < len(titles):
-            yield f'"{rule.name}" has two scenarios with one title.'
-        if rule.operation == "modified" and not (rule.statement or rule.scenarios or rule.new_name):
-            yield f'"{rule.name}" is modified, but has no new statement or scenario.'
-        if rule.operation == "renamed" and rule.new_name in ("", rule.name):
-            yield f'"{rule.name}" is renamed, but has no new_name.'
+    given = {clean_name(scenario.title).casefold(): scenario for scenario in change.scenarios}
+    scenarios: list[dict[str, object]] = []
+    for title, text in kept_scenarios:
+        new = given.pop(title.casefold(), None)
+        scenarios.append({"title": Markdown(title), "text": Markdown(text.rstrip()), "new": new})
+    for new in given.values():
+        scenarios.append({"title": new.title, "new": new})
+    return dict(change, name=name, kept=Markdown(kept_statement.rstrip()), scenarios=scenarios)

@@ -14,7 +14,7 @@ from scripts import READ, explored, proposed
 
 from sdd.agents import serve
 from sdd.agents.engines import headless
-from sdd.agents.engines.claude import logged_in
+from sdd.agents.engines.claude import available
 
 FAKE_AGENT = Path(__file__).parents[1] / "support" / "fake_agent.py"
 INIT = {"subtype": "init", "model": "m", "mcp_servers": [{"name": "sdd", "status": "connected"}]}
@@ -141,9 +141,9 @@ def test_a_message_that_never_reached_the_model_is_sent_on_resume(repo, fake):
     ("status", "answer"), [({"loggedIn": True}, True), ({"loggedIn": False}, False), ("?", False)]
 )
 def test_auto_takes_claude_only_when_it_is_logged_in(fake, status, answer):
-    assert not logged_in()
+    assert not available()
     fake("claude", [status])
-    assert logged_in() is answer
+    assert available() is answer
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
@@ -162,7 +162,7 @@ def test_ctrl_c_ends_the_program_and_its_children(repo, fake):
 def test_the_loopback_server_answers_only_at_its_secret_path():
     body = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
     headers = {"Accept": "application/json, text/event-stream"}
-    with serve.on_loopback(serve.server(list, None)) as url:
+    with serve.on_loopback(serve.server(list, None, None)) as url:
         guess = url.rpartition("/")[0] + "/mcp"
         codes = [httpx2.post(to, json=body, headers=headers).status_code for to in (url, guess)]
     assert codes == [200, 404]

@@ -7,13 +7,14 @@ from conftest import LIBRARY
 
 from sdd.agents.reader import Reader
 from sdd.agents.toolbox import Toolbox
+from sdd.exploring.explorer import EXPLORER
 from sdd.project.project import Project
 
 SECRETS = [".env", "app/.env.local", "keys/id_rsa", "tls/server.PEM", "vault/notes.py"]
 
 
 def toolbox(repo):
-    box = Toolbox(Reader(Project.find(repo.root)), [])
+    box = Toolbox(Reader(Project.find(repo.root)), [EXPLORER])
     return lambda name, /, **arguments: box.call(name, arguments)
 
 

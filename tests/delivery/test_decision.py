@@ -58,7 +58,7 @@ def exited(code):
 
 def review(verdict, requests=()):
     criterion = JudgedCriterion(
-        "Renewing adds 14 days", CriterionFinding(verdict, "I read it."), []
+        "Renewing adds 14 days", CriterionFinding(1, verdict, "I read it.", ()), []
     )
     return Judged([criterion], list(requests))
 

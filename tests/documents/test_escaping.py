@@ -6,13 +6,12 @@ import pyromark
 import pytest
 
 from sdd.agents.reader import Reader
-from sdd.agents.reports import Exploration, Proposal
-from sdd.agents.toolbox import Submission
+from sdd.agents.role import Submission
 from sdd.documents.markdown import Document
 from sdd.documents.pins import citations, read_pins
 from sdd.documents.ticket import read_ticket
-from sdd.exploring.explorer import write_up
-from sdd.exploring.proposer import render_ticket
+from sdd.exploring.explorer import Exploration, write_up
+from sdd.exploring.proposer import Proposal, render_ticket
 from sdd.project.project import Project
 
 ROUNDS = 150

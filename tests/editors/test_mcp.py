@@ -11,8 +11,7 @@ from conftest import LOANS, ticket
 from mcp import Client, StdioServerParameters
 from scripts import AREA, EXPLORATION, TICKET
 
-from sdd.agents import serve
-from sdd.editors.server import Tools
+from sdd.editors.server import mcp_server
 
 CHANGE = "openspec/changes/renew-loans"
 
@@ -52,12 +51,7 @@ def connected(server):
 
 @pytest.fixture
 def editor(repo):
-    tools = Tools(repo.root)
-
-    async def call(name, arguments):
-        return tools.call(name, arguments), False
-
-    with connected(serve.server(tools.definitions, call)) as editor:
+    with connected(mcp_server(repo.root)) as editor:
         yield editor
 
 

@@ -2,22 +2,35 @@
 
 from contextlib import suppress
 from time import sleep
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import anthropic
 from anthropic.types import Message
 
-from sdd.agents.engine import EngineRun
+from sdd.agents.loop import ToolCall, Turn, TurnLoop, unusable_answer
+from sdd.agents.run import Engine, EngineRun
+from sdd.agents.toolbox import Outcome
 from sdd.errors import OutsideError
 
 DEFAULT_MODEL = "claude-sonnet-5-6"
 MAX_OUTPUT_TOKENS = 32_000
 ATTEMPTS = 4
-LONGEST_WAIT = 60
+LONGEST_WAIT_SECONDS = 60
 
 _CACHE: Any = {"type": "ephemeral"}
-_FAILURES = {
-    401: ("unauthorized", "Check ANTHROPIC_API_KEY, or use --engine claude or --engine survey."),
+_STOPS: dict[str, Literal["done", "more", "cut"]] = {
+    "end_turn": "done",
+    "stop_sequence": "done",
+    "tool_use": "more",
+    "pause_turn": "more",
+    "max_tokens": "cut",
+    "schema_enforcement_failed": "cut",
+}
+# Every status from 500 up passes too. An error inside a stream comes with the status 200.
+_PASSING_STATUSES = (200, 408, 409, 429)
+_CHECK_THE_KEY = "Check ANTHROPIC_API_KEY, or use --engine claude or --engine survey."
+_CODE_AND_FIX = {
+    401: ("unauthorized", _CHECK_THE_KEY),
     402: ("payment-required", "Add credit to the account."),
     403: ("forbidden", "Check that this key may use this model."),
     404: ("unknown-model", "Check --model, `sdd.model` and ANTHROPIC_BASE_URL."),
@@ -27,109 +40,92 @@ _FAILURES = {
 }
 
 
-def has_credentials() -> bool:
+def available() -> bool:
+    return _has_credentials(_client())
+
+
+def start(run: EngineRun) -> Engine:
     client = _client()
-    return bool(client.api_key or client.auth_token or client.credentials)
+    if not _has_credentials(client):
+        fix = "Set ANTHROPIC_API_KEY, or use --engine claude or --engine survey."
+        raise OutsideError("no-credentials", "There are no Anthropic credentials.", fix)
+    return TurnLoop(Messages(client, run), run)
+
+
+class _BrokenStream(Exception):
+    """The stream ended before the answer did."""
 
 
 class Messages:
-    def __init__(self, run: EngineRun) -> None:
-        if not has_credentials():
-            fix = "Set ANTHROPIC_API_KEY, or use --engine claude or --engine survey."
-            raise OutsideError("no-credentials", "There are no Anthropic credentials.", fix)
-        self.run, self.client = run, _client()
-        self.model = run.usage.model = run.model or DEFAULT_MODEL
-        self.sent = len(run.history)
+    def __init__(self, client: anthropic.Anthropic, run: EngineRun) -> None:
+        self._client = client
+        self._run = run
+        self._history = run.transcript.history
+        self._messages_sent = len(self._history)
+        self._model = run.transcript.model or DEFAULT_MODEL
+        run.usage.model = self._model
 
-    def send(self, message: str) -> str:
-        run, cut = self.run, False
-        self._tell(message)
-        while True:
-            run.checkpoint()
-            run.check_limits()
-            response = self._request()
-            if response.stop_reason in ("max_tokens", "schema_enforcement_failed") and not cut:
-                cut = True  # Its tool calls may be cut short too, so all of it is dropped.
-                self._tell(run.toolbox.say("cut"))
-                continue
-            _refuse_bad_stop(response)
-            cut = False
-            self._answer(response)
-            if run.toolbox.finished or response.stop_reason not in ("tool_use", "pause_turn"):
-                return "".join(block.text for block in response.content if block.type == "text")
+    def tell(self, text: str) -> None:
+        """The text joins the last message if that is the user's and has not been sent yet."""
+        all_sent = len(self._history) == self._messages_sent
+        if all_sent or self._history[-1]["role"] != "user":
+            self._history.append({"role": "user", "content": []})
+        self._history[-1]["content"].append({"type": "text", "text": text})
+
+    def request(self) -> Turn:
+        self._messages_sent = len(self._history)
+        return _turn(self._stream_with_retries())
+
+    def record(self, turn: Turn, results: list[tuple[ToolCall, Outcome]]) -> None:
+        if turn.raw:
+            self._history.append({"role": "assistant", "content": turn.raw})
+        if results:
+            blocks = [_result_block(call, outcome) for call, outcome in results]
+            self._history.append({"role": "user", "content": blocks})
 
     def close(self) -> None:
-        self.client.close()
+        self._client.close()
 
-    def _tell(self, text: str) -> None:
-        history = self.run.history
-        if len(history) == self.sent or history[-1]["role"] != "user":
-            history.append({"role": "user", "content": []})
-        history[-1]["content"].append({"type": "text", "text": text})
-
-    def _answer(self, response: Message) -> None:
-        """Append the model's turn and its tool results together, so that neither is an orphan."""
-        blocks = [
-            block
-            for block in response.content
-            if (block.type != "tool_use" or response.stop_reason == "tool_use")
-            and (block.type != "text" or block.text.strip())
-        ]
-        calls = (block for block in blocks if block.type == "tool_use")
-        # A report goes first: it can't rest on lines that the same turn only now asks for.
-        ordered = sorted(calls, key=lambda call: not call.name.startswith("submit"))
-        results = []
-        for call in ordered:
-            text, failed = self.run.call(call.name, call.input if type(call.input) is dict else {})
-            result = {"type": "tool_result", "tool_use_id": call.id}
-            results.append(result | {"content": text, "is_error": failed})
-        turn = {"assistant": [b.to_dict(exclude_none=True) for b in blocks], "user": results}
-        self.run.history += [{"role": role, "content": said} for role, said in turn.items() if said]
-
-    def _request(self) -> Message:
-        """One turn. We retry, not the SDK, which gives up on a stream and waits without limit."""
-        self.sent, attempt = len(self.run.history), 0
+    def _stream_with_retries(self) -> Message:
+        """We retry, not the SDK, which gives up on a stream and waits without limit."""
+        attempt = 0
         while True:
+            attempt += 1
             try:
                 return self._stream()
-            except (anthropic.AnthropicError, _Cut) as error:
-                attempt += 1
-                wait, failure = _wait(error, attempt), _failure(error, self.client.base_url.host)
-                if attempt == ATTEMPTS or wait is None or wait > LONGEST_WAIT:
+            except (anthropic.AnthropicError, _BrokenStream) as error:
+                failure = _failure(error, self._client.base_url.host)
+                if attempt == ATTEMPTS or not _may_pass(error):
                     raise failure from None
-                self.run.options.observer.note(f"{failure} Trying again in {wait:g} s.")
-                sleep(wait)
+                seconds = _seconds_to_wait(error, attempt)
+                if seconds > LONGEST_WAIT_SECONDS:
+                    raise failure from None
+                self._run.observer.note(f"{failure} Trying again in {seconds:g} s.")
+                sleep(seconds)
 
     def _stream(self) -> Message:
-        run = self.run
-        run.options.observer.step("thinking", run.usage)
+        run = self._run
+        run.show_step("thinking")
         try:
-            with self.client.messages.stream(
-                model=self.model,
+            with self._client.messages.stream(
+                model=self._model,
                 max_tokens=MAX_OUTPUT_TOKENS,
-                system=[{"type": "text", "text": run.system, "cache_control": _CACHE}],
-                tools=cast(Any, run.tools),
-                messages=run.history,
+                system=[{"type": "text", "text": run.transcript.system, "cache_control": _CACHE}],
+                tools=cast(Any, run.transcript.tools),
+                messages=self._history,
                 cache_control=_CACHE,
             ) as stream:
                 for text in stream.text_stream:
-                    run.said(text)
+                    run.show_reply(text)
                 response = stream.get_final_message()
         except (ValueError, RuntimeError, AssertionError, LookupError, AttributeError) as error:
-            raise _Cut from error  # How the SDK meets an empty or garbled stream.
+            raise _BrokenStream from error  # How the SDK meets an empty or garbled stream.
         run.usage.count(response.usage.to_dict())
         if response.stop_reason is None:
-            raise _Cut
+            raise _BrokenStream
         run.usage.turns += 1
-        run.said("\n")
+        run.show_reply("\n")
         return response
-
-
-start = Messages
-
-
-class _Cut(Exception):
-    """The stream ended before the answer did."""
 
 
 def _client() -> anthropic.Anthropic:
@@ -141,42 +137,92 @@ def _client() -> anthropic.Anthropic:
         raise OutsideError("no-credentials", message, fix) from None
 
 
-def _wait(error: Exception, attempt: int) -> float | None:
-    """Seconds until another try, or None if one would fail in the same way."""
+def _has_credentials(client: anthropic.Anthropic) -> bool:
+    return bool(client.api_key or client.auth_token or client.credentials)
+
+
+def _turn(response: Message) -> Turn:
+    stop_reason = str(response.stop_reason)
+    if stop_reason not in _STOPS:
+        raise _stop_failure(response)
+
+    text = ""
+    calls = []
+    blocks = []
+    for block in response.content:
+        if block.type == "text":
+            text += block.text
+            if not block.text.strip():
+                continue  # The API refuses a blank text in the history.
+        if block.type == "tool_use":
+            if stop_reason != "tool_use":
+                continue  # The call may be unfinished, and gets no result.
+            arguments = block.input if isinstance(block.input, dict) else {}
+            calls.append(ToolCall(block.id, block.name, arguments))
+        blocks.append(block.to_dict(exclude_none=True))
+    return Turn(text, calls, _STOPS[stop_reason], stop_reason, raw=blocks)
+
+
+def _result_block(call: ToolCall, outcome: Outcome) -> dict[str, Any]:
+    return {
+        "type": "tool_result",
+        "tool_use_id": call.id,
+        "content": outcome.text,
+        "is_error": outcome.is_error,
+    }
+
+
+def _stop_failure(response: Message) -> OutsideError:
+    if response.stop_reason == "refusal":
+        message = "The model declined to answer."
+        category = getattr(response.stop_details, "category", None)
+        if category:
+            message = f"The model declined to answer (category: {category})."
+        return OutsideError("model-refused", message, "Reword the topic, or try another --model.")
+    if response.stop_reason == "model_context_window_exceeded":
+        return OutsideError("context-full", "The model's context is full.", "Narrow the topic.")
+    return unusable_answer(str(response.stop_reason))
+
+
+def _may_pass(error: Exception) -> bool:
+    """Whether another try could end differently."""
     if isinstance(error, anthropic.APIStatusError):
-        if error.status_code not in (200, 408, 409, 429) and error.status_code < 500:
-            return None
+        return error.status_code in _PASSING_STATUSES or error.status_code >= 500
+    return isinstance(error, anthropic.APIConnectionError | _BrokenStream)
+
+
+def _seconds_to_wait(error: Exception, attempt: int) -> float:
+    """As long as the server asks; otherwise half a second, doubled at each attempt."""
+    if isinstance(error, anthropic.APIStatusError):
         with suppress(KeyError, ValueError):
             return max(0.0, float(error.response.headers["retry-after"]))
-    elif not isinstance(error, anthropic.APIConnectionError | _Cut):
-        return None
     return 2.0 ** (attempt - 2)
 
 
 def _failure(error: Exception, host: str) -> OutsideError:
     if isinstance(error, anthropic.APIStatusError):
-        body = error.body.get("error") if isinstance(error.body, dict) else None
-        told = body if isinstance(body, dict) else {}
-        status = 529 if told.get("type") == "overloaded_error" else error.status_code
-        detail = str(told.get("message") or error.message)[:300].rstrip(".")
-        full = "context_size" in str(told.get("type")) or "prompt is too long" in detail
-        code, fix = _FAILURES.get(413 if full else status, ("api-error", "Try again later."))
-        return OutsideError(code, f"{host} answered {status}: {detail}.", fix)
-    if isinstance(error, anthropic.APIConnectionError | _Cut):
+        return _status_failure(error, host)
+    if isinstance(error, anthropic.APIConnectionError | _BrokenStream):
         message = f"The connection to {host} failed, or the answer was cut short."
         fix = "Check the network and ANTHROPIC_BASE_URL."
         return OutsideError("connection-failed", message, fix)
-    return OutsideError("no-credentials", str(error), _FAILURES[401][1])
+    return OutsideError("no-credentials", str(error), _CHECK_THE_KEY)
 
 
-def _refuse_bad_stop(response: Message) -> None:
-    stop = response.stop_reason
-    if stop == "refusal":
-        category = getattr(response.stop_details, "category", None)
-        message = f"The model declined to answer{f' (category: {category})' if category else ''}."
-        raise OutsideError("model-refused", message, "Reword the topic, or try another --model.")
-    if stop == "model_context_window_exceeded":
-        raise OutsideError("context-full", "The model's context is full.", "Narrow the topic.")
-    if stop not in ("end_turn", "stop_sequence", "tool_use", "pause_turn"):
-        message = f"The model's answer was unusable twice over ({stop})."
-        raise OutsideError("answer-cut", message, "Narrow the topic, or try another --model.")
+def _status_failure(error: anthropic.APIStatusError, host: str) -> OutsideError:
+    match error.body:
+        case {"error": dict() as details}:
+            kind = str(details.get("type"))
+            explanation = str(details.get("message") or error.message)
+        case _:
+            kind = ""
+            explanation = error.message
+    explanation = explanation[:300].rstrip(".")
+
+    status = error.status_code
+    if kind == "overloaded_error":
+        status = 529
+    code, fix = _CODE_AND_FIX.get(status, ("api-error", "Try again later."))
+    if "context_size" in kind or "prompt is too long" in explanation:
+        code, fix = _CODE_AND_FIX[413]
+    return OutsideError(code, f"{host} answered {status}: {explanation}.", fix)

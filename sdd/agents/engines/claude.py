@@ -2,17 +2,19 @@
 
 import json
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from sdd.agents.engines.headless import Headless, query
+from sdd.agents.engines.headless import Command, Event, Headless, Launch, query
+from sdd.agents.run import Engine, EngineRun
 
-_LOCKED = (
+DEFAULT_MODEL = ""
+
+_ONLY_OUR_TOOLS = (
     *("--print", "--tools", "", "--strict-mcp-config", "--allowedTools", "mcp__sdd"),
     *("--permission-mode", "dontAsk", "--disable-slash-commands"),
     *("--setting-sources", "user"),  # They may hold the provider, or the way to get a key.
-    *("--output-format", "stream-json", "--verbose", "--include-partial-messages"),
 )
+_AS_EVENTS = ("--output-format", "stream-json", "--verbose", "--include-partial-messages")
 _ENVIRONMENT = {
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # Else `@path` in a topic reads that file.
     "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
@@ -21,78 +23,108 @@ _ENVIRONMENT = {
 }
 
 
-def logged_in() -> bool:
+def available() -> bool:
     """Whether Claude Code is installed and has a login."""
     return query("claude", "auth", "status").get("loggedIn") is True
 
 
+def start(run: EngineRun) -> Engine:
+    return ClaudeCode(run)
+
+
 class ClaudeCode(Headless):
-    program, login = "claude", "claude auth login"
+    program = "claude"
+    login_command = "claude auth login"
 
-    def command(self, url: str, scratch: Path, session: str) -> tuple[list[str], dict[str, str]]:
-        self._before, self._message = replace(self.run.usage), ""
-        server = {"type": "http", "url": url, "alwaysLoad": True}
-        (scratch / "mcp.json").write_text(json.dumps({"mcpServers": {"sdd": server}}))
-        (scratch / "settings.json").write_text(json.dumps({"disableAllHooks": True}))
-        arguments = [
-            *_LOCKED,
-            *("--mcp-config", str(scratch / "mcp.json")),
-            *("--settings", str(scratch / "settings.json")),
-            *("--system-prompt-file", str(scratch / "system")),
-            *("--max-turns", str(self.run.turns_left)),
-            *([f"--model={self.run.model}"] if self.run.model else []),
-            *(["--resume", session] if session else []),
-        ]
-        return arguments, _ENVIRONMENT
+    def prepare(self, launch: Launch) -> Command:
+        self._usage_before = replace(self.run.usage)
+        self._message_id: str | None = ""
 
-    def hear(self, event: dict[str, Any]) -> None:
-        run = self.run
+        servers_file = launch.scratch / "mcp.json"
+        server = {"type": "http", "url": launch.url, "alwaysLoad": True}
+        servers_file.write_text(json.dumps({"mcpServers": {"sdd": server}}))
+        settings_file = launch.scratch / "settings.json"
+        settings_file.write_text(json.dumps({"disableAllHooks": True}))
+
+        arguments = [*_ONLY_OUR_TOOLS, *_AS_EVENTS]
+        arguments += ["--mcp-config", str(servers_file)]
+        arguments += ["--settings", str(settings_file)]
+        arguments += ["--system-prompt-file", str(launch.system_prompt)]
+        arguments += ["--max-turns", str(self.run.turns_left)]
+        if self.model:
+            arguments.append(f"--model={self.model}")
+        if launch.session:
+            arguments += ["--resume", launch.session]
+        return Command(arguments, _ENVIRONMENT)
+
+    def hear(self, event: Event) -> None:
         match event:
             case {"subtype": "init", "mcp_servers": servers}:
-                states = {server["name"]: server["status"] for server in servers}
-                if states.get("sdd") != "connected":
-                    raise self.failure("server-not-connected", states.get("sdd", ""))
-                self.connected, run.usage.model = True, event.get("model", run.model)
+                self._hear_start(servers, event.get("model", self.model))
             case {"subtype": "api_retry", "error": cause, "attempt": attempt}:
-                if cause == "authentication_failed" and attempt > 1:  # One retry renews a login.
-                    raise self.failure("logged-out", "its credentials were refused")
-                run.options.observer.note(f"claude's request failed ({cause}). It is trying again.")
+                self._hear_retry(cause, attempt)
             case {"type": "assistant", "error": "authentication_failed"}:
                 raise self.failure("logged-out")
             case {"type": "assistant", "message": message} | {"event": {"message": message}}:
-                if message.get("id") != self._message and message.get("model") != "<synthetic>":
-                    self._message = message.get("id")
-                    self.turn(event["session_id"])
-                    run.usage.count(message.get("usage", {}) | {"output_tokens": 0})
+                self._hear_message(message, event)
             case {"event": {"delta": {"type": "text_delta", "text": text}}}:
                 self.reply += text
-                run.said(text)
+                self.run.show_reply(text)
             case {"event": {"type": "message_delta", "usage": usage}}:
-                run.usage.output_tokens += usage.get("output_tokens") or 0
-                run.said("\n")
+                self.run.usage.output_tokens += usage.get("output_tokens") or 0
+                self.run.show_reply("\n")
             case {"type": "result"}:
-                self._result(event)
+                self._hear_result(event)
 
-    def _result(self, event: dict[str, Any]) -> None:
-        run, usage, before = self.run, self.run.usage, self._before
-        if "usage" in event:  # Its own total replaces our running one.
-            usage.input_tokens, usage.cached_tokens = before.input_tokens, before.cached_tokens
-            usage.output_tokens = before.output_tokens
-            usage.count(event["usage"])
+    def _hear_start(self, servers: list[dict[str, str]], model: str) -> None:
+        statuses = {server["name"]: server["status"] for server in servers}
+        status = statuses.get("sdd", "")
+        if status != "connected":
+            raise self.failure("server-not-connected", status)
+        self.connected = True
+        self.run.usage.model = model
+
+    def _hear_retry(self, cause: str, attempt: int) -> None:
+        if cause == "authentication_failed" and attempt > 1:  # One retry renews a login.
+            raise self.failure("logged-out", "its credentials were refused")
+        self.run.observer.note(f"claude's request failed ({cause}). It is trying again.")
+
+    def _hear_message(self, message: dict[str, Any], event: Event) -> None:
+        """One answer is told several times, and Claude Code makes up some messages itself."""
+        if message.get("id") == self._message_id or message.get("model") == "<synthetic>":
+            return
+        self._message_id = message.get("id")
+        self.begin_turn(event["session_id"])
+        self.run.usage.count(message.get("usage", {}) | {"output_tokens": 0})
+
+    def _hear_result(self, event: Event) -> None:
+        run = self.run
+        if "usage" in event:
+            self._recount(event["usage"])
         if event.get("subtype") == "error_max_turns":
-            usage.turns += max(0, run.turns_left)
+            run.usage.turns += max(0, run.turns_left)
             run.check_limits()
         if event.get("is_error"):
-            told = event.get("result") or " ".join(event.get("errors", []))
-            lost = event.get("startup_failure_reason") == "resume_target_not_found"
-            code = "logged-out" if "/login" in told else "engine-failed"
-            raise self.failure("session-lost" if lost else code, told)
-        if not self.reply and (text := event.get("result")):  # The answer wasn't streamed.
-            self.reply = text
-            run.said(f"{text}\n")
+            self._fail(event)
+        if not self.reply and event.get("result"):  # The answer wasn't streamed.
+            self.reply = event["result"]
+            run.show_reply(f"{self.reply}\n")
         if event.get("stop_reason") == "tool_use" and not run.toolbox.finished:
             run.check_limits()
         self.done = True
 
+    def _recount(self, total: dict[str, Any]) -> None:
+        """Its own total for this message replaces our running one."""
+        usage = self.run.usage
+        usage.input_tokens = self._usage_before.input_tokens
+        usage.cached_tokens = self._usage_before.cached_tokens
+        usage.output_tokens = self._usage_before.output_tokens
+        usage.count(total)
 
-start = ClaudeCode
+    def _fail(self, result: Event) -> None:
+        explanation = result.get("result") or " ".join(result.get("errors", []))
+        if result.get("startup_failure_reason") == "resume_target_not_found":
+            raise self.failure("session-lost", explanation)
+        if "/login" in explanation:
+            raise self.failure("logged-out", explanation)
+        raise self.failure("engine-failed", explanation)

@@ -2,75 +2,117 @@
 
 import json
 import os
-from contextlib import suppress
+import shutil
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
-from sdd.agents.engines.headless import Headless, query
+from sdd.agents.engines.headless import Command, Event, Headless, Launch, query
+from sdd.agents.run import Engine, EngineRun
+
+DEFAULT_MODEL = ""
 
 _AGENT = "sdd-engine"
+_TOOL_TIMEOUT_MILLISECONDS = 600_000
+
+
+def available() -> bool:
+    return shutil.which("opencode") is not None
+
+
+def start(run: EngineRun) -> Engine:
+    return OpenCode(run)
 
 
 class OpenCode(Headless):
-    program, login = "opencode", "opencode auth login"
+    program = "opencode"
+    login_command = "opencode auth login"
 
-    @cached_property
-    def _other_servers(self) -> list[str]:
-        """The user's own MCP servers, which can be switched off only by name."""
-        return list(query(self.program, "debug", "config", "--pure").get("mcp") or ())
+    def prepare(self, launch: Launch) -> Command:
+        arguments = ["run", "--pure", "--agent", _AGENT, "--title", "sdd", "--format", "json"]
+        if self.model.startswith("claude-"):
+            arguments.append(f"--model=anthropic/{self.model}")
+        elif self.model:
+            arguments.append(f"--model={self.model}")
+        if launch.session:
+            arguments += ["--session", launch.session]
 
-    def command(self, url: str, scratch: Path, session: str) -> tuple[list[str], dict[str, str]]:
-        model = self.run.model
-        model = f"anthropic/{model}" if model.startswith("claude-") else model
-        agent = {
-            "mode": "primary",
-            # Given inline, a repository's rules could use `{file:...}` themselves.
-            "prompt": f"{{file:{(scratch / 'system').as_posix()}}}",
-            "permission": {"*": "deny"} | {f"sdd_{t['name']}": "allow" for t in self.run.tools},
-        }
-        server = {"type": "remote", "url": url, "oauth": False, "enabled": True, "timeout": 600_000}
-        config = {
-            "snapshot": False,
-            "share": "disabled",
-            "autoupdate": False,
-            "tool_output": {"max_lines": 100_000, "max_bytes": 200_000},  # Ours is bounded already.
-            "mcp": {name: {"enabled": False} for name in self._other_servers} | {"sdd": server},
-            "agent": {_AGENT: agent},
-        }
-        with suppress(KeyError, ValueError, TypeError):
-            config = json.loads(os.environ["OPENCODE_CONFIG_CONTENT"]) | config
-        arguments = [
-            *("run", "--pure", "--agent", _AGENT, "--title", "sdd", "--format", "json"),
-            *([f"--model={model}"] if model else []),
-            *(["--session", session] if session else []),
-        ]
-        return arguments, {
+        config = _inherited_config() | self._config(launch)
+        environment = {
             "OPENCODE_CONFIG_CONTENT": json.dumps(config, ensure_ascii=False),
             "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
             "OPENCODE_DISABLE_CLAUDE_CODE": "1",
         }
+        return Command(arguments, environment)
 
-    def hear(self, event: dict[str, Any]) -> None:
-        run = self.run
+    def hear(self, event: Event) -> None:
         match event:
             case {"type": "step_start", "sessionID": session}:
-                self.turn(session)
+                self.begin_turn(session)
             case {"type": "text", "part": {"text": text}}:
                 self.reply += text
             case {"type": "step_finish", "part": {"tokens": tokens, "reason": reason}}:
-                cache = tokens.get("cache", {})
-                run.usage.input_tokens += tokens["input"] + cache.get("write", 0)
-                run.usage.cached_tokens += cache.get("read", 0)
-                run.usage.output_tokens += tokens["output"] + tokens.get("reasoning", 0)
+                self._count(tokens)
                 self.done = reason != "tool-calls"
-                if not self.done and not run.toolbox.finished:
-                    run.check_limits()
+                if not self.done and not self.run.toolbox.finished:
+                    self.run.check_limits()
             case {"type": "error", "error": error}:
-                told = error.get("data", {})
-                out = error.get("name") == "ProviderAuthError" or told.get("statusCode") == 401
-                code = "logged-out" if out else "engine-failed"
-                raise self.failure(code, told.get("message") or error.get("name"))
+                self._fail(error)
+
+    def _config(self, launch: Launch) -> dict[str, Any]:
+        return {
+            "snapshot": False,
+            "share": "disabled",
+            "autoupdate": False,
+            "tool_output": {"max_lines": 100_000, "max_bytes": 200_000},  # Ours is bounded already.
+            "mcp": self._servers(launch.url),
+            "agent": {_AGENT: self._agent(launch)},
+        }
+
+    def _servers(self, url: str) -> dict[str, Any]:
+        servers: dict[str, Any] = {}
+        for name in self._other_servers:
+            servers[name] = {"enabled": False}
+        servers["sdd"] = {
+            "type": "remote",
+            "url": url,
+            "oauth": False,
+            "enabled": True,
+            "timeout": _TOOL_TIMEOUT_MILLISECONDS,
+        }
+        return servers
+
+    def _agent(self, launch: Launch) -> dict[str, Any]:
+        permissions = {"*": "deny"}
+        for tool in self.run.transcript.tools:
+            permissions[f"sdd_{tool['name']}"] = "allow"
+        # Were the prompt given inline, a repository's rules could use `{file:...}` themselves.
+        prompt = f"{{file:{launch.system_prompt.as_posix()}}}"
+        return {"mode": "primary", "prompt": prompt, "permission": permissions}
+
+    @cached_property
+    def _other_servers(self) -> list[str]:
+        """The user's own MCP servers, which can be switched off only by name."""
+        config = query(self.program, "debug", "config", "--pure")
+        return list(config.get("mcp") or ())
+
+    def _count(self, tokens: dict[str, Any]) -> None:
+        usage = self.run.usage
+        cache = tokens.get("cache", {})
+        usage.input_tokens += tokens["input"] + cache.get("write", 0)
+        usage.cached_tokens += cache.get("read", 0)
+        usage.output_tokens += tokens["output"] + tokens.get("reasoning", 0)
+
+    def _fail(self, error: dict[str, Any]) -> None:
+        details = error.get("data", {})
+        explanation = details.get("message") or error.get("name")
+        if error.get("name") == "ProviderAuthError" or details.get("statusCode") == 401:
+            raise self.failure("logged-out", explanation)
+        raise self.failure("engine-failed", explanation)
 
 
-start = OpenCode
+def _inherited_config() -> dict[str, Any]:
+    """What the user gave OpenCode in the variable that we set too, such as their provider."""
+    try:
+        return {**json.loads(os.environ["OPENCODE_CONFIG_CONTENT"])}
+    except (KeyError, ValueError, TypeError):
+        return {}

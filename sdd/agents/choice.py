@@ -1,0 +1,89 @@
+"""The table of engines, and the choice of an engine and a model for a run.
+
+A flag beats the environment, which beats the configuration. Nothing else reads `SDD_ENGINE` or
+`SDD_MODEL`.
+"""
+
+import importlib
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol, cast
+
+from sdd.agents.options import Options
+from sdd.errors import UsageError
+
+if TYPE_CHECKING:
+    from sdd.agents.run import Engine, EngineRun
+    from sdd.project.config import Settings
+
+
+class EngineModule(Protocol):
+    """What each module that the table names provides."""
+
+    DEFAULT_MODEL: str  # Empty where the engine has a default of its own.
+
+    def available(self) -> bool: ...
+
+    def start(self, run: "EngineRun") -> "Engine": ...
+
+
+@dataclass(frozen=True)
+class EngineSpec:
+    module: str
+    converses: bool  # Whether it can stream a reply, as a conversation needs.
+    fix: str  # What to do when it isn't available.
+    auto_finds: str = ""  # What `auto` has found when it takes this engine. Empty: it never does.
+
+    def load(self) -> EngineModule:
+        """Import it only now, because an SDK takes a second to load."""
+        return cast(EngineModule, importlib.import_module(self.module))
+
+
+# `auto` tries them in this order.
+ENGINES = {
+    "anthropic": EngineSpec(
+        "sdd.agents.engines.anthropic",
+        converses=True,
+        fix="Set ANTHROPIC_API_KEY.",
+        auto_finds="Anthropic credentials",
+    ),
+    "claude": EngineSpec(
+        "sdd.agents.engines.claude",
+        converses=True,
+        fix="Install it, and run `claude auth login`.",
+        auto_finds="a logged-in claude",
+    ),
+    "opencode": EngineSpec("sdd.agents.engines.opencode", converses=False, fix="Install opencode."),
+}
+NO_MODEL = "survey"  # To the user it is an engine, but it runs no role.
+ENGINE_NAMES = ("auto", *ENGINES, NO_MODEL)
+
+
+def choose_engine(options: Options) -> str:
+    """The engine's name. `auto` is settled once, aloud, and a failure never changes it."""
+    name = (options.engine or os.environ.get("SDD_ENGINE") or "auto").lower()
+    if name not in ENGINE_NAMES:
+        fix = f"Use {', '.join(ENGINE_NAMES)}."
+        raise UsageError("usage", f"There is no engine {name!r}.", fix)
+    if name != "auto":
+        return name
+    name, reason = _first_available()
+    options.observer.note(f"Engine: {name} ({reason})")
+    return name
+
+
+def choose_model(options: Options, settings: "Settings", key: str) -> str:
+    """The model for a role, whose key under `sdd.models` is given; "" leaves it to the engine."""
+    configured = settings.models.get(key) or settings.model
+    return options.model or os.environ.get("SDD_MODEL") or configured
+
+
+def converses(engine: str) -> bool:
+    return engine in ENGINES and ENGINES[engine].converses
+
+
+def _first_available() -> tuple[str, str]:
+    for name, spec in ENGINES.items():
+        if spec.auto_finds and spec.load().available():
+            return name, f"found {spec.auto_finds}"
+    return NO_MODEL, "no Anthropic credentials and no logged-in claude, so no model"

@@ -1,0 +1,50 @@
+"""The `list` tool: the files under a folder, as many levels deep as there is room for."""
+
+from collections import Counter
+from pathlib import PurePosixPath
+
+from sdd.agents.reader import Reader
+from sdd.agents.reports import Report
+from sdd.agents.tools.limits import join_within
+
+ROOM = 8000
+MAX_LEVELS = 6
+
+
+class ListArguments(Report):
+    path: str = ""
+
+
+def list_files(reader: Reader, path: str = "", room: int = ROOM) -> str:
+    files = [name.split("/") for name in sorted(reader.files_under(path))]
+    first_depth = len(PurePosixPath(reader.project.codebase.relative(path)).parts) + 1
+
+    entries = _entries(files, first_depth)
+    for depth in range(first_depth + 1, first_depth + MAX_LEVELS):
+        deeper = _entries(files, depth)
+        if len("\n".join(deeper)) >= room:
+            break
+        entries = deeper
+
+    text = join_within(room, entries, "\n")
+    if text.count("\n") + 1 < len(entries):
+        text += "\n[Cut. List one folder, or a glob such as `a*`.]"
+    return text or "No files."
+
+
+def _entries(files: list[list[str]], depth: int) -> list[str]:
+    """The paths down to that depth. A folder there stays shut, and tells how much it holds."""
+    counts: Counter[str] = Counter()
+    for parts in files:
+        name = "/".join(parts[:depth])
+        if len(parts) > depth:
+            name += "/"
+        counts[name] += 1
+
+    entries = []
+    for name, count in counts.items():
+        if name.endswith("/"):
+            entries.append(f"{name} ({count} files)")
+        else:
+            entries.append(name)
+    return entries

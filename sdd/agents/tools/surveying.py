@@ -1,0 +1,50 @@
+"""The `survey` tool: the files that a topic touches, best first, with excerpts."""
+
+from collections.abc import Iterable
+
+from pydantic import Field
+
+from sdd.agents.reader import Reader
+from sdd.agents.reports import Report
+from sdd.codebase.ranking import Hit, rank
+from sdd.codebase.topic import MAX_CHARACTERS
+from sdd.project.related import related
+
+FILES = 10
+FILES_WITH_EXCERPTS = 6
+ROOM_FOR_ALL_EXCERPTS = 12_000
+ROOM_FOR_ONE_EXCERPT = 3000
+
+
+class SurveyArguments(Report):
+    topic: str = Field(max_length=MAX_CHARACTERS)
+
+
+def survey_topic(reader: Reader, topic: str) -> str:
+    project = reader.project
+    ranking = rank(project.codebase, topic, FILES, reader.progress)
+    relatives = related(project, topic, [hit.path for hit in ranking.files])
+    return project.templates.render(
+        "prompts/survey.md",
+        files=_with_excerpts(reader, _visible(reader, ranking.files)),
+        tests=_visible(reader, ranking.tests),
+        docs=_visible(reader, ranking.docs),
+        specs=relatives.specs,
+        changes=[change for change in relatives.changes if not reader.withheld(change.path)],
+    )
+
+
+def _visible(reader: Reader, hits: Iterable[Hit]) -> list[Hit]:
+    return [hit for hit in hits if not reader.withheld(hit.path)]
+
+
+def _with_excerpts(reader: Reader, hits: list[Hit]) -> list[tuple[Hit, str]]:
+    pairs = []
+    room = ROOM_FOR_ALL_EXCERPTS
+    for place, hit in enumerate(hits):
+        excerpt = ""
+        if place < FILES_WITH_EXCERPTS:
+            excerpt = reader.show_excerpt(hit.path, hit.lines, min(room, ROOM_FOR_ONE_EXCERPT))
+        pairs.append((hit, excerpt))
+        room -= len(excerpt)
+    return pairs

@@ -1,0 +1,108 @@
+"""The table of roles that an editor can take over MCP. They are the command line's own."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from sdd.agents.reports import Report
+from sdd.agents.role import Role, RoleSpec
+from sdd.codebase.topic import require_topic
+from sdd.envelope import Envelope
+from sdd.errors import SddError
+from sdd.exploring.basis import Basis, saved_basis
+from sdd.exploring.explorer import Explorer
+from sdd.exploring.findings import require_unarchived
+from sdd.exploring.proposer import Proposals, Proposer
+from sdd.planning.missing import kinds_to_plan
+from sdd.planning.plan import PLANNERS
+from sdd.project.project import Project
+from sdd.project.stores import Store
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """A role with its job. The other fields are for `editors/brief.md`."""
+
+    role: Role[Any, Envelope]
+    basis: Basis | None = None
+    later: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class EditorRequest:
+    """A call for a brief, which may have a topic; or a submission, which has a report."""
+
+    change: str
+    topic: str = ""
+    report: Report | None = None
+    briefed: Assignment | None = None  # What the brief for this change gave, if one came first.
+
+
+class EditorRole(NamedTuple):
+    specs: list[RoleSpec[Any]]
+    assign: Callable[[Project, EditorRequest], Assignment]  # It runs at every call.
+
+
+def _assign_explorer(project: Project, request: EditorRequest) -> Assignment:
+    store = Store(project)
+    topic = ""
+    if not request.report:
+        topic = require_topic(request.topic or request.change.replace("-", " "))
+    if request.change:
+        require_unarchived(project, request.change)
+    return Assignment(Explorer(store, topic, request.change))
+
+
+def _assign_proposer(project: Project, request: EditorRequest) -> Assignment:
+    store = Store(project)
+    name = request.change
+    if not name and isinstance(request.report, Proposals):
+        name = _change_meant(project, request.report)
+    try:
+        basis = saved_basis(store, name)
+    except SddError as error:
+        if error.code != "no-exploration" or not project.top:
+            raise
+        basis = Basis(name, exploration="")  # The editor's conversation may have been enough.
+    return Assignment(Proposer(store, basis), basis=basis)
+
+
+def _assign_planner(project: Project, request: EditorRequest) -> Assignment:
+    name = request.change
+    if not name:
+        raise SddError("usage", "No change is named.", "Give `change`; `board` lists them.")
+    missing = kinds_to_plan(project, name)
+    if not request.report:
+        if not missing:
+            raise _planned_already(name, "specs, design and tasks")
+        return Assignment(PLANNERS[missing[0]](project, name), later=missing[1:])
+
+    planner = _PLANNERS_BY_REPORT[type(request.report)]
+    if planner.kind not in missing:
+        raise _planned_already(name, planner.kind)
+    if request.briefed and isinstance(request.briefed.role, planner):
+        return request.briefed  # It knows what it was shown.
+    return Assignment(planner(project, name))
+
+
+# By the name that the `brief` tool takes.
+EDITOR_ROLES = {
+    "explorer": EditorRole([Explorer.spec], _assign_explorer),
+    "proposer": EditorRole([Proposer.spec], _assign_proposer),
+    "planner": EditorRole([planner.spec for planner in PLANNERS.values()], _assign_planner),
+}
+_PLANNERS_BY_REPORT = {planner.spec.report: planner for planner in PLANNERS.values()}
+
+
+def _change_meant(project: Project, report: Proposals) -> str:
+    """The first ticket that has an open change's name; failing that, the first."""
+    open_changes = project.changes()
+    for ticket in report.tickets:
+        if ticket.name in open_changes:
+            return ticket.name
+    return report.tickets[0].name
+
+
+def _planned_already(name: str, documents: str) -> SddError:
+    message = f"{name} has its {documents} already."
+    return SddError("plan-exists", message, "The person can edit or delete the files.")

@@ -1,0 +1,142 @@
+"""Making a ticket's file of its text, saving tickets, and reporting what the gate says of them."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+
+import yaml
+
+from sdd import git
+from sdd.backlog import gate
+from sdd.documents import exploration, yamltext
+from sdd.documents.escape import printable
+from sdd.documents.markdown import Document
+from sdd.documents.pins import Pins, digest
+from sdd.documents.ticket import Ticket, read_ticket
+from sdd.envelope import Envelope
+from sdd.errors import SddError
+from sdd.exploring.basis import Basis, require_no_ticket
+from sdd.exploring.findings import Findings
+from sdd.project.project import Project
+from sdd.project.stores import Store
+
+COMMIT_FIRST = " Delivery takes it from the base branch, so review and commit it."
+
+_OUTCOME_BY_STATE = {"draft": "drafted", "blocked": "parked"}
+_NEVER_WRAP = 1 << 30
+
+
+def front_matter(
+    status: str,
+    hold: str,
+    blocked_by: Sequence[str] = (),
+    reversible: bool = True,
+    blast_radius: str = "low",
+) -> str:
+    """The front matter is the gate, so no template has a say in it. A hold blocks the ticket."""
+    lines = ["---"]
+    if hold:
+        lines.append("status: blocked")
+        lines.append(f"reason: {yamltext.scalar(printable(hold))}")
+    else:
+        lines.append(f"status: {status}")
+    if blocked_by:
+        lines.append(f"blocked_by: {_one_line_list(blocked_by)}")
+    lines.append(f"reversible: {str(reversible).lower()}")
+    lines.append(f"blast_radius: {blast_radius}")
+    lines.append("---")
+    return "\n".join(lines) + "\n"
+
+
+def with_pins(text: str, pins: Pins) -> str:
+    """A draft also gets its own hash, by which a later run sees whether anyone has edited it."""
+    if read_ticket(Document(text)).status == "draft":
+        pins = replace(pins, written=(digest([text]),))
+    return f"{text}\n{pins.comment()}\n"
+
+
+def file_tickets(store: Store, basis: Basis, texts: dict[str, str]) -> Envelope:
+    """Save the tickets, given by name, and an adopted exploration: all of them or none."""
+    home = basis.name or next(iter(texts))
+    try:
+        require_no_ticket(store, home, basis.overwrite)
+    except SddError as error:
+        error.document = "\n".join(texts.values())
+        raise
+
+    documents = {}
+    if basis.adopted:
+        documents[home, "exploration"] = basis.exploration
+    for name, text in texts.items():
+        documents[name, "proposal"] = text
+
+    project = store.project
+    if basis.init_repo and not project.top and store.kind != "none":
+        git.git(project.root, "init", "--quiet")
+        project.top = project.root
+    artifacts = store.save(documents)
+    if basis.adopted and artifacts:
+        store.standalone = ""
+    return _tickets_envelope(store, basis, texts, artifacts)
+
+
+def with_findings(envelope: Envelope, findings: Findings) -> Envelope:
+    """The tickets' envelope, for a run that explored first."""
+    if findings.partial:
+        envelope = replace(envelope, status="partial")
+    return replace(
+        envelope,
+        artifacts=findings.artifacts + envelope.artifacts,
+        risks=list(dict.fromkeys(envelope.risks + findings.risks)),
+    )
+
+
+def backlog_with(project: Project, tickets: dict[str, Ticket]) -> gate.Backlog:
+    """The backlog as it would be with these tickets in it."""
+    backlog = gate.read_backlog(project)
+    return replace(backlog, tickets={**backlog.tickets, **tickets})
+
+
+def _tickets_envelope(
+    store: Store, basis: Basis, texts: dict[str, str], artifacts: list[str]
+) -> Envelope:
+    tickets = {name: read_ticket(Document(text)) for name, text in texts.items()}
+    backlog = backlog_with(store.project, tickets)
+    verdicts = {name: gate.verdict_for(name, backlog) for name in texts}
+
+    sentences = []
+    ready = []
+    for name, verdict in verdicts.items():
+        if verdict.state == "ready":
+            sentences.append(f"{name} is ready.")
+            ready.append(name)
+        else:
+            sentences.append(f"{name}: {verdict.reason}")
+    summary = " ".join(sentences)
+    first = next(iter(ready or texts))
+
+    if store.files:
+        next_command = verdicts[first].next
+        if ready:
+            summary += COMMIT_FIRST
+    else:
+        summary += f" The gate and delivery need files, which the {store.kind} store doesn't write."
+        next_command = f"sdd show {shlex.quote(first)} --store engram"
+
+    shown = list(texts.values())
+    if not artifacts:  # Nothing was saved, so the report is all that the person gets.
+        shown.insert(0, basis.exploration)
+        next_command = ""
+    return Envelope(
+        executive_summary=summary,
+        detailed_report="\n".join(map(exploration.readable, shown)),
+        artifacts=artifacts,
+        next_recommended=next_command,
+        outcome=_OUTCOME_BY_STATE.get(verdicts[first].state, "handed_off"),
+    )
+
+
+def _one_line_list(names: Sequence[str]) -> str:
+    plain = [" ".join(printable(name).split()) for name in names]
+    text = yaml.safe_dump(plain, default_flow_style=True, allow_unicode=True, width=_NEVER_WRAP)
+    return text.strip()

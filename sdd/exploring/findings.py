@@ -1,0 +1,131 @@
+"""A finished exploration: reading the one before it, keeping it, and reporting it."""
+
+import shlex
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sdd.documents import exploration
+from sdd.documents.markdown import Document
+from sdd.documents.pins import read_pins
+from sdd.envelope import Envelope, Status
+from sdd.errors import SddError
+from sdd.project.change import Change
+from sdd.project.project import Project, blaming
+from sdd.project.stores import Store
+
+
+@dataclass(frozen=True)
+class Findings:
+    document: str
+    summary: str
+    name: str  # The change's, or one to suggest.
+    partial: bool = False
+    hold: str = ""  # Why the work must wait, if it must.
+    questions: list[str] = field(default_factory=list)
+    risks: list[str] = field(default_factory=list)
+    artifacts: list[str] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "document": self.document,
+            "summary": self.summary,
+            "name": self.name,
+            "partial": self.partial,
+            "hold": self.hold,
+            "questions": self.questions,
+            "risks": self.risks,
+            "artifacts": self.artifacts,
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Findings":
+        return cls(
+            document=data["document"],
+            summary=data["summary"],
+            name=data["name"],
+            partial=data["partial"],
+            hold=data["hold"],
+            questions=data["questions"],
+            risks=data["risks"],
+            artifacts=data["artifacts"],
+        )
+
+
+def require_unarchived(project: Project, name: str) -> None:
+    """The name must be an open change's, or fit for a new one."""
+    project.require_usable(name)
+    if name not in project.changes() and name in project.archived():
+        fix = f"Choose another name, such as {name}-2."
+        raise SddError("already-archived", f"{name} is done and archived.", fix)
+
+
+def earlier_exploration(store: Store, change: str, overwrite: bool = False) -> Document | None:
+    """The saved one to build on. One in which a person's edits can't be told apart is refused."""
+    if overwrite or not change:
+        return None
+    document = store.read(change, "exploration")
+    if not document:
+        return None
+    with blaming(Change(store.project, change).path("exploration")):
+        read_pins(document)  # It refuses damaged pins.
+        line = document.conflict or document.unclosed
+        if line:
+            message = "The exploration has conflict markers, or a fence or comment left open."
+            fix = "Mend it, then run this again."
+            raise SddError("exploration-broken", message, fix, line=line)
+    return document
+
+
+def keep_findings(store: Store, findings: Findings, change: str) -> Findings:
+    """Save under the change. With no change, or if that fails, keep it for `sdd propose`."""
+    if not change or store.kind == "none":
+        store.standalone = findings.document
+        return replace(findings, name=change or store.free_name(findings.name))
+    try:
+        artifacts = store.save({(change, "exploration"): findings.document})
+    except SddError:
+        store.standalone = findings.document
+        raise
+    return replace(findings, name=change, artifacts=artifacts)
+
+
+def findings_envelope(store: Store, findings: Findings, answer_command: str = "") -> Envelope:
+    """`answer_command` takes the answers to the questions, where the run can be resumed."""
+    summary = findings.summary
+    name = shlex.quote(findings.name)
+    if findings.artifacts and store.read(findings.name, "proposal"):
+        next_command = f"sdd show {name}"
+    elif store.project.top:
+        next_command = f"sdd propose {name}"
+    else:
+        next_command = f"sdd propose {name} --init-repo"
+        summary += " A ticket needs a git repository, and there is none here."
+    next_command += _store_flag(store)
+    if findings.questions and answer_command:
+        next_command = answer_command
+
+    return Envelope(
+        status=_status(findings),
+        executive_summary=summary,
+        detailed_report=exploration.readable(findings.document),
+        artifacts=findings.artifacts,
+        next_recommended=next_command,
+        risks=findings.risks,
+        outcome="needs_clarification" if findings.questions else "findings",
+    )
+
+
+def _store_flag(store: Store) -> str:
+    if store.kind == "none":
+        return " --store openspec"
+    if store.kind != store.project.config.sdd.store:
+        return f" --store {store.kind}"
+    return ""
+
+
+def _status(findings: Findings) -> Status:
+    if findings.partial:
+        return "partial"
+    if findings.questions:
+        return "blocked"
+    return "success"

@@ -1,0 +1,96 @@
+"""How a model says what happens to requirements, and the flaws that it is sent back to mend."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from sdd.agents.reports import ANY_CASE, Report, Texts
+from sdd.documents.specs import Requirement, clean_name, read_spec
+
+MIN_PURPOSE = 50  # OpenSpec's strict validation fails a shorter one.
+
+# What OpenSpec takes for a purpose that is still to be written.
+_PLACEHOLDER = re.compile(r"^(?:TBD|TODO)\b|(?i:^(?:tbd|todo) ?[-:.,;(])|<!--")
+_BINDING_VERB = re.compile(r"\b(?:SHALL|MUST)\b")
+
+
+class Scenario(Report):
+    title: str
+    given: Texts = []
+    when: Texts = Field(min_length=1)
+    then: Texts = Field(min_length=1)
+
+
+class RequirementChange(Report):
+    operation: Annotated[Literal["added", "modified", "removed", "renamed"], ANY_CASE]
+    name: str
+    new_name: str = ""
+    statement: str = ""
+    scenarios: list[Scenario] = []
+    reason: str = ""
+
+    @property
+    def renames(self) -> bool:
+        return self.new_name not in ("", self.name)
+
+    @property
+    def has_text(self) -> bool:
+        return bool(self.statement or self.scenarios)
+
+
+class Capability(Report):
+    name: str
+    purpose: str = ""
+    requirements: list[RequirementChange] = Field(min_length=1)
+    retire: bool = False
+
+
+def capability_flaws(capability: Capability, main_spec: str) -> Iterator[str]:
+    """`main_spec` is the capability's text today, and empty for a new one."""
+    purpose = " ".join(capability.purpose.split())
+    if not main_spec and (len(purpose) < MIN_PURPOSE or _PLACEHOLDER.search(purpose)):
+        yield f"it is new, so it needs a real purpose: plain prose, at least {MIN_PURPOSE} letters."
+
+    repeated = _repeated_name(capability)
+    if repeated:
+        yield f'"{repeated}" is in two entries. Say all that happens to it in one.'
+
+    existing = read_spec(main_spec).by_name
+    for change in capability.requirements:
+        yield from _requirement_flaws(change, existing.get(clean_name(change.name)))
+
+
+def _repeated_name(capability: Capability) -> str:
+    entries_by_name: Counter[str] = Counter()
+    for change in capability.requirements:
+        entries_by_name[change.name] += 1
+        if change.renames:
+            entries_by_name[change.new_name] += 1
+    for name, entries in entries_by_name.items():
+        if entries > 1:
+            return name
+    return ""
+
+
+def _requirement_flaws(change: RequirementChange, existing: Requirement | None) -> Iterator[str]:
+    name = f'"{change.name}"'
+    is_added = change.operation == "added"
+    if (is_added or change.statement) and not _BINDING_VERB.search(change.statement):
+        yield f"the statement of {name} needs SHALL or MUST, in English capitals."
+    if change.operation == "removed" and not existing:
+        yield f"there is no {name} to remove."
+
+    restates_untested = change.statement and existing and len(existing.parts) < 2
+    if (is_added or restates_untested) and not change.scenarios:
+        yield f"{name} needs at least one scenario."
+    titles = {scenario.title.casefold() for scenario in change.scenarios}
+    if len(titles) < len(change.scenarios):
+        yield f"{name} has two scenarios with one title."
+
+    if change.operation == "modified" and not (change.has_text or change.new_name):
+        yield f"{name} is modified, but has no new statement or scenario."
+    if change.operation == "renamed" and not change.renames:
+        yield f"{name} is renamed, but has no new_name."

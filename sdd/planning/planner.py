@@ -1,0 +1,152 @@
+"""What the planners share. Each starts from the ticket, and never sees the exploration."""
+
+from abc import ABC, abstractmethod
+from typing import Generic, TypeVar
+
+from sdd.agents.brief import cited_code, orientation
+from sdd.agents.reader import Reader
+from sdd.agents.reports import Report, Texts
+from sdd.agents.role import RoleSpec, Submission
+from sdd.documents.escape import code
+from sdd.documents.markdown import Document
+from sdd.documents.pins import Pin, read_pins, without_pins
+from sdd.envelope import Envelope
+from sdd.errors import SddError
+from sdd.planning.missing import existing_texts, next_command
+from sdd.project.change import Change, is_exploration
+from sdd.project.project import Project, blaming
+
+
+class Plan(Report):
+    risks: Texts = []
+    change: str = ""
+
+
+P = TypeVar("P", bound=Plan)
+
+
+def planner_spec(kind: str, report: type[P]) -> RoleSpec[P]:
+    return RoleSpec(
+        name=f"{kind}-planner",
+        submit_tool=f"submit_{kind}",
+        report=report,
+        model_key="planner",
+        rules=(kind,),
+        withheld=is_exploration,
+    )
+
+
+class Planner(ABC, Generic[P]):
+    """A role that writes one kind of document for the change that is named."""
+
+    kind: str
+    template: str
+    spec: RoleSpec[P]
+
+    def __init__(self, project: Project, name: str, overwrite: bool = False) -> None:
+        self.name = project.existing(name)
+        project.templates.check(self.template)
+        self._replaceable: dict[str, str] = {}
+        if overwrite:
+            self._replaceable = existing_texts(Change(project, self.name), self.kind)
+
+    @abstractmethod
+    def problems(self, reader: Reader, report: P) -> list[str]: ...
+
+    @abstractmethod
+    def render(self, reader: Reader, submission: Submission[P]) -> dict[str, str]:
+        """The text of each file to write, by path."""
+
+    @abstractmethod
+    def summary(self, report: P) -> str: ...
+
+    def write(self, change: Change, report: P, texts: dict[str, str]) -> list[str]:
+        """Write what was rendered, and return the paths."""
+        for path, text in texts.items():
+            change.project.write(path, text)
+        return list(texts)
+
+    def main_specs_shown(
+        self, project: Project, title: str, pins: list[Pin]
+    ) -> tuple[dict[str, str], dict[str, str]]:
+        """For the brief: the purposes of the main specs, and the whole text of some, by name."""
+        return {}, {}
+
+    def change(self, reader: Reader) -> Change:
+        return Change(reader.project, self.name)
+
+    def brief(self, reader: Reader) -> str:
+        """The ticket, the other plans, and the code that they cite."""
+        change = self.change(reader)
+        texts = existing_texts(change, "proposal")
+        for kind in change.schema.plans:
+            if kind != self.kind:
+                texts |= existing_texts(change, kind)
+
+        documents = {}
+        pins: list[Pin] = []
+        for path, text in texts.items():
+            document = Document(text)
+            with blaming(path):
+                pins += read_pins(document).pins
+            documents[path] = without_pins(document)
+
+        title = _title(change)
+        topic_to_survey = "" if pins else title  # Cited code is a better start than a survey.
+        purposes, specs = self.main_specs_shown(reader.project, title, pins)
+        return reader.project.templates.render(
+            "prompts/planner-brief.md",
+            name=self.name,
+            kind=self.kind,
+            orientation=orientation(reader, topic_to_survey),
+            documents=documents,
+            cited=cited_code(reader, pins),
+            purposes=purposes,
+            specs=specs,
+        )
+
+    def finish(self, reader: Reader, submission: Submission[P]) -> Envelope:
+        """A report that failed its checks is saved too, and the envelope says what is wrong."""
+        report = submission.report
+        texts = self.render(reader, submission)
+        try:
+            written = self._save(reader.project, report, texts)
+        except SddError as error:
+            error.document = _readable(texts)
+            raise
+        doubts = [f"Unverified in the {self.kind}: {problem}" for problem in submission.problems]
+        return Envelope(
+            status="partial" if doubts else "success",
+            executive_summary=self.summary(report),
+            detailed_report=_readable(texts),
+            artifacts=written,
+            next_recommended=next_command(reader.project, self.name, doubtful=bool(doubts)),
+            risks=[*report.risks, *doubts],
+            outcome="planned",
+        )
+
+    def _save(self, project: Project, report: P, texts: dict[str, str]) -> list[str]:
+        change = Change(project, project.existing(self.name))  # It may be archived by now.
+        present = existing_texts(change, self.kind)
+        if present and present != self._replaceable:
+            fix = "Keep what you want of the new text, or plan again with --overwrite."
+            raise SddError("plan-exists", f"Someone else wrote the {self.kind} meanwhile.", fix)
+        try:
+            return self.write(change, report, texts)
+        except OSError as error:
+            message = f"The {self.kind} could not be written: {error.strerror or error}."
+            fix = "Check the permissions and the free space."
+            raise SddError("write-failed", message, fix, path=change.folder) from None
+
+
+def _title(change: Change) -> str:
+    if change.ticket and change.ticket.title:
+        return change.ticket.title
+    return change.name.replace("-", " ")
+
+
+def _readable(texts: dict[str, str]) -> str:
+    sections = []
+    for path, text in texts.items():
+        sections.append(f"# {code(path)}\n\n{without_pins(Document(text))}")
+    return "\n".join(sections)
