@@ -11,7 +11,7 @@ from sdd.checking.rules import LEVELS, Finding, review
 from sdd.project.change import Change
 from sdd.project.project import Project
 from sdd.specs.history import History
-from sdd.specs.merge import record_bases
+from sdd.specs.recording import record_bases
 from sdd.wording import counted
 
 
@@ -78,5 +78,5 @@ def _fix(code: CurrentCode, board: Board, history: History) -> list[str]:
     return fixed + [
         f"{path}: recorded the text that the deltas were written against."
         for row in board.changes
-        for path in record_bases(Change(code.project, row.name), history)
+        for path in filter(None, [record_bases(Change(code.project, row.name), history)])
     ]

@@ -105,7 +105,7 @@ def _delta_findings(project: Project, board: Board, history: History) -> Iterato
         yield from (Finding.of("warning", each) for each in result.cautions)
     for name in [name for name in backlog.tickets if name not in touched]:
         with suppress(SddError):  # That change's own review reports it.
-            touched[name] = [t for each in deltas(Change(project, name)) for t in touches(*each)]
+            touched[name] = [t for each in deltas(Change(project, name)) for t in touches(each)]
     for row, refusal in refusals:
         coming = refusal.code == "requirement-missing" and _coming(row, refusal, backlog, touched)
         passing = coming or refusal.code == "history-shallow"

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sdd.envelope import Envelope
 from sdd.project.project import Project
@@ -22,24 +22,46 @@ def archive(
 
     The envelope's `detailed_report` is the unified diff of the specs.
     """
-    accept = [accept] if isinstance(accept, str) else accept
+    if isinstance(accept, str):
+        accept = [accept]
     project = Project.find(directory)
-    done = archive_change(
+    archived = archive_change(
         project, name, dry_run=dry_run, allow_incomplete=allow_incomplete, accept=accept
     )
-    counts = "; ".join(
-        f"{capability}: {', '.join(f'{n} {kind}' for kind, n in kinds.items()) or 'new'}"
-        for capability, kinds in done.counts.items()
-    )
-    summary = f"{done.name} to {done.folder} ({counts or 'no spec changes'})."
-    again = f"sdd archive {shell_name(done.name)}" + " --allow-incomplete" * allow_incomplete
-    again += "".join(f" --accept {shlex.quote(each)}" for each in accept)
-    written = [path for path, (_, new) in done.files.items() if new is not None]
+    summary = f"{archived.name} to {archived.folder} ({_counts_in_words(archived.counts)})."
+    if dry_run:
+        return Envelope(
+            executive_summary=f"Would archive {summary}",
+            detailed_report=archived.diff(),
+            artifacts=[],
+            next_recommended=_archive_command(archived.name, allow_incomplete, accept),
+            risks=archived.notes,
+            outcome="previewed",
+        )
+    written = [path for path, texts in archived.files.items() if texts.new is not None]
     return Envelope(
-        executive_summary=f"Would archive {summary}" if dry_run else f"Archived {summary}",
-        detailed_report=done.diff(),
-        artifacts=[] if dry_run else [*written, done.folder],
-        next_recommended=again if dry_run else "sdd list",
-        risks=done.notes,
-        outcome="previewed" if dry_run else "archived",
+        executive_summary=f"Archived {summary}",
+        detailed_report=archived.diff(),
+        artifacts=[*written, archived.folder],
+        next_recommended="sdd list",
+        risks=archived.notes,
+        outcome="archived",
     )
+
+
+def _counts_in_words(counts: Mapping[str, Mapping[str, int]]) -> str:
+    """For example, `loans: 1 modified, 2 added; holds: new`."""
+    phrases = []
+    for capability, operations in counts.items():
+        edits = ", ".join(f"{count} {operation}" for operation, count in operations.items())
+        phrases.append(f"{capability}: {edits or 'new'}")
+    return "; ".join(phrases) or "no spec changes"
+
+
+def _archive_command(name: str, allow_incomplete: bool, accept: Sequence[str]) -> str:
+    command = f"sdd archive {shell_name(name)}"
+    if allow_incomplete:
+        command += " --allow-incomplete"
+    for accepted in accept:
+        command += f" --accept {shlex.quote(accepted)}"
+    return command

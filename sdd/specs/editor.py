@@ -1,84 +1,54 @@
-"""One capability's spec while deltas are applied to it, and every reason to refuse an edit."""
+"""One capability's spec while deltas are applied to it."""
 
-import difflib
-import shlex
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from collections.abc import Collection
+from dataclasses import replace
 
 from sdd.documents.deltas import Edit
-from sdd.documents.pins import digest
-from sdd.documents.specs import Requirement, Spec, clean_name, rewritten
+from sdd.documents.specs import Requirement, Spec, rewritten
 from sdd.errors import SddError
-from sdd.specs.history import NO_HISTORY, SHALLOW, BaseRequirement
+from sdd.specs.comparison import dropped_scenarios, folded, layout, nearest_name
+from sdd.specs.consent import Consent
+from sdd.specs.history import BaseFinder
 from sdd.specs.threeway import join_edits
-from sdd.wording import shell_name
 
-FindBase = Callable[[Requirement, Requirement | None], BaseRequirement]
 MAX_ERRORS = 20  # Of one delta: each suggestion searches the whole spec.
-_ORDER = ("renamed", "removed", "modified", "added", "")
+_ORDER = ("renamed", "removed", "modified", "added", "")  # The last is an edit in no section.
 
 
-@dataclass(frozen=True)
-class Consent:
-    """Acknowledgements. A `stored` one holds only for the text that its author saw."""
-
-    change: str
-    given: Collection[str] = ()
-    stored: Collection[str] = ()
-
-    def require(self, name: str, seen: str, code: str, message: str, fix: str) -> None:
-        token = f"{name}@{digest(seen.split())[:8]}"
-        if not {name, token} & set(map(clean_name, self.given)) and token not in self.stored:
-            command = f"sdd archive {shell_name(self.change)} --accept {shlex.quote(name)}"
-            quoted = token.replace("'", "''")
-            store = f"add `sdd_accept: ['{quoted}']` to the change's .openspec.yaml"
-            raise SddError(code, message, f"{fix} run `{command}`, or {store}.")
-
-
-@dataclass
 class SpecEditor:
-    """`held` is the requirements by their present names; an added one starts on line 0."""
+    """Edits `requirements` in memory, while `spec` stays as it was read.
 
-    capability: str
-    spec: Spec
-    consent: Consent
-    held: dict[str, Requirement] = field(init=False)
-    notes: list[str] = field(default_factory=list)
-    done: Counter[str] = field(default_factory=Counter)
+    A requirement keeps its line through renames and edits. An added one has line 0.
+    """
 
-    def __post_init__(self) -> None:
-        self.held = dict(self.spec.by_name)
-        self._original = {each.line: each for each in self.held.values()}
-        self._copies = Counter(each.name for each in self.spec.requirements)
+    def __init__(self, capability: str, spec: Spec, consent: Consent) -> None:
+        self.capability = capability
+        self.spec = spec
+        self.consent = consent
+        self.requirements = dict(spec.by_name)  # By their present names.
+        self.notes: list[str] = []
+        self.counts: Counter[str] = Counter()  # The edits that took effect, by operation.
+        self._originals = {original.line: original for original in spec.by_name.values()}
+        self._copies = Counter(original.name for original in spec.requirements)
 
-    def text(self) -> str:
-        kept = {each.line: each for each in self.held.values()}
-        added = [each for each in self.held.values() if not each.line]
-        return rewritten(self.spec, {line: kept.get(line) for line in self._original}, added)
-
-    def apply(self, edits: Collection[Edit], find_base: FindBase) -> list[SddError]:
+    def apply(self, edits: Collection[Edit], bases: BaseFinder) -> list[SddError]:
         """Renames, removals, modifications, additions: OpenSpec's order, whatever the file's."""
-        errors, seen = [], set()
-        renamed = self._renamed_already(edits)
-        ours = {edit.to or edit.name for edit in edits if edit.kind != "removed"}
+        renames_are_done = self._renames_are_done(edits)
+        kept_names = {edit.to or edit.name for edit in edits if edit.kind != "removed"}
+        named_so_far: set[tuple[str, bool]] = set()
+        errors = []
         for edit in sorted(edits, key=lambda edit: _ORDER.index(edit.kind)):
             try:
-                if (key := (edit.name, edit.kind == "renamed")) in seen:
-                    message = f'The delta names "{edit.name}" twice.'
-                    raise SddError("duplicate-requirement", message, "Keep one of the two.")
-                seen.add(key)
-                if self._copies[edit.name] > 1:
-                    message = f'The {self.capability} spec has "{edit.name}" more than once.'
-                    raise SddError("duplicate-requirement", message, "Keep one there.")
-                if edit.kind == "renamed" and not renamed:
-                    self._rename(edit)
+                self._refuse_duplicates(edit, named_so_far)
+                if edit.kind == "renamed":
+                    if not renames_are_done:
+                        self._rename(edit)
                 elif edit.kind == "removed":
-                    self._remove(edit, find_base, ours)
+                    self._remove(edit.name, bases, kept_names)
                 elif edit.kind == "modified":
-                    self._modify(edit, find_base)
-                elif edit.kind != "renamed":
+                    self._modify(edit, bases)
+                else:
                     self._add(edit)
             except SddError as error:
                 error.line = error.line or edit.requirement.line
@@ -87,165 +57,155 @@ class SpecEditor:
                     break
         return errors
 
-    def _renamed_already(self, edits: Collection[Edit]) -> bool:
+    def text(self) -> str:
+        """The spec's own bytes, but for the edits."""
+        by_line = {requirement.line: requirement for requirement in self.requirements.values()}
+        replacements = {line: by_line.get(line) for line in self._originals}
+        return rewritten(self.spec, replacements, self.added())
+
+    def added(self) -> list[Requirement]:
+        return [requirement for requirement in self.requirements.values() if not requirement.line]
+
+    def _refuse_duplicates(self, edit: Edit, named_so_far: set[tuple[str, bool]]) -> None:
+        """A delta may name a requirement once in a rename, and once in any other edit."""
+        naming = (edit.name, edit.kind == "renamed")
+        if naming in named_so_far:
+            message = f'The delta names "{edit.name}" twice.'
+            raise SddError("duplicate-requirement", message, "Keep one of the two.")
+        named_so_far.add(naming)
+        if self._copies[edit.name] > 1:
+            message = f'The {self.capability} spec has "{edit.name}" more than once.'
+            raise SddError("duplicate-requirement", message, "Keep one there.")
+
+    def _renames_are_done(self, edits: Collection[Edit]) -> bool:
         """Chains and reused names can be recognised as done only when taken together."""
-        first_names: dict[str, str] = {}
-        for edit in (edit for edit in edits if edit.to):
-            first_names[edit.to] = first_names.pop(edit.name, edit.name)
-        if not first_names:
-            return False
-        added = {edit.name: edit.requirement.words for edit in edits if edit.kind == "added"}
+        first_names: dict[str, str] = {}  # By last name: A to B and B to C give {C: A}.
+        for edit in edits:
+            if edit.to:
+                first_names[edit.to] = first_names.pop(edit.name, edit.name)
         vacated = set(first_names.values()) - first_names.keys()
-        left = all(n not in self.held or self.held[n].words == added.get(n) for n in vacated)
-        return bool(vacated) and left and first_names.keys() <= self.held.keys()
+        if not vacated:
+            return False
+        # A name that was given up is gone by now, unless the delta gave it to a new requirement.
+        added_words = {edit.name: edit.requirement.words for edit in edits if edit.kind == "added"}
+        for name in vacated:
+            holder = self.requirements.get(name)
+            if holder and holder.words != added_words.get(name):
+                return False
+        return all(last_name in self.requirements for last_name in first_names)
 
     def _rename(self, edit: Edit) -> None:
-        if edit.to in self.held and (edit.name not in self.held or edit.name == edit.to):
+        old_name_remains = edit.name in self.requirements and edit.name != edit.to
+        if edit.to in self.requirements and not old_name_remains:
             return
         old = self._target(edit)
-        self._refuse_taken(edit.to, but=edit.name)
-        self.held[edit.to] = replace(self.held.pop(old.name), name=edit.to)
-        self.done["renamed"] += 1
+        self._refuse_taken(edit.to, own_name=edit.name)
+        del self.requirements[old.name]
+        self.requirements[edit.to] = replace(old, name=edit.to)
+        self.counts["renamed"] += 1
 
-    def _remove(self, edit: Edit, find_base: FindBase, ours: Collection[str]) -> None:
-        name = edit.name
-        if not (now := self.held.get(name)):
-            others = {other: self.held[other] for other in self.held if other not in ours}
-            was = find_base(Requirement(name, ()), None).requirement
-            twins = [other for other in others if was and others[other].words == was.words]
-            if near := nearest(name, others) or "".join(twins[:1]):
-                message = f'The {self.capability} spec has no requirement "{name}" to remove.'
-                fix = f'Did you mean "{near}"? If it is gone already,'
-                self.consent.require(name, near, "requirement-missing", message, fix)
+    def _remove(self, name: str, bases: BaseFinder, kept_names: Collection[str]) -> None:
+        now = self.requirements.get(name)
+        if not now:
+            similar_name = self._meant_for_removal(name, bases, kept_names)
+            if similar_name:
+                self.consent.confirm_missing_removal(self.capability, name, similar_name)
             self.notes.append(f'"{name}" was not in {self.capability}, so nothing was removed.')
             return
-        base = find_base(self._original.get(now.line, now), None)
+        base = bases.find(self._original(now), None)
         if not base.requirement:
-            self._confirm_unknown(base, now, None)
+            self.consent.confirm_unknown_base(base.doubt, now, None)
         elif base.requirement.words != now.words:
-            message = f'"{name}" has changed since this delta removed it.\n'
-            message += difference(base.requirement, now, "then", "the spec now")
-            self.consent.require(name, now.body, "clash", message, "To remove it all the same,")
-        del self.held[name]
-        self.done["removed"] += 1
+            self.consent.confirm_changed_removal(base.requirement, now)
+        del self.requirements[name]
+        self.counts["removed"] += 1
 
-    def _modify(self, edit: Edit, find_base: FindBase) -> None:
-        now, wanted = self._target(edit), edit.requirement
+    def _meant_for_removal(self, name: str, bases: BaseFinder, kept_names: Collection[str]) -> str:
+        """What a missing name may stand for: a similar name, or its old text under a new one."""
+        former = bases.find(Requirement(name, ()), None).requirement
+        candidates = [other for other in self.requirements if other not in kept_names]
+        similar_name = nearest_name(name, candidates)
+        if similar_name:
+            return similar_name
+        for candidate in candidates:
+            if former and self.requirements[candidate].words == former.words:
+                return candidate
+        return ""
+
+    def _modify(self, edit: Edit, bases: BaseFinder) -> None:
+        now = self._target(edit)
+        wanted = edit.requirement
         if wanted.words != now.words:
-            wanted = self._reconciled(now, wanted, find_base)
-        if _layout(wanted) != _layout(now):
-            self.held[now.name] = replace(now, parts=wanted.parts)
-            self.done["modified"] += 1
+            wanted = self._reconcile(now, wanted, bases)
+        if layout(wanted) != layout(now):
+            self.requirements[now.name] = replace(now, parts=wanted.parts)
+            self.counts["modified"] += 1
 
-    def _reconciled(
-        self, now: Requirement, wanted: Requirement, find_base: FindBase
-    ) -> Requirement:
+    def _reconcile(self, now: Requirement, wanted: Requirement, bases: BaseFinder) -> Requirement:
         """What the requirement should become, so that nobody else's edit is lost unseen."""
-        name, base = now.name, find_base(self._original.get(now.line, now), wanted)
+        base = bases.find(self._original(now), wanted)
         if not base.requirement:
-            self._confirm_unknown(base, now, wanted)
-        elif not (merged := join_edits(base.requirement, now, wanted)):
-            message = f'This change and another both changed the same part of "{name}".\n'
-            message += difference(base.requirement, now, "before both", "the spec now") + "\n"
-            message += difference(base.requirement, wanted, "before both", "this change")
-            fix = "Edit the delta until it says all that should hold. Then"
-            self.consent.require(name, now.body, "clash", message, fix)
-        elif merged is not wanted:
-            self.notes.append(f'"{name}" changed after this delta was written: both edits stand.')
-            wanted = merged
-        if dropped := _dropped(now, wanted):
-            message = f'"{name}" would lose scenarios that the spec has: {", ".join(dropped)}.'
-            fix = "MODIFIED replaces the whole requirement, so copy them in. To drop them,"
-            self.consent.require(name, now.body, "scenario-dropped", message, fix)
+            self.consent.confirm_unknown_base(base.doubt, now, wanted)
+        else:
+            joined = join_edits(base.requirement, now, wanted)
+            if not joined:
+                self.consent.confirm_clash(base.requirement, now, wanted)
+            elif joined is not wanted:
+                note = f'"{now.name}" changed after this delta was written: both edits stand.'
+                self.notes.append(note)
+                wanted = joined
+        dropped = dropped_scenarios(now, wanted)
+        if dropped:
+            self.consent.confirm_dropped_scenarios(now, dropped)
         return wanted
 
     def _add(self, edit: Edit) -> None:
-        if (now := self.held.get(edit.name)) and now.words == edit.requirement.words:
+        now = self.requirements.get(edit.name)
+        if now and now.words == edit.requirement.words:
             return
         if not edit.kind:
+            operation = "MODIFIED" if now else "ADDED"
             message = f'"{edit.name}" is in no section that says what to do with it.'
-            fix = f"Put it under `## {'MODIFIED' if now else 'ADDED'} Requirements`."
+            fix = f"Put it under `## {operation} Requirements`."
             raise SddError("operation-missing", message, fix)
         self._refuse_taken(edit.name)
-        self.held[edit.name] = replace(edit.requirement, line=0)
-        self.done["added"] += 1
+        self.requirements[edit.name] = replace(edit.requirement, line=0)
+        self.counts["added"] += 1
+
+    def _original(self, requirement: Requirement) -> Requirement:
+        """The requirement as it was read, and so under the name that its history has."""
+        return self._originals.get(requirement.line, requirement)
 
     def _target(self, edit: Edit) -> Requirement:
-        if edit.name in self.held:
-            return self.held[edit.name]
-        was = {each.line for each in self._original.values() if each.name == edit.name}
-        renamed = [name for name, each in self.held.items() if each.line in was]
-        near = "".join(renamed) or nearest(edit.name, self.held)
-        raise SddError(
-            "requirement-missing",
-            f'The {self.capability} spec has no requirement "{edit.name}".'
-            if self.spec.document.text
-            else f'There is no {self.capability} spec, so "{edit.name}" can\'t be {edit.kind}.',
-            (f'Did you mean "{near}"? ' if near else "")
-            + "Use the name that the spec has, or put a new requirement under ADDED. "
-            "If another change adds it, archive that one first.",
+        """The requirement that an edit names, or a refusal that suggests one."""
+        if edit.name in self.requirements:
+            return self.requirements[edit.name]
+        if self.spec.document.text:
+            message = f'The {self.capability} spec has no requirement "{edit.name}".'
+        else:
+            message = f'There is no {self.capability} spec, so "{edit.name}" can\'t be {edit.kind}.'
+        fix = (
+            "Use the name that the spec has, or put a new requirement under ADDED. "
+            "If another change adds it, archive that one first."
         )
+        suggestion = self._renamed_to(edit.name) or nearest_name(edit.name, self.requirements)
+        if suggestion:
+            fix = f'Did you mean "{suggestion}"? {fix}'
+        raise SddError("requirement-missing", message, fix)
 
-    def _refuse_taken(self, name: str, but: str = "") -> None:
-        if twins := [held for held in self.held if held != but and _fold(held) == _fold(name)]:
-            message = f'The {self.capability} spec already has a requirement "{twins[0]}".'
-            fix = "Choose another name, or change that one under `## MODIFIED Requirements`."
-            raise SddError("requirement-exists", message, fix)
+    def _renamed_to(self, old_name: str) -> str:
+        """The name that an earlier edit gave a requirement of the spec, or ""."""
+        original = self.spec.by_name.get(old_name)
+        if original:
+            for name, requirement in self.requirements.items():
+                if requirement.line == original.line:
+                    return name
+        return ""
 
-    def _confirm_unknown(
-        self, base: BaseRequirement, now: Requirement, wanted: Requirement | None
-    ) -> None:
-        message = (
-            f'Nothing records which text of "{now.name}" this delta was written against, and '
-            f"{base.doubt}. It could undo another change.\n"
-        ) + difference(now, wanted, "the spec now", "this change")
-        fix = {
-            SHALLOW: "Run `git fetch --unshallow`. Or, if",
-            NO_HISTORY: "`sdd check --fix` records it, unless an archived change edited it. Or, if",
-        }.get(base.doubt, "If")
-        code = "history-shallow" if base.doubt == SHALLOW else "base-unknown"
-        self.consent.require(now.name, now.body, code, message, f"{fix} all of that is meant,")
-
-
-def nearest(name: str, names: Iterable[str]) -> str:
-    """The name that was probably meant: nearly the same, or the same with words added."""
-    folded, own = {_fold(other): other for other in names}, _fold(name)
-    close = difflib.get_close_matches(own, folded, n=1, cutoff=0.8)
-    close = close or [o for o in folded if f" {o} " in f" {own} " or f" {own} " in f" {o} "]
-    return folded[close[0]] if close else ""
-
-
-def difference(old: Requirement, new: Requirement | None, before: str, after: str) -> str:
-    texts = (old.body.split("\n"), new.body.split("\n") if new else [])
-    lines = difflib.unified_diff(*texts, before, after, lineterm="", n=1)
-    return "\n".join(f"    {line}".rstrip() for line in lines if not line.startswith("@@"))
-
-
-@lru_cache(maxsize=8192)
-def _fold(name: str) -> str:
-    return " ".join(name.casefold().split())
-
-
-def _layout(requirement: Requirement) -> list[str]:
-    """Indentation has meaning in a list or an example; blank lines and trailing blanks don't."""
-    return [line.rstrip() for line in requirement.body.split("\n") if line.strip()]
-
-
-def _dropped(old: Requirement, new: Requirement) -> list[str]:
-    """The titles of the scenarios that are gone. One with a new title and its old steps isn't."""
-    titles, unmatched = Counter(title for title, _ in new.parts), []
-    for title, text in old.parts:
-        titles[title] -= 1
-        if titles[title] < 0:
-            unmatched.append((title, text))
-    steps = Counter(_steps(text) for title, text in new.parts if titles[title] > 0)
-    dropped = []
-    for title, text in unmatched:
-        steps[_steps(text)] -= 1
-        if steps[_steps(text)] < 0:
-            dropped.append(f'"{title}"')
-    return dropped
-
-
-def _steps(scenario: str) -> str:
-    return " ".join(scenario.partition("\n")[2].split())
+    def _refuse_taken(self, name: str, own_name: str = "") -> None:
+        folded_name = folded(name)
+        for other in self.requirements:
+            if other != own_name and folded(other) == folded_name:
+                message = f'The {self.capability} spec already has a requirement "{other}".'
+                fix = "Choose another name, or change that one under `## MODIFIED Requirements`."
+                raise SddError("requirement-exists", message, fix)

@@ -1,21 +1,29 @@
 """Merging a change's deltas into the main specs, in memory: for `archive`, `check` and `plan`."""
 
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import NamedTuple
 
-from sdd.documents.deltas import Delta, read_delta, targets, weaknesses
+from sdd.documents.deltas import Delta, read_delta, weaknesses
 from sdd.documents.escape import Markdown
-from sdd.documents.specs import Requirement, read_spec, rewritten
+from sdd.documents.specs import read_spec, rewritten
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import SPECS, Project, blaming, first_present, slug
-from sdd.project.record import Record, read_record, write_record
-from sdd.specs.editor import Consent, FindBase, SpecEditor
-from sdd.specs.history import NO_HISTORY, SHALLOW, BaseRequirement, History
-from sdd.specs.threeway import join_edits
+from sdd.project.record import Record, read_record
+from sdd.specs.consent import Consent
+from sdd.specs.editor import SpecEditor
+from sdd.specs.history import BaseFinder, History
+
+_PLAIN_FILE_NAMES = ("spec.md", "delta.md")  # Any other may be the name of a capability.
+
+
+class DeltaFile(NamedTuple):
+    """A delta and the capability that it is for. One file may hold several."""
+
+    path: str
+    capability: str
+    delta: Delta
 
 
 class Touch(NamedTuple):
@@ -28,11 +36,14 @@ class Touch(NamedTuple):
     line: int
 
 
+class DraftedSpec(NamedTuple):
+    draft: SpecEditor
+    first_delta: Delta  # A new spec takes its purpose from it.
+
+
 @dataclass
 class Merge:
-    """A draft of each main spec that the change touches, by path, and the first delta for it."""
-
-    drafts: dict[str, tuple[SpecEditor, Delta]] = field(default_factory=dict)
+    drafts: dict[str, DraftedSpec] = field(default_factory=dict)  # By the main spec's path.
     errors: list[SddError] = field(default_factory=list)
     cautions: list[SddError] = field(default_factory=list)
     touched: list[Touch] = field(default_factory=list)
@@ -47,157 +58,172 @@ def merge(
     history: History | None = None,
 ) -> Merge:
     """Apply the deltas to drafts. `texts` (by path) and `record` stand in for unsaved files."""
-    project, result, history = change.project, Merge(), history or History(change.project)
+    project = change.project
+    history = history or History(project)
+    result = Merge()
     try:
         record = record or read_record(change)
-        consent = Consent(change.name, accept, record.accept)
-        for path, capability, delta in deltas(change, texts):
-            target = spec_path(project, capability)
-            if target not in result.drafts:
-                spec = read_spec(project.read(target) or "")
-                result.drafts[target] = SpecEditor(capability, spec, consent), delta
+        consent = Consent(change.name, given=accept, stored=record.accept)
+        for file in deltas(change, texts):
+            spec_path = main_spec_path(project, file.capability)
+            if spec_path not in result.drafts:
+                spec = read_spec(project.read(spec_path) or "")
+                draft = SpecEditor(file.capability, spec, consent)
+                result.drafts[spec_path] = DraftedSpec(draft, file.delta)
                 if fault := spec.document.fault():
-                    result.errors.append(_at(fault, target))
-            find_base = partial(_base, history, record.bases.get(capability, {}), path, target)
-            errors = delta.faults or _apply(result.drafts[target][0], delta, find_base)
-            result.errors += [_at(error, path) for error in errors]
-            result.cautions += [_at(error, path) for error in weaknesses(delta)]
-            result.touched += touches(path, capability, delta)
-        for draft, _ in result.drafts.values():
-            if draft.spec.requirements and not draft.held and not record.retire_capabilities:
-                name, seen = draft.capability, draft.spec.document.text
-                first = next(touch for touch in result.touched if touch.capability == name)
-                message = f"This removes every requirement of {name}."
-                with blaming(first.path, first.line):
-                    consent.require(
-                        name, seen, "spec-emptied", message, "To retire the capability,"
-                    )
+                    result.errors.append(_in_file(fault, spec_path))
+            bases = BaseFinder(
+                history,
+                recorded=record.bases.get(file.capability, {}),
+                delta_path=file.path,
+                spec_path=spec_path,
+            )
+            for error in _apply(file.delta, result.drafts[spec_path].draft, bases):
+                result.errors.append(_in_file(error, file.path))
+            for weakness in weaknesses(file.delta):
+                result.cautions.append(_in_file(weakness, file.path))
+            result.touched += touches(file)
+        if not record.retire_capabilities:
+            _confirm_emptied_specs(result, consent)
     except SddError as error:
         result.errors.append(error)
     return result
 
 
-def touches(path: str, capability: str, delta: Delta) -> Iterator[Touch]:
-    for edit in delta.edits:
-        yield Touch(capability, edit.name, edit.kind in ("added", ""), path, edit.requirement.line)
-        if edit.to:
-            yield Touch(capability, edit.to, True, path, edit.requirement.line)
+def _apply(delta: Delta, draft: SpecEditor, bases: BaseFinder) -> Sequence[SddError]:
+    if delta.faults:
+        return delta.faults
+    is_blank = not delta.spec.document.text.strip("\ufeff \t\r\n")
+    if is_blank or not (delta.edits or delta.whole):
+        fix = "Write a requirement under `## ADDED Requirements`, or delete the file."
+        return [SddError("delta-empty", "This delta changes nothing.", fix, line=1)]
+    if delta.whole:
+        return _apply_full_spec(delta, draft, bases)
+    return draft.apply(delta.edits, bases)
 
 
-def record_bases(change: Change, history: History) -> list[str]:
-    """Record what each delta was written against, where that is known. Returns what it wrote."""
-    with suppress(SddError):  # The merge reports whatever can't be read.
-        record = read_record(change)
-        bases = {capability: dict(texts) for capability, texts in record.bases.items()}
-        for path, capability, delta in deltas(change):
-            spec = spec_path(change.project, capability)
-            for now, wanted in targets(delta, change.project.read(spec) or ""):
-                base = _base(history, bases.get(capability, {}), path, spec, now, wanted)
-                if base.doubt in (NO_HISTORY, SHALLOW):
-                    base = (
-                        base
-                        if "modified" in history.archived(spec, now.name)
-                        else BaseRequirement(now)
-                    )
-                if seen := base.requirement:
-                    # Once a delta has taken in what the spec gained, it stands on the new text.
-                    both = wanted and join_edits(seen, now, wanted)
-                    seen = now if wanted and both and both.words == wanted.words else seen
-                    bases.setdefault(capability, {})[now.name] = seen.text
-        if bases != record.bases:
-            return [write_record(change, bases)]
-    return []
+def _apply_full_spec(delta: Delta, draft: SpecEditor, bases: BaseFinder) -> list[SddError]:
+    """A full spec may start a capability, or repeat what its spec says, but not change it."""
+    spec_words = draft.spec.document.text.split()
+    if not spec_words:
+        additions = [replace(edit, kind="added") for edit in delta.edits]
+        return draft.apply(additions, bases)
+    if delta.spec.document.text.split() == spec_words:
+        return []
+    purpose_words = delta.spec.purpose.split()
+    keeps_purpose = not purpose_words or purpose_words == draft.spec.purpose.split()
+    if delta.edits and keeps_purpose:
+        # These edits have no operation, so each is refused unless the spec has it already.
+        refusals = draft.apply(delta.edits, bases)
+        if not refusals:
+            return []
+    message = f"This is a full spec, but {draft.capability} has a spec already."
+    fix = "Put what differs under `## ADDED Requirements` or `## MODIFIED Requirements`."
+    return [SddError("operation-missing", message, fix, line=1)]
+
+
+def _confirm_emptied_specs(result: Merge, consent: Consent) -> None:
+    for draft, _ in result.drafts.values():
+        if draft.spec.requirements and not draft.requirements:
+            first = next(touch for touch in result.touched if touch.capability == draft.capability)
+            with blaming(first.path, first.line):
+                consent.confirm_retirement(draft.capability, draft.spec.document.text)
+
+
+def _in_file(error: SddError, path: str) -> SddError:
+    """A copy that names its file: parsed documents, and so their faults, are shared."""
+    return type(error)(error.code, error.message, error.fix, path=path, line=error.line)
 
 
 def merged_text(project: Project, draft: SpecEditor, delta: Delta) -> str | None:
     """A main spec after the merge; None when there should be no such file."""
     if draft.spec.document.text.strip():
         text = draft.text()
-        titles = [mark.title.lower() for mark in read_spec(text).marks if mark.level > 1]
-        others = set(titles) - {"purpose", "requirements"}
-        return text if draft.held or others or not draft.spec.requirements else None
+        emptied = draft.spec.requirements and not draft.requirements
+        if emptied and not _has_other_sections(text):
+            return None
+        return text
     if delta.whole:
-        more = [each for each in draft.held.values() if not each.line][len(delta.edits) :]
-        return rewritten(delta.spec, {}, more)
-    if not draft.held:
+        from_later_deltas = draft.added()[len(delta.edits) :]
+        return rewritten(delta.spec, {}, from_later_deltas)
+    if not draft.requirements:
         return None
     return project.templates.render(
         "documents/spec.md",
         capability=draft.capability,
         purpose=Markdown(delta.spec.purpose),
         change=draft.consent.change,
-        requirements=[Markdown(each.text) for each in draft.held.values()],
+        requirements=[Markdown(requirement.text) for requirement in draft.requirements.values()],
     )
 
 
-def spec_path(project: Project, capability: str) -> str:
+def _has_other_sections(spec_text: str) -> bool:
+    for mark in read_spec(spec_text).marks:
+        if mark.level > 1 and mark.title.lower() not in ("purpose", "requirements"):
+            return True
+    return False
+
+
+def main_spec_path(project: Project, capability: str) -> str:
     """Two folders that differ in case are one on macOS and Windows, so they are one here too."""
-    if not (entries := project.entries(f"{SPECS}/{capability}")):
-        known = {entry.name.lower(): entry.name for entry in project.entries(SPECS)}
-        capability = known.get(capability.lower(), capability)
+    entries = project.entries(f"{SPECS}/{capability}")
+    if not entries:
+        by_lower_name = {entry.name.lower(): entry.name for entry in project.entries(SPECS)}
+        capability = by_lower_name.get(capability.lower(), capability)
         entries = project.entries(f"{SPECS}/{capability}")
     return f"{SPECS}/{capability}/{first_present(entries, ['spec.md'])}"
 
 
-def deltas(
-    change: Change, texts: Mapping[str, str] | None = None
-) -> Iterator[tuple[str, str, Delta]]:
-    """Each delta's path and capability. A `spec.md` beside a `specs/` folder is only a summary."""
+def touches(file: DeltaFile) -> Iterator[Touch]:
+    for edit in file.delta.edits:
+        touch = Touch(
+            capability=file.capability,
+            requirement=edit.name,
+            new=edit.kind in ("added", ""),
+            path=file.path,
+            line=edit.requirement.line,
+        )
+        yield touch
+        if edit.to:
+            yield touch._replace(requirement=edit.to, new=True)
+
+
+def deltas(change: Change, texts: Mapping[str, str] | None = None) -> Iterator[DeltaFile]:
+    """A change's deltas, wherever other tools put them. `texts` stand in for its files."""
     paths = change.spec_paths if texts is None else list(texts)
     nested = [path for path in paths if path.startswith(f"{change.folder}/specs/")]
-    for path in nested or paths:
-        delta = read_delta((texts[path] if texts else change.project.read(path)) or "")
-        folder, _, file = path.removeprefix(change.folder).removeprefix("/specs/").rpartition("/")
-        stem = "" if file.lower() in ("spec.md", "delta.md") else file[:-3]
-        if stem and not delta.edits and delta.whole:
-            continue  # Notes that someone keeps beside the deltas.
-        default = folder or stem or _guess(change, delta)
-        named = {edit.capability for edit in delta.edits}
-        if folder or stem or delta.whole or not any(named):
-            yield path, default, delta
-            continue
-        for capability in sorted(named):
-            edits = tuple(edit for edit in delta.edits if edit.capability == capability)
-            yield path, capability or default, replace(delta, edits=edits)
+    for path in nested or paths:  # A `spec.md` beside a `specs/` folder is only a summary.
+        text = change.project.read(path) if texts is None else texts[path]
+        yield from _by_capability(change, path, read_delta(text or ""))
 
 
-def _apply(draft: SpecEditor, delta: Delta, find_base: FindBase) -> list[SddError]:
-    old = draft.spec.document.text.strip()
-    if not delta.spec.document.text.strip("\ufeff \t\r\n") or not (delta.edits or delta.whole):
-        fix = "Write a requirement under `## ADDED Requirements`, or delete the file."
-        return [SddError("delta-empty", "This delta changes nothing.", fix, line=1)]
-    if not delta.whole:
-        return draft.apply(delta.edits, find_base)
-    if not old:
-        return draft.apply([replace(edit, kind="added") for edit in delta.edits], find_base)
-    same = old.split() == delta.spec.document.text.split()
-    differs = not delta.edits or delta.spec.purpose.split() not in ([], draft.spec.purpose.split())
-    if not same and (differs or draft.apply(delta.edits, find_base)):
-        message = f"This is a full spec, but {draft.capability} has a spec already."
-        fix = "Put what differs under `## ADDED Requirements` or `## MODIFIED Requirements`."
-        return [SddError("operation-missing", message, fix, line=1)]
-    return []
+def _by_capability(change: Change, path: str, delta: Delta) -> Iterator[DeltaFile]:
+    """The capability is named by the file's folder, or else its name, or else its headings."""
+    within_specs = path.removeprefix(change.folder).removeprefix("/specs/")
+    folder, _, file_name = within_specs.rpartition("/")
+    stem = "" if file_name.lower() in _PLAIN_FILE_NAMES else file_name[: -len(".md")]
+    if stem and delta.whole and not delta.edits:
+        return  # Notes that someone keeps beside the deltas.
+    if folder or stem:
+        yield DeltaFile(path, folder or stem, delta)
+        return
+
+    guessed = _guessed_capability(change, delta)
+    named = {edit.capability for edit in delta.edits}  # "" where no heading names one.
+    if delta.whole or not any(named):
+        yield DeltaFile(path, guessed, delta)
+        return
+    for capability in sorted(named):
+        edits = tuple(edit for edit in delta.edits if edit.capability == capability)
+        yield DeltaFile(path, capability or guessed, replace(delta, edits=edits))
 
 
-def _base(
-    history: History,
-    recorded: Mapping[str, str],
-    delta: str,
-    spec: str,
-    now: Requirement,
-    wanted: Requirement | None,
-) -> BaseRequirement:
-    found = read_spec(recorded.get(now.name, "")).requirements
-    return BaseRequirement(found[0]) if found else history.base(delta, spec, now, wanted)
-
-
-def _guess(change: Change, delta: Delta) -> str:
+def _guessed_capability(change: Change, delta: Delta) -> str:
     """A delta in no folder is for the capability that its title names, or else a new one."""
-    title = f"-{slug(delta.spec.marks[0].title)}-" if delta.spec.marks else ""
-    known = [entry.name for entry in change.project.entries(SPECS) if f"-{entry.name}-" in title]
-    return change.name if delta.whole else max(known, key=len, default=change.name)
-
-
-def _at(error: SddError, path: str) -> SddError:
-    """A copy that names its file: parsed documents, and so their faults, are shared."""
-    return type(error)(error.code, error.message, error.fix, path=path, line=error.line)
+    capabilities = [entry.name for entry in change.project.entries(SPECS)]
+    if delta.whole or not delta.spec.marks:
+        return change.name
+    title = slug(delta.spec.marks[0].title)
+    # The hyphens make only whole words match.
+    in_title = [name for name in capabilities if f"-{name}-" in f"-{title}-"]
+    return max(in_title, key=len, default=change.name)

@@ -1,0 +1,70 @@
+"""How two requirements, or their names, differ."""
+
+import difflib
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+
+from sdd.documents.specs import Requirement
+
+_MIN_LIKENESS = 0.8  # Of two names, from 0 to 1.
+
+
+@lru_cache(maxsize=8192)
+def folded(name: str) -> str:
+    """A name without its case and spacing."""
+    return " ".join(name.casefold().split())
+
+
+def nearest_name(name: str, names: Iterable[str]) -> str:
+    """The name that was probably meant: nearly the same, or the same with words added; or ""."""
+    sought = folded(name)
+    by_folded_name = {folded(other): other for other in names}
+    close = difflib.get_close_matches(sought, by_folded_name, n=1, cutoff=_MIN_LIKENESS)
+    if close:
+        return by_folded_name[close[0]]
+    for candidate, as_written in by_folded_name.items():
+        # The spaces make only whole words match.
+        if f" {candidate} " in f" {sought} " or f" {sought} " in f" {candidate} ":
+            return as_written
+    return ""
+
+
+def difference(old: Requirement, new: Requirement | None, old_label: str, new_label: str) -> str:
+    """An indented diff for a message. `new` is None for a removal."""
+    old_lines = old.body.split("\n")
+    new_lines = new.body.split("\n") if new else []
+    diff = difflib.unified_diff(old_lines, new_lines, old_label, new_label, lineterm="", n=1)
+    return "\n".join(f"    {line}".rstrip() for line in diff if not line.startswith("@@"))
+
+
+def layout(requirement: Requirement) -> list[str]:
+    """Indentation has meaning in a list or an example; blank lines and trailing blanks don't."""
+    return [line.rstrip() for line in requirement.body.split("\n") if line.strip()]
+
+
+def dropped_scenarios(old: Requirement, new: Requirement) -> list[str]:
+    """The titles of the scenarios that are gone. One with a new title and its old steps isn't."""
+    spare_titles = Counter(title for title, _ in new.parts)
+    unmatched = []
+    for title, text in old.parts:
+        if spare_titles[title]:
+            spare_titles[title] -= 1
+        else:
+            unmatched.append((title, text))
+
+    spare_steps = Counter(_steps(text) for title, text in new.parts if spare_titles[title])
+    dropped = []
+    for title, text in unmatched:
+        steps = _steps(text)
+        if spare_steps[steps]:
+            spare_steps[steps] -= 1
+        else:
+            dropped.append(title)
+    return dropped
+
+
+def _steps(scenario: str) -> str:
+    """A scenario's words, less its heading."""
+    _, _, body = scenario.partition("\n")
+    return " ".join(body.split())

@@ -1,0 +1,112 @@
+"""The edits that could lose someone's work. Each is refused until the user accepts it."""
+
+import shlex
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from sdd.documents.pins import digest
+from sdd.documents.specs import Requirement, clean_name
+from sdd.errors import SddError
+from sdd.specs.comparison import difference
+from sdd.specs.history import NO_HISTORY, SHALLOW
+from sdd.wording import shell_name
+
+_TOKEN_DIGITS = 8
+
+
+@dataclass(frozen=True)
+class Consent:
+    """What the user has accepted for a change. Each `confirm_` method raises unless it is here."""
+
+    change: str
+    given: Collection[str] = ()  # With `--accept`: names or tokens.
+    stored: Collection[str] = ()  # In the change's record: tokens only.
+
+    def confirm_missing_removal(self, capability: str, name: str, similar_name: str) -> None:
+        self._require(
+            name,
+            seen=similar_name,
+            code="requirement-missing",
+            message=f'The {capability} spec has no requirement "{name}" to remove.',
+            advice=f'Did you mean "{similar_name}"? If it is gone already,',
+        )
+
+    def confirm_changed_removal(self, base: Requirement, now: Requirement) -> None:
+        diff = difference(base, now, "then", "the spec now")
+        self._require(
+            now.name,
+            seen=now.body,
+            code="clash",
+            message=f'"{now.name}" has changed since this delta removed it.\n{diff}',
+            advice="To remove it all the same,",
+        )
+
+    def confirm_clash(self, base: Requirement, now: Requirement, wanted: Requirement) -> None:
+        lines = [
+            f'This change and another both changed the same part of "{now.name}".',
+            difference(base, now, "before both", "the spec now"),
+            difference(base, wanted, "before both", "this change"),
+        ]
+        self._require(
+            now.name,
+            seen=now.body,
+            code="clash",
+            message="\n".join(lines),
+            advice="Edit the delta until it says all that should hold. Then",
+        )
+
+    def confirm_dropped_scenarios(self, now: Requirement, titles: Sequence[str]) -> None:
+        listed = ", ".join(f'"{title}"' for title in titles)
+        self._require(
+            now.name,
+            seen=now.body,
+            code="scenario-dropped",
+            message=f'"{now.name}" would lose scenarios that the spec has: {listed}.',
+            advice="MODIFIED replaces the whole requirement, so copy them in. To drop them,",
+        )
+
+    def confirm_unknown_base(
+        self, doubt: str, now: Requirement, wanted: Requirement | None
+    ) -> None:
+        diff = difference(now, wanted, "the spec now", "this change")
+        message = (
+            f'Nothing records which text of "{now.name}" this delta was written against, and '
+            f"{doubt}. It could undo another change.\n{diff}"
+        )
+        if doubt == SHALLOW:
+            code = "history-shallow"
+            advice = "Run `git fetch --unshallow`. Or, if all of that is meant,"
+        elif doubt == NO_HISTORY:
+            code = "base-unknown"
+            advice = (
+                "`sdd check --fix` records it, unless an archived change edited it. "
+                "Or, if all of that is meant,"
+            )
+        else:
+            code = "base-unknown"
+            advice = "If all of that is meant,"
+        self._require(now.name, seen=now.body, code=code, message=message, advice=advice)
+
+    def confirm_retirement(self, capability: str, spec_text: str) -> None:
+        self._require(
+            capability,
+            seen=spec_text,
+            code="spec-emptied",
+            message=f"This removes every requirement of {capability}.",
+            advice="To retire the capability,",
+        )
+
+    def _require(self, name: str, *, seen: str, code: str, message: str, advice: str) -> None:
+        """Raise unless `name` is accepted. The fix is `advice`, ended by the ways to accept."""
+        # A token holds only for the text that the user saw, so that it is safe to store.
+        token = f"{name}@{digest(seen.split())[:_TOKEN_DIGITS]}"
+        given = {clean_name(accepted) for accepted in self.given}
+        if name in given or token in given or token in self.stored:
+            return
+        command = f"sdd archive {shell_name(self.change)} --accept {shlex.quote(name)}"
+        yaml_token = token.replace("'", "''")
+        fix = (
+            f"{advice} run `{command}`, "
+            f"or add `sdd_accept: ['{yaml_token}']` to the change's .openspec.yaml."
+        )
+        raise SddError(code, message, fix)

@@ -1,0 +1,55 @@
+"""Recording what a change's deltas were written against, so that a merge needn't ask git."""
+
+from sdd.documents.deltas import targets
+from sdd.documents.specs import Requirement
+from sdd.errors import SddError
+from sdd.project.change import Change
+from sdd.project.record import read_record, write_record
+from sdd.specs.history import NO_HISTORY, SHALLOW, BaseFinder, History
+from sdd.specs.merge import deltas, main_spec_path
+from sdd.specs.threeway import join_edits
+
+
+def record_bases(change: Change, history: History) -> str | None:
+    """Record each base that is known. Returns the record's path, if that was written."""
+    try:
+        return _update_record(change, history)
+    except SddError:  # The merge reports whatever can't be read.
+        return None
+
+
+def _update_record(change: Change, history: History) -> str | None:
+    record = read_record(change)
+    bases = {capability: dict(texts) for capability, texts in record.bases.items()}
+    for delta_path, capability, delta in deltas(change):
+        spec_path = main_spec_path(change.project, capability)
+        for now, wanted in targets(delta, change.project.read(spec_path) or ""):
+            finder = BaseFinder(
+                history,
+                recorded=bases.get(capability, {}),
+                delta_path=delta_path,
+                spec_path=spec_path,
+            )
+            base = _base_to_record(finder, now, wanted)
+            if base:
+                bases.setdefault(capability, {})[now.name] = base.text
+    if bases == record.bases:
+        return None
+    return write_record(change, bases)
+
+
+def _base_to_record(
+    finder: BaseFinder, now: Requirement, wanted: Requirement | None
+) -> Requirement | None:
+    base, doubt = finder.find(now, wanted)
+    if doubt in (NO_HISTORY, SHALLOW):
+        # Git can't tell, so today's text will do, unless an archived change has edited it.
+        if "modified" in finder.history.archived_edits(finder.spec_path, now.name):
+            return None
+        return now
+    if base and wanted:
+        joined = join_edits(base, now, wanted)
+        # Once a delta has taken in what the spec gained, it stands on the new text.
+        if joined and joined.words == wanted.words:
+            return now
+    return base

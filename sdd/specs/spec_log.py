@@ -1,0 +1,142 @@
+"""What git knows of the `openspec/` folder: each spec's versions, and when each delta appeared."""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+from sdd import git
+from sdd.project.project import ARCHIVE, CHANGES, SPECS, Project
+
+_COMMIT_START = "\x01"
+_FIELD_END = "\x02"
+_LOG = (
+    "log",
+    # Every commit, and each after its parents.
+    *("--topo-order", "--reverse", "--parents", "--full-history"),
+    # The blobs of each file that it changed, with a rename as a deletion and an addition.
+    *("--relative", "-z", "--root", "-c", "--raw", "--no-abbrev", "--no-renames", "--no-follow"),
+    # Its id and its parents', its two times, and its labels.
+    *("--decorate=short", "--format=%x01%H %P%x02%at %ct%x02%D%x02"),
+    *("--", SPECS, CHANGES, f":(exclude){ARCHIVE}"),
+)
+_CHANGED_MARKDOWN = re.compile(
+    r"""
+    :+ (?:\d+[ ])+                 # A colon for each parent, then the file's modes.
+    (?:\w+[ ])* (\w{40,}) [ ]      # Its blob in each parent, of which the last is kept.
+    (\w{40,}) [ ]                  # Its blob in this commit.
+    (\w+) \0                       # Its status, such as A, M or D.
+    ([^\0]*\.md) \0                # Its path.
+    """,
+    re.VERBOSE,
+)
+
+
+class LoggedCommit(NamedTuple):
+    bit: int  # One bit, which no other commit has.
+    ancestry: int  # Its own bit, and that of every commit that it descends from.
+    authored: float
+    committed: int
+    shallow: bool  # The clone lacks its parents.
+
+    def includes(self, other: "LoggedCommit") -> bool:
+        """Whether this is that commit, or descends from it."""
+        return bool(self.ancestry & other.bit)
+
+
+class SpecVersion(NamedTuple):
+    commit: LoggedCommit
+    text: str
+
+
+class _ChangedFile(NamedTuple):
+    old_blob: str
+    new_blob: str  # All zeros if the file is gone.
+    status: str
+    path: str
+
+
+def uncommitted(saved_at: float) -> LoggedCommit:
+    """Stands for the work tree, which descends from every commit."""
+    every_bit = -1
+    return LoggedCommit(bit=0, ancestry=every_bit, authored=saved_at, committed=0, shallow=False)
+
+
+class SpecLog:
+    """Two git processes serve a whole project: one for the log, and one for the texts."""
+
+    def __init__(self, project: Project) -> None:
+        self._root = project.root
+        self._first_commits: dict[str, LoggedCommit] = {}  # By the path of a change's document.
+        self._blobs: dict[str, list[tuple[LoggedCommit, str]]] = defaultdict(list)  # By spec.
+        self._texts: dict[str, str | None] = {}  # By blob; None if the clone lacks it.
+        if project.top:
+            self._read_log()
+
+    def first_commit(self, delta_path: str) -> LoggedCommit | None:
+        return self._first_commits.get(delta_path)
+
+    def versions(self, spec_path: str) -> list[SpecVersion]:
+        """Every version of a spec, oldest first; or none, if any of them can't be read."""
+        if any(blob not in self._texts for _, blob in self._blobs[spec_path]):
+            self._read_texts(spec_path)
+        versions = []
+        for commit, blob in self._blobs[spec_path]:
+            text = self._texts[blob]
+            if text is None:
+                return []
+            versions.append(SpecVersion(commit, text))
+        return versions
+
+    def _read_log(self) -> None:
+        # With literal pathspecs, which are sdd's default, git would not understand `:(exclude)`.
+        log = git.attempt(self._root, *_LOG, env={"GIT_LITERAL_PATHSPECS": "0"}).stdout
+        ancestries: dict[str, int] = {}  # By commit id.
+        for number, entry in enumerate(log.split(_COMMIT_START)[1:]):
+            ids, times, labels, files = entry.split(_FIELD_END, 3)
+            commit_id, *parents = ids.split()
+            authored, committed = map(int, times.split())
+            bit = 1 << number
+            ancestry = bit
+            for parent in parents:
+                ancestry |= ancestries.get(parent, 0)
+            ancestries[commit_id] = ancestry
+            commit = LoggedCommit(
+                bit=bit,
+                ancestry=ancestry,
+                authored=authored,
+                committed=committed,
+                shallow="grafted" in labels.split(", "),
+            )
+            changed = [_ChangedFile(*fields) for fields in _CHANGED_MARKDOWN.findall(files)]
+            self._note_files(commit, changed)
+
+    def _note_files(self, commit: LoggedCommit, files: list[_ChangedFile]) -> None:
+        """A delta that a commit only moves keeps its age, and a spec its earlier versions."""
+        # A move is a deletion and an addition of the same blob.
+        moved_first_commits = {}
+        moved_versions = {}
+        for file in files:
+            if file.status == "D":
+                moved_first_commits[file.old_blob] = self._first_commits.pop(file.path, commit)
+                moved_versions[file.old_blob] = self._blobs.get(file.path, [])
+        for file in files:
+            exists = bool(file.new_blob.strip("0"))
+            if exists and file.path.startswith(f"{SPECS}/"):
+                earlier = moved_versions.get(file.new_blob, [])
+                self._blobs[file.path] += [*earlier, (commit, file.new_blob)]
+            elif file.status != "D":
+                first_commit = moved_first_commits.get(file.new_blob, commit)
+                self._first_commits.setdefault(file.path, first_commit)
+
+    def _read_texts(self, spec_path: str) -> None:
+        """Read a spec's versions, and with them those that the other deltas will need."""
+        spec_paths = {spec_path}
+        for delta_path in self._first_commits:
+            _, _, within_specs = delta_path.partition("/specs/")
+            spec_paths.add(f"{SPECS}/{within_specs}")
+        needed: set[str] = set()
+        for path in spec_paths:
+            needed.update(blob for _, blob in self._blobs[path])
+        blobs = list(needed)
+        for blob, content in zip(blobs, git.blobs(self._root, blobs), strict=True):
+            self._texts[blob] = None if content is None else content.decode(errors="replace")
