@@ -7,7 +7,9 @@ from typing import Any
 
 from sdd.backlog.board import Board, read_board
 from sdd.backlog.drift import CurrentCode, Drift, pinned, repin, trace
-from sdd.checking.rules import LEVELS, Finding, review
+from sdd.checking.check_scope import CheckScope
+from sdd.checking.finding import LEVELS, Finding
+from sdd.checking.rules import apply_rules
 from sdd.project.change import Change
 from sdd.project.project import Project
 from sdd.specs.history import History
@@ -26,7 +28,9 @@ class CheckResult:
     project: Project = field(repr=False, compare=False)
 
     def passed(self, strict: bool = False) -> bool:
-        return not self.count("error") and not (strict and self.count("warning"))
+        if strict and self.count("warning"):
+            return False
+        return not self.count("error")
 
     def count(self, level: str) -> int:
         return sum(finding.level == level for finding in self.findings)
@@ -56,27 +60,44 @@ class CheckResult:
 def check(*names: str, directory: str | os.PathLike[str] = ".", fix: bool = False) -> CheckResult:
     """Review the named changes, or the whole folder less the archive. Only `fix` writes."""
     project = Project.find(directory)
-    code, chosen = CurrentCode(project), [project.existing(name) for name in names] or None
-    board, history = read_board(code, chosen), History(project)
-    fixed = _fix(code, board, history) if fix else []
+    code = CurrentCode(project)
+    history = History(project)
+    chosen = [project.existing(name) for name in names] or None  # None stands for all of them.
+    board = read_board(code, chosen)
+    fixed = []
+    if fix:
+        fixed += _follow_moved_code(code, board)
+        fixed += _record_all_bases(project, board, history)
     if fixed:
         board = read_board(code, chosen)
-    findings = review(code, board, history, specs=not chosen)
-    return CheckResult(findings, board, fixed, frozenset(code.asked), project)
+    findings = apply_rules(CheckScope(code, board, history, with_main_specs=not names))
+    return CheckResult(
+        findings=findings, board=board, fixed=fixed, cited=frozenset(code.asked), project=project
+    )
 
 
-def _fix(code: CurrentCode, board: Board, history: History) -> list[str]:
+def _follow_moved_code(code: CurrentCode, board: Board) -> list[str]:
+    """Point the citations of code that has moved at its new place, and say which they were."""
+    names = dict.fromkeys(drift.change for drift in board.drifts if drift.state == "moved")
     # Traced again, since the board leaves out what has changed once the work has begun.
-    names = dict.fromkeys(one.change for one in board.drifts if one.state == "moved")
-    drifts: dict[str, list[Drift]] = defaultdict(list)
-    for one in trace(code, [one for name in names for one in pinned(Change(code.project, name))]):
-        drifts[one.change].append(one)
+    citations = []
+    for name in names:
+        citations += pinned(Change(code.project, name))
+    by_change: dict[str, list[Drift]] = defaultdict(list)
+    for drift in trace(code, citations):
+        by_change[drift.change].append(drift)
     fixed = []
-    for name, own in drifts.items():
-        moved = repin(code, Change(code.project, name), own, "moved")
-        fixed += [f"{one.document}:{one.line}: {one}." for one in moved]
-    return fixed + [
-        f"{path}: recorded the text that the deltas were written against."
-        for row in board.changes
-        for path in filter(None, [record_bases(Change(code.project, row.name), history)])
-    ]
+    for name, drifts in by_change.items():
+        for moved in repin(code, Change(code.project, name), drifts, "moved"):
+            fixed.append(f"{moved.document}:{moved.line}: {moved}.")
+    return fixed
+
+
+def _record_all_bases(project: Project, board: Board, history: History) -> list[str]:
+    """Record what each change's deltas were written against, and say which records changed."""
+    fixed = []
+    for row in board.changes:
+        path = record_bases(Change(project, row.name), history)
+        if path:
+            fixed.append(f"{path}: recorded the text that the deltas were written against.")
+    return fixed

@@ -19,71 +19,109 @@ QUIET_SECONDS = 0.2
 MAX_DELAY_SECONDS = 2.0
 # Opening and closing are left out, or the review's own reads would wake it.
 _WRITES: list[type[events.FileSystemEvent]] = [
-    *(events.FileCreatedEvent, events.FileDeletedEvent, events.FileMovedEvent),
-    *(events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
-    *(events.FileModifiedEvent, events.EventsLostEvent),
+    events.FileCreatedEvent,
+    events.FileDeletedEvent,
+    events.FileMovedEvent,
+    events.DirCreatedEvent,
+    events.DirDeletedEvent,
+    events.DirMovedEvent,
+    events.FileModifiedEvent,
+    events.EventsLostEvent,
 ]
 
 
 def watch(*names: str, directory: str | os.PathLike[str] = ".") -> Iterator[CheckResult | SddError]:
     """Yields the review, then each one that differs. A failure is yielded, and watching goes on."""
     project = Project.find(directory)
-    trees, files = [project.root / "openspec"], []
+    trees = [project.root / "openspec"]
+    claim_files = []
     if project.top:
+        # Claims are refs, and git keeps a ref in any of these three places.
         _, store = git_folders(project)
         trees += [store / "refs" / "sdd", store / "reftable"]
-        files += [store / "packed-refs"]
-    cited, last = check(*names, directory=project.root).cited, None
+        claim_files.append(store / "packed-refs")
+    cited = check(*names, directory=project.root).cited
+    last_shown = None
     while True:
-        with _alarm(project.root, trees, files + [project.root / p for p in cited]) as alarm:
-            result: CheckResult | SddError
-            try:
-                result = check(*names, directory=project.root)
-                seen: object = (result.findings, result.board.changes)
-                if result.cited != cited:  # Look again, once the new files are watched too.
-                    cited = result.cited
-                    continue
-            except SddError as error:
-                result, seen = error, str(error)
-            if seen != last:
+        cited_files = [project.root / path for path in cited]
+        with _watching(project.root, trees, claim_files + cited_files) as alarm:
+            result = _check_or_error(names, project.root)
+            if isinstance(result, CheckResult) and result.cited != cited:
+                cited = result.cited
+                continue  # Look again, once the new files are watched too.
+            shown = _what_is_shown(result)
+            if shown != last_shown:
                 yield result
-            last = seen
-            _wait(alarm)
+            last_shown = shown
+            _wait_for_writes(alarm)
 
 
-class _Handler(events.FileSystemEventHandler):
-    def __init__(self, trees: list[Path], steps: set[Path]) -> None:
-        self.trees, self.steps, self.alarm = trees, steps, threading.Event()
+def _check_or_error(names: tuple[str, ...], root: Path) -> CheckResult | SddError:
+    try:
+        return check(*names, directory=root)
+    except SddError as error:
+        return error
+
+
+def _what_is_shown(result: CheckResult | SddError) -> object:
+    if isinstance(result, SddError):
+        return str(result)
+    return result.findings, result.board.changes
+
+
+class _AlarmHandler(events.FileSystemEventHandler):
+    """Sets `alarm` at a write to one of the paths, or anywhere inside one of the trees."""
+
+    def __init__(self, trees: list[Path], paths: set[Path]) -> None:
+        self.trees = trees
+        self.paths = paths
+        self.alarm = threading.Event()
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
-        for path in (Path(os.fsdecode(path)) for path in (event.src_path, event.dest_path)):
-            inside = any(map(path.is_relative_to, self.trees))
-            if inside or path in self.steps or isinstance(event, events.EventsLostEvent):
-                self.alarm.set()
+        may_have_missed_one = isinstance(event, events.EventsLostEvent)
+        if may_have_missed_one or self._watches(event.src_path) or self._watches(event.dest_path):
+            self.alarm.set()
+
+    def _watches(self, event_path: str | bytes) -> bool:
+        path = Path(os.fsdecode(event_path))
+        return path in self.paths or any(path.is_relative_to(tree) for tree in self.trees)
 
 
 @contextmanager
-def _alarm(root: Path, trees: list[Path], files: list[Path]) -> Iterator[threading.Event]:
+def _watching(root: Path, trees: list[Path], files: list[Path]) -> Iterator[threading.Event]:
     """Watches the trees, and only the folders on the way to the files: not all of node_modules."""
-    steps = {step for path in (*trees, *files) for step in (path, *path.parents)}
-    steps = {step for step in steps - set(root.parents) if ".." not in step.parts}
-    handler, observer = _Handler(trees, steps), Observer()
+    paths = _with_parents(trees + files, root)
+    handler = _AlarmHandler(trees, paths)
+    observer = Observer()
     observer.start()
     try:
-        for folder in steps:
-            if os.path.isdir(folder) and os.path.realpath(folder) == str(folder):
-                with suppress(FileNotFoundError):
-                    deep = folder in trees
-                    observer.schedule(handler, str(folder), recursive=deep, event_filter=_WRITES)
+        for folder in filter(_is_real_folder, paths):
+            is_tree = folder in trees
+            with suppress(FileNotFoundError):  # It has just been deleted.
+                observer.schedule(handler, str(folder), recursive=is_tree, event_filter=_WRITES)
         yield handler.alarm
     finally:
         observer.stop()
         observer.join()
 
 
-def _wait(alarm: threading.Event) -> None:
+def _with_parents(targets: list[Path], root: Path) -> set[Path]:
+    """The targets and the folders on the way to them, but none above the root."""
+    paths = set(targets)
+    for target in targets:
+        paths.update(target.parents)
+    paths.difference_update(root.parents)
+    return {path for path in paths if ".." not in path.parts}
+
+
+def _is_real_folder(path: Path) -> bool:
+    """Whether it is a folder, with no link on the way to it."""
+    return os.path.isdir(path) and os.path.realpath(path) == str(path)
+
+
+def _wait_for_writes(alarm: threading.Event) -> None:
     """Until something was written and the writing has paused."""
-    while not alarm.wait(1):  # Windows can't interrupt a wait that has no end.
+    while not alarm.wait(timeout=1):  # Windows can't interrupt a wait that has no end.
         pass
     deadline = time.monotonic() + MAX_DELAY_SECONDS
     while alarm.is_set() and time.monotonic() < deadline:

@@ -1,0 +1,108 @@
+"""What the rules of `sdd check` look at. Whatever several of them need is worked out once.
+
+Only small facts are kept: the parsed documents of thousands of changes would fill the memory.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from sdd.backlog.board import Board
+from sdd.backlog.drift import CurrentCode
+from sdd.backlog.mentions import Mention, mentions
+from sdd.documents import pins
+from sdd.documents.schema import DocumentKind
+from sdd.errors import SddError
+from sdd.project.change import Change
+from sdd.specs.history import History
+from sdd.specs.merge import Touch, deltas, merge, touches
+
+
+class DocumentFacts(NamedTuple):
+    """What reading one of a change's single files showed."""
+
+    change: str
+    kind: DocumentKind
+    path: str
+    blank: bool = False
+    fault: SddError | None = None  # It can't be read, or its structure is a guess.
+    pins_fault: SddError | None = None
+
+
+class TrialMerge(NamedTuple):
+    """What merging a change's deltas showed."""
+
+    errors: list[SddError]
+    cautions: list[SddError]
+    touched: list[Touch]
+
+
+class CheckScope:
+    """The board's rows are the changes to check, while its backlog has every open one."""
+
+    def __init__(
+        self, code: CurrentCode, board: Board, history: History, *, with_main_specs: bool
+    ) -> None:
+        self.project = code.project
+        self.code = code
+        self.board = board
+        self.with_main_specs = with_main_specs
+        self.documents: list[DocumentFacts] = []
+        self.mentions: list[Mention] = []
+        self.merges: dict[str, TrialMerge] = {}  # By change.
+        for row in board.changes:
+            change = Change(self.project, row.name)
+            self.documents += _inspect_documents(change)
+            self.mentions += mentions(code, change)
+            merged = merge(change, history=history)
+            self.merges[row.name] = TrialMerge(merged.errors, merged.cautions, merged.touched)
+
+    @cached_property
+    def touched(self) -> dict[str, list[Touch]]:
+        """The requirements that each open change names. The changes to check come first."""
+        touched = {name: merged.touched for name, merged in self.merges.items()}
+        for name in self.board.backlog.tickets:
+            if name not in touched:
+                touched[name] = _touched_by(Change(self.project, name))
+        return touched
+
+
+def _inspect_documents(change: Change) -> list[DocumentFacts]:
+    documents = []
+    for kind in change.schema.kinds:
+        if not kind.is_one_file:
+            continue
+        try:
+            facts = _inspect(change, kind)
+        except SddError as error:
+            path = error.path or change.path(kind.id)
+            facts = DocumentFacts(change.name, kind, path, fault=error.with_traceback(None))
+        if facts:
+            documents.append(facts)
+    return documents
+
+
+def _inspect(change: Change, kind: DocumentKind) -> DocumentFacts | None:
+    """None if there is no such file."""
+    path = change.path(kind.id)
+    document = change.document(kind.id)
+    if not document:
+        if change.project.read(path) is None:
+            return None
+        return DocumentFacts(change.name, kind, path, blank=True)
+    if kind.id != "proposal":  # The ticket's own faults come from the gate.
+        document.require_sound(path)
+    try:
+        pins.read_pins(document)
+    except SddError as error:
+        return DocumentFacts(change.name, kind, path, pins_fault=error.with_traceback(None))
+    return DocumentFacts(change.name, kind, path)
+
+
+def _touched_by(change: Change) -> list[Touch]:
+    touched: list[Touch] = []
+    try:
+        for file in deltas(change):
+            touched += touches(file)
+    except SddError:  # That change's own review reports it.
+        return []
+    return touched
