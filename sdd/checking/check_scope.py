@@ -48,12 +48,14 @@ class CheckScope:
         self.with_main_specs = with_main_specs
         self.documents: list[DocumentFacts] = []
         self.mentions: list[Mention] = []
-        self.merges: dict[str, TrialMerge] = {}  # By change.
         for row in board.changes:
             change = Change(self.project, row.name)
             self.documents += _inspect_documents(change)
             self.mentions += mentions(code, change)
-            merged = merge(change, history=history)
+        # A pass of its own: alternating the two kinds of work measured nearly a tenth slower.
+        self.merges: dict[str, TrialMerge] = {}  # By change.
+        for row in board.changes:
+            merged = merge(Change(self.project, row.name), history=history)
             self.merges[row.name] = TrialMerge(merged.errors, merged.cautions, merged.touched)
 
     @cached_property
