@@ -6,39 +6,16 @@ python benchmarks/board_speed.py OPENSPEC_CHECKOUT --copies 114 --cap 100 --roun
 
 import argparse
 import os
-import resource
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from statistics import median
+
+from timing import median_cost, timed
 
 PAIRS = {"list": ["list"], "check": ["validate", "--all", "--strict"]}
 QUIET = {"OPENSPEC_TELEMETRY": "0", "DO_NOT_TRACK": "1", "CI": "1"}
-
-
-def timed(command, folder, cap=None):
-    """Wall seconds, CPU seconds and peak megabytes, of the process and those that it starts."""
-
-    def limit():
-        if cap:
-            resource.setrlimit(resource.RLIMIT_DATA, (cap * 2**20, cap * 2**20))
-
-    with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            command, cwd=folder, preexec_fn=limit, stdout=output, stderr=output
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - start
-        output.seek(0)
-        # Findings exit 1, and so does a crash.
-        if os.waitstatus_to_exitcode(status) not in (0, 1) or b"Traceback" in output.read():
-            sys.exit(f"{command} failed.")
-    megabyte = 2**20 if sys.platform == "darwin" else 2**10
-    return wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / megabyte
 
 
 def prepare(checkout, folder, copies):
@@ -77,15 +54,15 @@ def main():
                 runs = {"sdd": [], "openspec": []}
                 for _ in range(1 + options.rounds):
                     command = [sys.executable, "-m", "sdd", ours]
-                    runs["sdd"].append(timed(command, folder, options.cap))
+                    runs["sdd"].append(timed(command, folder, options.cap, exit_codes=(0, 1)))
                     if options.openspec:
                         command = [options.openspec.absolute(), *theirs]
-                        runs["openspec"].append(timed(command, folder))
+                        runs["openspec"].append(timed(command, folder, exit_codes=(0, 1)))
                 report(f"{count} changes, {ours}", {name: rs[1:] for name, rs in runs.items()})
 
 
 def report(title, runs):
-    medians = {name: [*map(median, zip(*rs, strict=True))] for name, rs in runs.items() if rs}
+    medians = {name: median_cost(rs) for name, rs in runs.items() if rs}
     print(title)
     for name, (wall, cpu, memory) in medians.items():
         print(f"  {name:9} wall {wall:.2f} s   CPU {cpu:.2f} s   peak {memory:.0f} MB")

@@ -2,33 +2,14 @@
 
 import argparse
 import os
-import resource
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from statistics import median
+
+from timing import median_cost, timed
 
 GREP = ["git", "grep", "-n", "-i", "-E", "queryset|migration|middleware"]
-
-
-def timed(command, repository, cap):
-    """Wall seconds, CPU seconds and peak megabytes, of the process and those that it starts."""
-
-    def limit():
-        if cap:
-            resource.setrlimit(resource.RLIMIT_DATA, (cap * 2**20, cap * 2**20))
-
-    start = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen(command, cwd=repository, preexec_fn=limit, **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status and command is not GREP:
-        sys.exit("The survey failed. Run it in that repository to see why.")
-    megabyte = 2**20 if sys.platform == "darwin" else 2**10
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / megabyte
 
 
 def main():
@@ -45,12 +26,12 @@ def main():
         for _ in range(options.rounds):
             samples["cold"].append(timed(survey, options.repository, options.cap))
             for _ in range(3):
-                samples["git grep"].append(timed(GREP, options.repository, None))
+                samples["git grep"].append(timed(GREP, options.repository, exit_codes=(0, 1)))
                 samples["warm"].append(timed(survey, options.repository, options.cap))
             shutil.rmtree(f"{scratch}/cache")
-    base_wall, base_cpu, _ = map(median, zip(*samples["git grep"], strict=True))
+    base_wall, base_cpu, _ = median_cost(samples["git grep"])
     for name, runs in samples.items():
-        wall, cpu, memory = map(median, zip(*runs, strict=True))
+        wall, cpu, memory = median_cost(runs)
         print(
             f"{name:9} wall {wall:.2f} s ({wall / base_wall:.1f}x)   "
             f"CPU {cpu:.2f} s ({cpu / base_cpu:.1f}x)   peak {memory:.0f} MB"
