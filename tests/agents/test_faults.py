@@ -143,7 +143,7 @@ def test_ctrl_c_exits_130_and_the_run_resumes(repo, model):
 
 def test_a_run_resumes_on_another_model_but_not_on_another_engine(repo, model):
     model.will(Failure(404), READ, explored())
-    explore(repo, "--model", "misspelt")
+    assert explore(repo, "--model", "misspelt").json["error"]["code"] == "unknown-model"
     assert repo.sdd("explore", "--resume", "--engine", "claude").code == 2
     assert repo.sdd("explore", "--resume", "--model", "right").code == 0
     assert [request["model"] for request in model.requests] == ["misspelt", "right", "right"]
@@ -151,7 +151,7 @@ def test_a_run_resumes_on_another_model_but_not_on_another_engine(repo, model):
 
 def test_resuming_never_reopens_an_archived_change(repo, model):
     model.will(Failure(401))
-    explore(repo)
+    assert explore(repo).json["error"]["code"] == "unauthorized"
     repo.write({"openspec/changes/archive/2026-01-01-c/proposal.md": "done"})
     assert repo.sdd("explore", "--resume", "--json").json["error"]["code"] == "already-archived"
 

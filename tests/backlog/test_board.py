@@ -128,7 +128,11 @@ def test_a_folder_with_nothing_in_it_is_an_empty_board(folder):
 def test_a_documents_escape_codes_never_reach_the_terminal(folder):
     front = 'status: blocked\nreason: "\\e]0;title\\a"'
     folder.write({f"{CHANGES}/c/proposal.md": ticket(front) + "\x1b]0;title\x07"})
-    assert "\x1b" not in folder.sdd("list").out + folder.sdd("show", "c").out
+    listed = folder.sdd("list").out
+    shown = folder.sdd("show", "c").out
+    assert "blocked" in listed and "Members want to keep books longer." in shown
+    assert "]0;title" in listed and "]0;title" in shown
+    assert "\x1b" not in listed + shown
 
 
 def test_the_next_command_works_for_a_name_with_a_leading_dash(folder):
@@ -148,7 +152,9 @@ def test_a_link_is_reported_and_never_followed(board, tmp_path, link):
     listed, checked = board.sdd("list", "--json"), board.sdd("check", "--json")
     assert len(listed.json["changes"]) == 3
     assert [each["code"] for each in checked.json["findings"]] == ["link-refused"]
-    assert "Private" not in listed.out + checked.out + board.sdd("show", "c").out
+    shown = board.sdd("show", "c")
+    assert "link" in shown.out + shown.err
+    assert "Private" not in listed.out + checked.out + shown.out + shown.err
 
 
 @pytest.mark.parametrize("command", ["list", "check"])

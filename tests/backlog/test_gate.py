@@ -141,7 +141,8 @@ def test_a_scenario_is_a_criterion(folder):
     assert refused.code == 1 and "lacks a criterion" in refused.err
     assert row(folder)["state"] == "draft"
     folder.write({f"{C}/specs/loans/spec.md": "#### Scenario: Renewal\nTBD\n"})
-    assert folder.sdd("ready", "c").code == 1
+    refused = folder.sdd("ready", "c")
+    assert refused.code == 1 and "lacks a criterion" in refused.err
     folder.write({f"{C}/specs/loans/spec.md": DELTA})
     assert folder.sdd("ready", "c", "--json").json["state"] == "ready"
 
@@ -214,5 +215,6 @@ def test_a_refused_ready_says_why_and_writes_nothing(folder, text, said):
 
 def test_block_needs_a_reason(folder):
     folder.write({PROPOSAL: READY})
-    assert folder.sdd("block", "c", " ").code == 2
+    refused = folder.sdd("block", "c", " ")
+    assert refused.code == 2 and "reason" in refused.err.lower()
     assert folder.read(PROPOSAL) == READY

@@ -71,7 +71,9 @@ def test_early_phases_and_the_archive_give_no_finding(repo):
 def test_only_strict_fails_on_a_warning(repo):
     repo.write({PROPOSAL: ticket("blocked_by: [ghost]"), f"{C}/design.md": "\n"})
     assert codes(repo) == [("warning", "empty-document"), ("warning", "unknown-dependency")]
-    assert (repo.sdd("check").code, repo.sdd("check", "--strict").code) == (0, 1)
+    assert repo.sdd("check").code == 0
+    strict = repo.sdd("check", "--strict")
+    assert strict.code == 1 and "unknown-dependency" in strict.out
 
 
 def test_a_fence_that_hides_tasks_is_an_error(repo):
@@ -273,7 +275,9 @@ def test_the_summary_has_states_drift_overlaps_and_the_graph(cited):
     parked = "status: blocked\nreason: a | <img src=x>\nblocked_by: [c]"
     cited.commit(MAIN | modifying("longer", "28") | modifying("shorter", "7", parked))
     cited.write({"src/loans.py": LOANS.replace("True", "False")})
-    summary = cited.sdd("check", "--format", "markdown", "--strict").out
+    checked = cited.sdd("check", "--format", "markdown", "--strict")
+    assert checked.code == 1
+    summary = checked.out
     titles = [heading.title for heading in Document(summary).headings]
     assert titles == ["sdd check failed", "Drift", "Overlaps", "Dependencies"]
     assert "| `c` | **ready** |  |  | 1 changed | `sdd deliver c` |" in summary

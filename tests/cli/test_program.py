@@ -15,6 +15,13 @@ from sdd.cli.main import _COMMANDS, run
 
 DOCS = Path(__file__).parents[2] / "docs"
 TICKET = "openspec/changes/c/proposal.md"
+RUN_WITHOUT_SDKS = """
+import sys
+from sdd.cli.main import run
+for command in sys.argv[1:]:
+    assert run(command.split()) == 0, f"{command} failed"
+    assert not {"anthropic", "mcp"} & sys.modules.keys(), f"{command} imported an SDK"
+"""
 
 
 @pytest.mark.parametrize("command", _COMMANDS)
@@ -42,14 +49,14 @@ def test_links_between_pages_lead_somewhere():
 
 def test_offline_commands_import_no_sdk(repo):
     repo.commit({TICKET: ticket()})
-    script = (
-        "import sys; from sdd.cli.main import run\n"
-        "for args in ('--help', 'list', 'check', 'show c', 'survey loans', 'claim c', 'init',"
-        " 'explore loans --engine survey', 'archive c --dry-run'): run(args.split())\n"
-        "sys.exit(len({'anthropic', 'mcp'} & sys.modules.keys()))"
-    )
-    done = subprocess.run([sys.executable, "-c", script], cwd=repo.root, capture_output=True)
+    commands = [
+        *("--help", "list", "check", "show c", "survey loans", "claim c", "init"),
+        *("explore loans --engine survey", "archive c --dry-run"),
+    ]
+    argv = [sys.executable, "-c", RUN_WITHOUT_SDKS, *commands]
+    done = subprocess.run(argv, cwd=repo.root, capture_output=True)
     assert done.returncode == 0, done.stderr
+    assert b"Would archive c" in done.stdout
 
 
 def test_wrong_usage_under_json_is_one_document(folder):
@@ -65,9 +72,11 @@ def test_the_directory_may_come_before_the_command(repo, capsys):
 def test_a_closed_pipe_is_no_traceback(repo):
     reading, writing = os.pipe()
     os.close(reading)
-    process = repo.spawn("explore", "loans", "--engine", "survey", stdout=writing)
+    process = repo.spawn("explore", "loans", "--change", "c", "--engine", "survey", stdout=writing)
     os.close(writing)
     assert not re.search("Traceback|Exception", process.communicate()[1])
+    assert "src/loans.py" in repo.read("openspec/changes/c/exploration.md")
+    assert process.returncode != 0  # It did print, and met the closed pipe.
 
 
 def test_without_git_on_the_path_the_error_says_so(repo, monkeypatch):

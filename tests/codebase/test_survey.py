@@ -308,7 +308,7 @@ def test_runs_at_once_agree(repo):
 def test_it_loads_no_slow_library(repo):
     run = repo.spawn("survey", "loan", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.rpartition("|")[2].strip() for line in run.communicate()[1].splitlines()}
-    assert "sqlite3" in loaded
+    assert run.returncode == 0 and "sqlite3" in loaded
     assert not loaded & {"pydantic", "jinja2", "rich", "anthropic", "mcp"}
 
 

@@ -44,7 +44,8 @@ def test_only_the_claiming_checkout_delivers_or_releases(shop, repo):
     repo.git("worktree", "add", "-q", "--detach", "../linked")
     linked = repo.at(shop.outside / "linked")
     assert linked.sdd("claim", "renew").code == 0
-    assert repo.sdd("deliver", "renew", "--resume").code == 1
+    refused = repo.sdd("deliver", "renew", "--resume")
+    assert refused.code == 1 and "has held renew" in refused.err
     assert "--force" in repo.sdd("release", "renew").err
     assert linked.sdd("release", "renew").code == 0
     assert repo.sdd("claim", "renew").code == 0
@@ -70,7 +71,8 @@ def test_a_ticket_finished_between_reading_and_claiming_is_given_back(shop, repo
     slow, take = shop.clone("slow"), claiming.take
 
     def overtaken(*args):
-        assert repo.spawn("deliver").communicate()[0]
+        rival = repo.spawn("deliver", "--json")
+        assert json.loads(rival.communicate()[0])["outcome"] == "merged"
         return take(*args)
 
     monkeypatch.setattr(claiming, "take", overtaken)
@@ -81,7 +83,9 @@ def test_a_ticket_finished_between_reading_and_claiming_is_given_back(shop, repo
 def test_an_unreachable_remote_means_no_claim(shop, repo):
     shop.share()
     shop.remote.root.rename(shop.outside / "away")
-    assert repo.sdd("claim").code == 3 and row(repo)["state"] == "ready"
+    refused = repo.sdd("claim", "--json")
+    assert (refused.code, refused.json["error"]["code"]) == (3, "remote-failed")
+    assert row(repo)["state"] == "ready"
 
 
 @pytest.mark.parametrize("name", ["añadir préstamo", "v1..2.lock", "-dash", "a+b%20@{c}"])

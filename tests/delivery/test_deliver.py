@@ -182,7 +182,7 @@ def test_an_agent_that_switches_to_the_users_branch_merges_none_of_it(shop, repo
 
 def test_a_conflict_that_the_agent_commits_is_not_merged(shop, repo):
     shop.agent(WORK, meanwhile(repo, "src/renew.py", "DAYS = 7\n"))
-    repo.sdd("deliver")
+    assert repo.sdd("deliver", "--json").json["error"]["code"] == "conflict"
     shop.agent("git('commit', '-am', 'Done')")
     assert "markers remain in src/renew.py" in repo.sdd("deliver", "--resume").err
     assert repo.read("src/renew.py") == "DAYS = 7\n"
@@ -257,7 +257,8 @@ def test_without_checks_it_stops_at_the_branch_until_there_are_some(shop, repo):
 def test_a_claim_lasts_until_the_archived_change_reaches_the_base(shop, repo):
     shop.configure(finish="branch")
     assert repo.sdd("deliver", "--json").json["next_recommended"] == "git merge sdd/renew"
-    assert repo.sdd("claim").code == 1 and row(repo)["state"] == "claimed"
+    assert repo.sdd("claim", "--json").json["error"]["code"] == "nothing-ready"
+    assert row(repo)["state"] == "claimed"
     repo.git("merge", "-q", "sdd/renew")
     assert repo.sdd("deliver", "--all").code == 0
     assert repo.git("for-each-ref", "--format=%(refname)") == "refs/heads/main"
@@ -274,7 +275,8 @@ def test_a_pull_request_is_opened_through_gh(shop, repo, monkeypatch):
     )
     gh.chmod(0o755)
     monkeypatch.setenv("PATH", f"{gh.parent}:{os.environ['PATH']}")
-    assert "example.invalid/pull/1" in repo.sdd("deliver").err
+    done = repo.sdd("deliver")
+    assert done.code == 0 and "example.invalid/pull/1" in done.err
     got = gh.with_suffix(".got").read_text()
     assert got.startswith("pr create --base=main --head=sdd/renew") and "# Verification" in got
     assert "src/renew.py" in files(shop.remote, "sdd/renew")
@@ -290,7 +292,8 @@ def test_all_follows_dependencies_and_goes_on_past_a_failure(shop, repo):
     assert outcomes == [("broken", "failed"), ("renew", "merged"), ("after", "merged")]
     assert done.code == 1 and row(repo, "child")["state"] == "waiting"
     shop.agent(WORK)
-    assert "2 merged" in repo.sdd("deliver", "--all", "--resume").err
+    resumed = repo.sdd("deliver", "--all", "--resume")
+    assert resumed.code == 0 and "2 merged" in resumed.err
 
 
 def test_four_workers_drain_twenty_dependent_tickets_each_exactly_once(shop, repo):
@@ -304,6 +307,7 @@ def test_four_workers_drain_twenty_dependent_tickets_each_exactly_once(shop, rep
     clones = [shop.clone(f"worker-{n}") for n in range(4)]
     workers = [clone.spawn("deliver", "--all", "--json") for clone in clones]
     rows = [one for worker in workers for one in json.loads(worker.communicate()[0])["deliveries"]]
+    assert [worker.returncode for worker in workers] == [0] * 4
     assert [one for one in rows if one["outcome"] != "merged"] == []
     assert sorted(one["name"] for one in rows) == sorted(shop.runs) == sorted(names)
     merges = shop.remote.git("log", "--first-parent", "--merges", "--format=%s").splitlines()
@@ -316,7 +320,8 @@ def test_unpushed_commits_are_neither_published_nor_disturbed(shop, repo):
     shop.share()
     repo.commit({"private": "not yet"})
     before = repo.git("rev-parse", "main")
-    assert "pull when you are ready" in repo.sdd("deliver").err
+    done = repo.sdd("deliver")
+    assert done.code == 0 and "pull when you are ready" in done.err
     assert repo.git("rev-parse", "main") == before and "private" not in files(shop.remote)
 
 
@@ -374,7 +379,11 @@ def test_verify_takes_a_ticket_that_is_not_on_the_base_yet(shop, repo):
 def test_a_check_that_switches_branch_cannot_move_the_base(shop, repo):
     shop.configure(checks=["git switch main", "git no-such-command"])
     repo.git("switch", "-q", "--detach")
-    assert repo.sdd("deliver").code == 1 and "src/renew.py" not in files(repo)
+    before = repo.git("rev-parse", "main")
+    failed = repo.sdd("deliver")
+    assert failed.code == 1 and "git no-such-command" in failed.err
+    assert "`git switch main` passed" in failed.out
+    assert "src/renew.py" in files(repo, "sdd/renew") and repo.git("rev-parse", "main") == before
 
 
 @pytest.mark.parametrize(

@@ -116,7 +116,7 @@ def test_a_lost_remote_keeps_the_work_without_running_the_agent_twice(shop, repo
 def test_another_machine_takes_over_failed_work(shop, repo):
     shop.share()
     shop.agent(WORK, "sys.exit(1)")
-    repo.sdd("deliver")
+    assert repo.sdd("deliver", "--json").json["error"]["code"] == "agent-failed"
     other = shop.clone("other")
     shop.agent("write('rest', '')")
     assert other.sdd("release", "renew", "--force").code == 0 and other.sdd("deliver").code == 0

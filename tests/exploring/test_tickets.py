@@ -195,20 +195,22 @@ main()
 
 
 @pytest.mark.parametrize(
-    "step, again",
+    "step, again, ending",
     [
-        ("exploration.md", [explored(), SPLIT]),
-        ("pending.json", [SPLIT]),
-        ("renew-desk/proposal.md", []),
+        ("exploration.md", [explored(), SPLIT], "handed_off"),
+        ("pending.json", [SPLIT], "handed_off"),
+        # The journal completes the tickets, which leaves the run itself nothing to write.
+        ("renew-desk/proposal.md", [], "ticket-exists"),
     ],
 )
-def test_after_a_kill_at_any_write_resume_finishes(repo, model, monkeypatch, step, again):
+def test_after_a_kill_at_any_write_resume_finishes(repo, model, monkeypatch, step, again, ending):
     monkeypatch.setenv("KILL_AT", step)
     model.will(READ, explored(), SPLIT)
     killed = subprocess.run([sys.executable, "-c", KILLED, "new", "renew-loans"], cwd=repo.root)
     assert killed.returncode == 9
     model.script[:] = again
-    repo.sdd("new", "renew-loans", "--resume")
+    resumed = repo.sdd("new", "renew-loans", "--resume", "--json").json
+    assert (resumed.get("outcome") or resumed["error"]["code"]) == ending
     assert (terms(repo).status, terms(repo, "renew-desk").status) == ("ready", "ready")
 
 
@@ -271,7 +273,7 @@ def test_the_command_that_resumes_does_all_that_was_asked(repo, model):
 
 def test_edits_made_while_the_proposer_was_down_reach_it(repo, model):
     model.will(READ, explored(), Failure(401), proposed())
-    new(repo)
+    assert new(repo).json["error"]["code"] == "unauthorized"
     repo.write({EXPLORATION: repo.read(EXPLORATION).replace("Yes — ", "No — legal first. ")})
     assert repo.sdd("new", "renew-loans", "--resume").code == 0
     assert "legal first" in model.told() and terms(repo).status == "blocked"

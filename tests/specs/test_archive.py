@@ -252,7 +252,9 @@ def test_a_change_may_build_on_one_that_it_waits_for(repo):
     twice = requirement("Renew", "The desk SHALL renew twice.")
     repo.write(change("c", section("ADDED", RENEW)) | change("d", section("MODIFIED", twice)))
     repo.commit({"openspec/changes/d/proposal.md": ticket("status: ready\nblocked_by: [c]")})
-    assert repo.sdd("check").code == 0 and repo.sdd("archive", "d").code == 1
+    assert repo.sdd("check").code == 0
+    too_early = repo.sdd("archive", "d", "--json")
+    assert (too_early.code, too_early.json["error"]["code"]) == (1, "requirement-missing")
     archived(repo, "c")
     repo.commit()
     assert archived(repo, "d") == LOANS + twice
@@ -539,6 +541,7 @@ def test_archives_at_the_same_moment_lose_nothing(repo):
     runs = [repo.spawn("archive", name) for name in ("longer", "more", "c", "c")]
     errors = [run.communicate()[1] for run in runs]
     assert sorted(run.returncode for run in runs) == [0, 0, 0, 1], errors
+    assert sum("c is done and archived" in error for error in errors) == 1, errors
     assert repo.read(SPEC) == HEAD + borrow(28, 6) + RETURN + FINE + RENEW
 
 
