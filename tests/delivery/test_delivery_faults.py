@@ -5,11 +5,10 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
 from delivering import WORK, files, python, row, shop_fixture, worktree  # noqa: F401
-from processes import alive
+from processes import alive, eventually
 
 HANG = (
     "child = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(99)'])",
@@ -31,14 +30,6 @@ def dying(cwd, *args, **options):
 git.attempt = dying
 main("deliver", "renew")
 """
-
-
-def eventually(condition):
-    for _ in range(1200):
-        if condition():
-            return True
-        time.sleep(0.05)
-    return False
 
 
 @pytest.mark.parametrize("agent", ["claude", "opencode", ["./absent.sh"]])
@@ -89,6 +80,7 @@ def test_a_signal_leaves_the_work_and_no_process(shop, repo, name):
     assert any(path.endswith("-renew/exploration.md") for path in files(repo))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "step",
     ["push,claims", "worktree add", "--no-skip-worktree", "commit -q,Archive", "push,heads/main"],

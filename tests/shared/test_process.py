@@ -2,10 +2,9 @@
 
 import subprocess
 import sys
-import time
 
 import pytest
-from processes import alive
+from processes import alive, eventually
 
 from sdd.process import spawn
 
@@ -51,10 +50,7 @@ def test_killing_sdd_ends_the_program_too():
     with subprocess.Popen([sys.executable, "-c", OWNER], stdout=subprocess.PIPE) as owner:
         pids = owner.stdout.readline().split()
         owner.kill()
-    for _ in range(600):
-        if any(map(alive, pids)):
-            time.sleep(0.05)
-    assert len(pids) == 4 and not any(map(alive, pids))
+    assert len(pids) == 4 and eventually(lambda: not any(map(alive, pids)))
 
 
 def test_a_missing_program_is_the_usual_error(tmp_path):

@@ -9,6 +9,7 @@ import pytest
 from conftest import ticket
 
 PYTHON = f'"{sys.executable}"'
+NO_SITE = "-S"  # Python starts sooner if it doesn't look for installed packages.
 FOLDER = "openspec/changes/renew"
 SPEC = (
     "## ADDED Requirements\n\n### Requirement: {0}\nThe system SHALL allow {0}.\n\n"
@@ -16,6 +17,7 @@ SPEC = (
 )
 PASSES = "git --version"
 WORK = "write(f'src/{name}.py', 'DAYS = 14\\n')"
+# The start of the agent's script: it logs the run, and defines what a test's own lines may use.
 PRELUDE = """
 import os, pathlib, subprocess, sys, time
 name, brief = os.environ["SDD_CHANGE"], sys.stdin.buffer.read().decode()
@@ -37,29 +39,41 @@ def git(*args, cwd="."):
 
 
 class Shop:
-    """A repository with a ready ticket, `renew`, and a script for an agent."""
+    """A repository with a ready ticket, `renew`, and a script for an agent.
+
+    `outside` is the folder that holds the script, what it logs, the remote and the clones.
+    """
 
     def __init__(self, repo, outside):
-        self.repo, self.outside = repo, outside
-        self.settings = {"agent": [sys.executable, str(outside / "agent.py")], "checks": [PASSES]}
+        self.repo = repo
+        self.outside = outside
+        agent = [sys.executable, NO_SITE, str(outside / "agent.py")]
+        self.settings = {"agent": agent, "checks": [PASSES]}
         self.agent(WORK)
-        repo.write({"openspec/changes/renew/proposal.md": ticket()})
+        repo.write({f"{FOLDER}/proposal.md": ticket()})
         self.configure()
 
     def agent(self, *lines):
+        """From now on, the agent runs these lines of Python."""
         (self.outside / "agent.py").write_text("\n".join([PRELUDE, *lines]))
 
     def configure(self, **settings):
+        """Commit these settings under `sdd.delivery`, on top of the earlier ones."""
         self.settings |= settings
-        config = {"context": "A lending library.", "rules": {"apply": ["Keep functions short."]}}
-        text = json.dumps(config | {"sdd": {"delivery": self.settings}})
-        self.repo.commit({"openspec/config.yaml": text})
+        config = {
+            "context": "A lending library.",
+            "rules": {"apply": ["Keep functions short."]},
+            "sdd": {"delivery": self.settings},
+        }
+        self.repo.commit({"openspec/config.yaml": json.dumps(config)})
 
     def ticket(self, name, front="", more=""):
+        """Commit a ready ticket, with extra front matter and extra text at its end."""
         text = ticket(f"status: ready\n{front}".strip()) + more
         self.repo.commit({f"openspec/changes/{name}/proposal.md": text})
 
     def share(self):
+        """Push to a new bare repository, `remote`, through which delivery works from now on."""
         self.configure(remote="origin")
         self.remote = self.repo.at(self.outside / "remote.git")
         self.remote.git("init", "-q", "--bare", "-b", "main")
@@ -73,11 +87,15 @@ class Shop:
 
     @property
     def runs(self):
-        file = self.outside / "runs"
-        return file.read_text().split() if file.exists() else []
+        """The name of the change, for each time that the agent has run."""
+        log = self.outside / "runs"
+        if not log.exists():
+            return []
+        return log.read_text().split()
 
     @property
     def brief(self):
+        """What the agent was told on its last run."""
         return (self.outside / "brief").read_bytes().decode()
 
 
@@ -88,18 +106,32 @@ def shop_fixture(repo, tmp_path):
 
 def python(code):
     """A check that runs one line of Python."""
-    return f'{PYTHON} -c "{code}"'
+    return f'{PYTHON} {NO_SITE} -c "{code}"'
 
 
 def row(repo, name="renew"):
-    return next(row for row in repo.sdd("list", "--json").json["changes"] if row["name"] == name)
+    """A change's row on the board."""
+    rows = repo.sdd("list", "--json").json["changes"]
+    return next(row for row in rows if row["name"] == name)
 
 
 def files(repo, revision="main"):
+    """The paths in a commit."""
     return repo.git("ls-tree", "-r", "--name-only", revision).split("\n")
 
 
 def worktree(repo, branch="sdd/renew"):
-    return repo.at(
-        Path(repo.git("for-each-ref", "--format=%(worktreepath)", f"refs/heads/{branch}"))
-    )
+    """The folder in which a branch is checked out."""
+    path = repo.git("for-each-ref", "--format=%(worktreepath)", f"refs/heads/{branch}")
+    return repo.at(Path(path))
+
+
+def meanwhile(repo, path, text):
+    """A line for the agent that commits to the base while it works."""
+    root = str(repo.root)
+    statements = [
+        f"write({str(repo.root / path)!r}, {text!r})",
+        f"git('add', {path!r}, cwd={root!r})",
+        f"git('commit', '-m', 'Meanwhile', cwd={root!r})",
+    ]
+    return "; ".join(statements)

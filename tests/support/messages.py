@@ -7,8 +7,12 @@ to one of those.
 import json
 import threading
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+
+POLL_SECONDS = 0.01  # How long closing a server can take.
+MAX_CACHE_MARKERS = 4
 
 
 def say(text):
@@ -37,17 +41,26 @@ class Failure:
     headers: dict = field(default_factory=dict)
 
 
+class _SignedTurn(NamedTuple):
+    """A turn of the model's, and all that came before it. Neither may come back edited."""
+
+    context: list
+    blocks: list
+
+
 class Server:
     """`requests` has every body received; `violations` has why any was refused."""
 
     def __init__(self, strict=True):
-        self.script, self.requests, self.violations = [], [], []
         self.strict = strict
-        self._signed = {}
+        self.script = []
+        self.requests = []
+        self.violations = []
+        self._turns_by_signature = {}
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.owner = self
         self.url = f"http://127.0.0.1:{self._http.server_port}"
-        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
+        threading.Thread(target=self._http.serve_forever, args=(POLL_SECONDS,), daemon=True).start()
 
     def close(self):
         self._http.shutdown()
@@ -58,85 +71,120 @@ class Server:
 
     def told(self, request=-1):
         """All the text, tool results included, that a request added after the model's last turn."""
-        messages = self.requests[request]["messages"]
-        last = max((n for n, m in enumerate(messages) if m["role"] == "assistant"), default=-1)
-        return "\n".join(_text(message["content"]) for message in messages[last + 1 :])
+        return "\n".join(_text(message["content"]) for message in self._added_by(request))
 
     def results(self, request=-1):
-        messages = self.requests[request]["messages"]
-        last = max(n for n, m in enumerate(messages) if m["role"] == "assistant")
-        return [b for b in _blocks(messages[last + 1]) if b["type"] == "tool_result"]
+        """The results that a request gave for the tool calls of the model's last turn."""
+        return _of_type("tool_result", _blocks(self._added_by(request)[0]))
+
+    def _added_by(self, request):
+        added = []
+        for message in self.requests[request]["messages"]:
+            if message["role"] == "assistant":
+                added.clear()
+            else:
+                added.append(message)
+        return added
 
     def answer(self, body):
+        """The next step of the script, as a `Failure` or a complete `Reply`."""
         self.requests.append(body)
-        if violation := self.strict and next(self._violations(body), ""):
-            self.violations.append(violation)
-            return Failure(400, "invalid_request_error", violation)
+        if self.strict:
+            violation = _bad_setting(body) or _bad_order(body) or self._edit_of_history(body)
+            if violation:
+                return self._refuse(violation)
         if not self.script:
-            self.violations.append("the script ran out")
-            return Failure(400, "invalid_request_error", "the script ran out")
+            return self._refuse("the script ran out")
         step = self.script.pop(0)
-        step = step(body) if callable(step) else step
+        if callable(step):
+            step = step(body)
         if isinstance(step, Failure):
             return step
-        reply = step if isinstance(step, Reply) else Reply(step)
-        signature = f"signature-{len(self.requests)}"
-        blocks = [{"type": "thinking", "thinking": "", "signature": signature}]
-        for number, block in enumerate(reply.blocks):
-            used = block["type"] == "tool_use"
-            blocks.append(block | {"id": f"toolu_{len(self.requests)}_{number}"} if used else block)
-        self._signed[signature] = (_context(body, len(body["messages"])), blocks)
-        stop = "tool_use" if any(block["type"] == "tool_use" for block in blocks) else "end_turn"
-        return Reply(blocks, reply.stop or stop, reply.fault, reply.input_tokens)
+        if not isinstance(step, Reply):
+            step = Reply(step)
+        return self._complete(step, body)
 
-    def _violations(self, body):
-        messages = body["messages"]
-        if body.get("tool_choice", {}).get("type") in ("any", "tool"):
-            yield "forced tool choice"
-        if {"temperature", "top_p", "top_k"} & body.keys():
-            yield "sampling parameters"
-        if body.get("thinking", {}).get("type") in ("disabled", "enabled"):
-            yield "thinking can't be switched or budgeted"
-        if json.dumps(body).count('"cache_control": {') > 4:
-            yield "more than four cache markers"
-        if messages[0]["role"] != "user" or messages[-1]["role"] == "assistant":
-            yield "the conversation must start with the user and not end in a prefill"
-        pending = []
-        for at, message in enumerate(messages):
+    def _refuse(self, violation):
+        self.violations.append(violation)
+        return Failure(400, "invalid_request_error", violation)
+
+    def _complete(self, reply, body):
+        """Add what a script leaves out: signed thinking, the ids of calls, and why it stopped."""
+        turn = len(self.requests)
+        signature = f"signature-{turn}"
+        blocks = [{"type": "thinking", "thinking": "", "signature": signature}]
+        stop = "end_turn"
+        for number, block in enumerate(reply.blocks):
+            if block["type"] == "tool_use":
+                block = block | {"id": f"toolu_{turn}_{number}"}
+                stop = "tool_use"
+            blocks.append(block)
+        context = _context(body, len(body["messages"]))
+        self._turns_by_signature[signature] = _SignedTurn(context, blocks)
+        return replace(reply, blocks=blocks, stop=reply.stop or stop)
+
+    def _edit_of_history(self, body):
+        for position, message in enumerate(body["messages"]):
+            if message["role"] != "assistant":
+                continue
             blocks = _blocks(message)
-            if not blocks or any(b["type"] == "text" and not b["text"].strip() for b in blocks):
-                yield "empty content"
-            answered = [b["tool_use_id"] for b in blocks if b["type"] == "tool_result"]
-            if sorted(answered) != sorted(pending):
-                yield "orphan tool use or tool result"
-            if any(block["type"] != "tool_result" for block in blocks[: len(answered)]):
-                yield "tool results must come first"
-            pending = [block["id"] for block in blocks if block["type"] == "tool_use"]
-            if message["role"] == "assistant" and blocks:
-                signed = self._signed.get(blocks[0].get("signature"))
-                if not signed or signed[0] != _context(body, at):
-                    yield "edited history"
-                elif any(block not in signed[1] for block in _unmarked(blocks)):
-                    yield "edited turn"
+            signed = self._turns_by_signature.get(blocks[0].get("signature"))
+            if not signed or signed.context != _context(body, position):
+                return "edited history"
+            if any(block not in signed.blocks for block in _without_cache_markers(blocks)):
+                return "edited turn"
+        return ""
+
+
+def _bad_setting(body):
+    if body.get("tool_choice", {}).get("type") in ("any", "tool"):
+        return "forced tool choice"
+    if {"temperature", "top_p", "top_k"} & body.keys():
+        return "sampling parameters"
+    if body.get("thinking", {}).get("type") in ("disabled", "enabled"):
+        return "thinking can't be switched or budgeted"
+    if json.dumps(body).count('"cache_control": {') > MAX_CACHE_MARKERS:
+        return "more than four cache markers"
+    return ""
+
+
+def _bad_order(body):
+    messages = body["messages"]
+    if messages[0]["role"] != "user" or messages[-1]["role"] == "assistant":
+        return "the conversation must start with the user and not end in a prefill"
+    unanswered = []
+    for message in messages:
+        blocks = _blocks(message)
+        if not blocks or any(not block["text"].strip() for block in _of_type("text", blocks)):
+            return "empty content"
+        results = _of_type("tool_result", blocks)
+        if sorted(result["tool_use_id"] for result in results) != sorted(unanswered):
+            return "orphan tool use or tool result"
+        if blocks[: len(results)] != results:
+            return "tool results must come first"
+        unanswered = [block["id"] for block in _of_type("tool_use", blocks)]
+    return ""
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.path.partition("?")[0] != "/v1/messages":
-            return self.send_error(404)
+            self.send_error(404)
+            return
         reply = self.server.owner.answer(body)
         if isinstance(reply, Failure):
-            error = {"type": "error", "error": {"type": reply.kind, "message": reply.message}}
-            return self._send(reply.status, "application/json", json.dumps(error), reply.headers)
-        events = "".join(
-            f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in _events(body, reply)
-        )
-        return self._send(200, "text/event-stream", events, {})
+            error = json.dumps(_error(reply.kind, reply.message))
+            self._send(reply.status, "application/json", error, reply.headers)
+            return
+        stream = ""
+        for event in _events(body["model"], reply):
+            stream += f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
+        self._send(200, "text/event-stream", stream, {})
 
-    def _send(self, status, kind, text, headers):
+    def _send(self, status, content_type, text, headers):
         self.send_response(status)
-        for name, value in {"Content-Type": kind, **headers}.items():
+        for name, value in {"Content-Type": content_type, **headers}.items():
             self.send_header(name, value)
         with suppress(ConnectionError):  # An interrupted client has hung up.
             self.end_headers()
@@ -146,42 +194,65 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def _events(body, reply):
+def _events(model, reply):
+    """A reply as a stream. A fault ends it after the first piece of a text or a tool call."""
     usage = {"input_tokens": reply.input_tokens, "cache_read_input_tokens": 7, "output_tokens": 1}
-    message = {"id": "msg_" + reply.blocks[0]["signature"], "type": "message", "role": "assistant"}
-    message |= {"model": body["model"], "content": [], "stop_reason": None, "usage": usage}
+    message = {
+        "id": "msg_" + reply.blocks[0]["signature"],
+        "type": "message",
+        "role": "assistant",
+        "model": model,
+        "content": [],
+        "stop_reason": None,
+        "usage": usage,
+    }
     yield {"type": "message_start", "message": message}
     for index, block in enumerate(reply.blocks):
-        key, empty, kind, name = {
-            "thinking": ("signature", "", "signature_delta", "signature"),
-            "text": ("text", "", "text_delta", "text"),
-            "tool_use": ("input", {}, "input_json_delta", "partial_json"),
-        }[block["type"]]
-        yield {"type": "content_block_start", "index": index, "content_block": block | {key: empty}}
-        whole = json.dumps(block[key]) if key == "input" else block[key]
-        middle = len(whole) if key == "signature" else len(whole) // 2
-        for part in filter(None, (whole[:middle], whole[middle:])):
-            yield {
-                "type": "content_block_delta",
-                "index": index,
-                "delta": {"type": kind, name: part},
-            }
-            if reply.fault and key != "signature":
+        opening, deltas = _in_pieces(block)
+        yield {"type": "content_block_start", "index": index, "content_block": opening}
+        for delta in deltas:
+            yield {"type": "content_block_delta", "index": index, "delta": delta}
+            if reply.fault and block["type"] != "thinking":
                 if reply.fault == "error":
-                    yield {
-                        "type": "error",
-                        "error": {"type": "overloaded_error", "message": "Busy"},
-                    }
+                    yield _error("overloaded_error", "Busy")
                 return
         yield {"type": "content_block_stop", "index": index}
-    delta = {"stop_reason": reply.stop, "stop_sequence": None}
-    yield {"type": "message_delta", "delta": delta, "usage": {"output_tokens": 20}}
+    ending = {"stop_reason": reply.stop, "stop_sequence": None}
+    yield {"type": "message_delta", "delta": ending, "usage": {"output_tokens": 20}}
     yield {"type": "message_stop"}
+
+
+def _in_pieces(block):
+    """A block with its content taken out, and the deltas that put it back."""
+    if block["type"] == "thinking":
+        deltas = [{"type": "signature_delta", "signature": block["signature"]}]
+        return block | {"signature": ""}, deltas
+    if block["type"] == "text":
+        deltas = [{"type": "text_delta", "text": half} for half in _halves(block["text"])]
+        return block | {"text": ""}, deltas
+    halves = _halves(json.dumps(block["input"]))
+    deltas = [{"type": "input_json_delta", "partial_json": half} for half in halves]
+    return block | {"input": {}}, deltas
+
+
+def _halves(text):
+    middle = len(text) // 2
+    return [half for half in (text[:middle], text[middle:]) if half]
+
+
+def _error(kind, message):
+    return {"type": "error", "error": {"type": kind, "message": message}}
 
 
 def _blocks(message):
     content = message["content"]
-    return [say(content)] if isinstance(content, str) else content
+    if isinstance(content, str):
+        return [say(content)]
+    return content
+
+
+def _of_type(kind, blocks):
+    return [block for block in blocks if block["type"] == kind]
 
 
 def _text(content):
@@ -190,11 +261,16 @@ def _text(content):
     return "\n".join(block.get("text") or _text(block.get("content", "")) for block in content)
 
 
-def _unmarked(value):
+def _context(body, message_count):
+    """All that the model had been given when it answered this many messages."""
+    given = [body.get("system"), body.get("tools"), body["messages"][:message_count]]
+    return _without_cache_markers(given)
+
+
+def _without_cache_markers(value):
+    if isinstance(value, list):
+        return [_without_cache_markers(item) for item in value]
     if isinstance(value, dict):
-        return {key: _unmarked(inner) for key, inner in value.items() if key != "cache_control"}
-    return [_unmarked(inner) for inner in value] if isinstance(value, list) else value
-
-
-def _context(body, count):
-    return _unmarked([body.get("system"), body.get("tools"), body["messages"][:count]])
+        keys = [key for key in value if key != "cache_control"]
+        return {key: _without_cache_markers(value[key]) for key in keys}
+    return value

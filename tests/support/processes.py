@@ -1,5 +1,7 @@
 """Looking at the processes that a test started."""
 
+import time
+
 import psutil
 
 
@@ -8,3 +10,13 @@ def alive(pid):
         return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def eventually(condition, seconds=60):
+    """Whether a condition comes true in time. The limit is generous, for a busy machine."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.02)
+    return True

@@ -17,18 +17,27 @@ QUIET = (
 
 
 class Cli:
+    """The scripted model, as one client sees it."""
+
     def __init__(self, name, model):
-        self.name, self.model, self.prefix = name, model, PREFIX[name]
+        self.name = name
+        self.model = model
+        self.prefix = PREFIX[name]
 
     def will(self, *steps):
         """Script these steps, with our tools under the names that this client gives them."""
         for step in steps:
-            named = [b | {"name": self.prefix + b["name"]} if "name" in b else b for b in step]
-            self.model.will(named)
+            self.model.will([self._with_prefix(block) for block in step])
             if self.name == "opencode" and step[0].get("name", "").startswith("submit"):
                 self.model.will([say("Done.")])  # Nothing can stop it before a closing remark.
 
+    def _with_prefix(self, block):
+        if block["type"] != "tool_use":
+            return block
+        return block | {"name": self.prefix + block["name"]}
+
     def offered(self, request):
+        """The tools that a request offers the model, under our names for them."""
         names = {tool["name"].removeprefix(self.prefix) for tool in request.get("tools", [])}
         return names - {"DeferredToolPlaceholder"}  # Claude Code's own, which does nothing.
 

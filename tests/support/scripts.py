@@ -39,8 +39,11 @@ READ = [call("read", path="src/loans.py")]
 
 
 def explored(**changed):
+    """A step that submits EXPLORATION, with these fields changed."""
     return [call("submit_exploration", **EXPLORATION | changed)]
 
 
 def proposed(*others, **changed):
-    return [call("submit_tickets", tickets=[TICKET | changed, *(TICKET | o for o in others)])]
+    """A step that submits TICKET with these fields changed, then a variant for each of `others`."""
+    tickets = [TICKET | fields for fields in (changed, *others)]
+    return [call("submit_tickets", tickets=tickets)]

@@ -10,7 +10,8 @@ HEAD = (
 
 
 def requirement(name, statement="", scenarios=("Basic",)):
-    text = f"\n### Requirement: {name}\n{statement or f'The desk SHALL handle {name}.'}\n"
+    statement = statement or f"The desk SHALL handle {name}."
+    text = f"\n### Requirement: {name}\n{statement}\n"
     for title in scenarios:
         text += f"\n#### Scenario: {title}\n- **WHEN** it is {title}\n- **THEN** it is handled\n"
     return text
@@ -26,11 +27,14 @@ def section(kind, *requirements):
 
 
 def renamed(*pairs):
-    lines = (f"\n- FROM: `### Requirement: {a}`\n- TO: `### Requirement: {b}`\n" for a, b in pairs)
-    return section("RENAMED", *lines)
+    entries = []
+    for old, new in pairs:
+        entries.append(f"\n- FROM: `### Requirement: {old}`\n- TO: `### Requirement: {new}`\n")
+    return section("RENAMED", *entries)
 
 
 def change(name, delta, capability="loans"):
+    """The files of a change that has a ready ticket and one delta."""
     return {
         f"openspec/changes/{name}/proposal.md": ticket(),
         f"openspec/changes/{name}/specs/{capability}/spec.md": delta,
@@ -39,8 +43,8 @@ def change(name, delta, capability="loans"):
 
 def files(repo):
     """Every file under openspec/, with its bytes."""
-    found = (repo.root / "openspec").rglob("*")
-    return {path.relative_to(repo.root): path.read_bytes() for path in found if path.is_file()}
+    paths = (repo.root / "openspec").rglob("*")
+    return {path.relative_to(repo.root): path.read_bytes() for path in paths if path.is_file()}
 
 
 RETURN = requirement("Return", scenarios=("On time", "Late"))
