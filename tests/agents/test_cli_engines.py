@@ -7,14 +7,11 @@ import sys
 import time
 from pathlib import Path
 
-import httpx2
 import psutil
 import pytest
 from scripts import READ, explored, proposed
 
-from sdd.agents import serve
 from sdd.agents.engines import headless
-from sdd.agents.engines.claude import available
 
 FAKE_AGENT = Path(__file__).parents[1] / "support" / "fake_agent.py"
 INIT = {"subtype": "init", "model": "m", "mcp_servers": [{"name": "sdd", "status": "connected"}]}
@@ -44,7 +41,7 @@ def fake(tmp_path, monkeypatch):
 
     def install(name, *runs):
         (folder / "plan").write_text(json.dumps(runs))
-        line = f'"{sys.executable}" "{FAKE_AGENT}" "{folder}/plan"'
+        line = f'"{sys.executable}" -S "{FAKE_AGENT}" "{folder}/plan"'
         if sys.platform == "win32":
             (folder / f"{name}.cmd").write_text(f"@{line} %*\n")
         else:
@@ -138,12 +135,12 @@ def test_a_message_that_never_reached_the_model_is_sent_on_resume(repo, fake):
 
 
 @pytest.mark.parametrize(
-    ("status", "answer"), [({"loggedIn": True}, True), ({"loggedIn": False}, False), ("?", False)]
+    ("status", "engine"),
+    [({"loggedIn": True}, "claude"), ({"loggedIn": False}, "survey"), ("?", "survey")],
 )
-def test_auto_takes_claude_only_when_it_is_logged_in(fake, status, answer):
-    assert not available()
-    fake("claude", [status])
-    assert available() is answer
+def test_auto_takes_claude_only_when_it_is_logged_in(repo, fake, status, engine):
+    fake("claude", [status], run("claude", READ, explored()))
+    assert repo.sdd("explore", "renew loans", "--json").json["usage"]["engine"] == engine
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
@@ -159,10 +156,8 @@ def test_ctrl_c_ends_the_program_and_its_children(repo, fake):
     assert not [one for one in started if one.is_running() and one.status() != "zombie"]
 
 
-def test_the_loopback_server_answers_only_at_its_secret_path():
-    body = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
-    headers = {"Accept": "application/json, text/event-stream"}
-    with serve.on_loopback(serve.server(list, None, None)) as url:
-        guess = url.rpartition("/")[0] + "/mcp"
-        codes = [httpx2.post(to, json=body, headers=headers).status_code for to in (url, guess)]
-    assert codes == [200, 404]
+def test_the_loopback_server_answers_only_at_its_secret_path(repo, fake):
+    folder = fake("claude", run("claude", "guess the path", READ, explored()))
+    assert repo.sdd("explore", "renew loans", "--engine", "claude").code == 0
+    (record,) = logged(folder)
+    assert record["answers"][0]["tools"] and record["status of guess"] == 404

@@ -3,7 +3,6 @@
 import signal
 import sys
 import threading
-import time
 
 import pytest
 from messages import Failure, Reply, call, say
@@ -131,11 +130,19 @@ def test_there_may_be_nothing_to_resume(repo):
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 def test_ctrl_c_exits_130_and_the_run_resumes(repo, model):
     asked = threading.Event()
-    model.will(READ, lambda request: (asked.set(), time.sleep(2), READ)[-1], explored())
+    interrupted = threading.Event()
+
+    def answer_too_late(request):
+        asked.set()
+        interrupted.wait(120)
+        return READ
+
+    model.will(READ, answer_too_late, explored())
     process = repo.spawn("explore", "renew", "--change", "c")
     assert asked.wait(120)
     process.send_signal(signal.SIGINT)
     _, err = process.communicate()
+    interrupted.set()
     assert process.returncode == 130 and "--resume" in err and "Traceback" not in err
     assert repo.git("status", "--porcelain") == ""
     assert repo.sdd("explore", "--resume", "--json").json["artifacts"] == [SAVED]

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 from conftest import LOANS, ticket
 
+import sdd
 from sdd import disk
 from sdd.codebase.outline import definitions
-from sdd.exploring.survey import survey
 
 RENEWALS = "def renew(loan):\n    return extend(loan)\n"
 
@@ -61,7 +61,7 @@ def test_json_is_best_first_and_takes_a_limit_and_stdin(repo):
 def test_the_best_lines_are_found_deep_in_a_long_file(repo):
     filler = "".join(f"def step{n}():\n    return {n}\n\n\n" for n in range(100))
     repo.write({"src/desk.py": filler + RENEWALS + filler})
-    (span,) = survey("renewing", directory=repo.root).files[0].lines
+    (span,) = sdd.survey("renewing", directory=repo.root).files[0].lines
     assert span.start <= 401 < span.end <= span.start + 30
 
 
@@ -215,19 +215,19 @@ def test_an_updated_index_ranks_exactly_as_a_new_one(repo):
         repo.commit({name: "def {}(): {}\n".format(*chance.sample(words, 2))}, chance.choice(words))
         if step % 3 == 2:
             repo.git("checkout", "-q", "HEAD~2")
-        updated = survey("renew a loan", directory=repo.root)
+        updated = sdd.survey("renew a loan", directory=repo.root)
     index_file(repo).unlink()
-    assert survey("renew a loan", directory=repo.root) == updated
+    assert sdd.survey("renew a loan", directory=repo.root) == updated
 
 
 def test_a_branch_switch_costs_only_the_files_that_differ(repo):
     repo.commit({"src/fines.py": "RATE = 25\n"})
     backdate(repo)
     repo.git("update-index", "--refresh")
-    survey("loan", directory=repo.root)
+    sdd.survey("loan", directory=repo.root)
     repo.git("checkout", "-q", "HEAD~")
     calls = []
-    survey("loan", directory=repo.root, progress=lambda *call: calls.append(call))
+    sdd.survey("loan", directory=repo.root, progress=lambda *call: calls.append(call))
     assert calls == [(1, 1)]
 
 

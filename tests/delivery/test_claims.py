@@ -14,6 +14,7 @@ def race(repos, *args):
     return [json.loads(racer.communicate()[0]) for racer in racers]
 
 
+@pytest.mark.slow
 def test_eight_clones_race_for_one_ticket_and_one_wins(shop):
     shop.share()
     answers = race([shop.clone(f"clone-{n}") for n in range(8)], "renew")

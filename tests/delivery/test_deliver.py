@@ -296,6 +296,7 @@ def test_all_follows_dependencies_and_goes_on_past_a_failure(shop, repo):
     assert resumed.code == 0 and "2 merged" in resumed.err
 
 
+@pytest.mark.slow
 def test_four_workers_drain_twenty_dependent_tickets_each_exactly_once(shop, repo):
     names = ["renew", *(f"step-{n}" for n in range(1, 20))]
     for n, name in enumerate(names):

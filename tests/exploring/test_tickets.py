@@ -194,6 +194,7 @@ main()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "step, again, ending",
     [
