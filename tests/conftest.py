@@ -16,6 +16,9 @@ from messages import Server
 
 from sdd.cli.main import run
 
+pytest_plugins = ["delivering", "real_clients"]  # For their fixtures, `shop` and `cli`.
+pytest.register_assert_rewrite("archiving", "surveying")
+
 # A shell's background job ignores Ctrl-C, and so would every process that a test starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # As the program does. With the SDKs loaded, each search for cycles is slow.

@@ -10,7 +10,6 @@ import threading
 import psutil
 import pytest
 from messages import Failure, call, say
-from real_clients import cli_fixture  # noqa: F401
 from scripts import EXPLORATION, READ, explored, proposed
 
 pytestmark = pytest.mark.clients

@@ -1,7 +1,7 @@
 """A risky change waits for a second check, which is bound to its diff."""
 
 import pytest
-from delivering import FOLDER, SPEC, WORK, files, python, row, shop_fixture, worktree  # noqa: F401
+from delivering import FOLDER, SPEC, WORK, files, python, row, worktree
 
 ELEVEN = "for n in range(11): write(f'gen/{n}.py', 'x')"
 

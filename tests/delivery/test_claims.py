@@ -6,7 +6,7 @@ import time
 
 import pytest
 from conftest import ticket
-from delivering import row, shop_fixture  # noqa: F401
+from delivering import row
 
 
 def race(repos, *args):

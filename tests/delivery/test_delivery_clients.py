@@ -1,9 +1,8 @@
 """The presets, with the real Claude Code and OpenCode against the scripted model."""
 
 import pytest
-from delivering import files, shop_fixture, worktree  # noqa: F401
+from delivering import files, worktree
 from messages import call, say
-from real_clients import cli_fixture  # noqa: F401
 
 pytestmark = pytest.mark.clients
 CHECK = "python --version && python check.py"

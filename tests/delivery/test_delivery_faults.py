@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from delivering import WORK, files, python, row, shop_fixture, worktree  # noqa: F401
+from delivering import WORK, files, python, row, worktree
 from processes import alive, eventually
 
 HANG = (

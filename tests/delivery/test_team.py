@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from delivering import WORK, files, python, row, shop_fixture  # noqa: F401
+from delivering import WORK, files, python, row
 from messages import call
 
 FOLDER = "openspec/changes/renew"
