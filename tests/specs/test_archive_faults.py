@@ -5,9 +5,12 @@ import shutil
 import subprocess
 import sys
 
+import disk_faults
 import pytest
 from archiving import LONGER, MORE, PURPOSE, RENEW, archived, refused
 from spec_texts import FINE, HEAD, LOANS, RETURN, SPEC, borrow, change, files, renamed, section
+
+ARCHIVE = ("archive", "c", "--accept", "old")
 
 
 @pytest.fixture
@@ -16,33 +19,29 @@ def repo(repo):
     return repo
 
 
-# Stops the process, or fails the call, at the nth thing that changes the disk.
-SABOTAGE = """
-import os, sys
-from sdd.cli.main import run
-import sdd.specs.archive
-how, left = sys.argv[1], int(sys.argv[2])
-def sabotaged(real):
-    def call(*args, **options):
-        global left
-        left -= 1
-        if left == 0 and how == "kill":
-            os._exit(9)
-        if left == 0 or (left < 0 and how == "keep failing"):
-            raise OSError(28, "No space left on device")
-        return real(*args, **options)
-    return call
-for name in ("fsync", "replace", "rename", "rmdir"):
-    setattr(os, name, sabotaged(getattr(os, name)))
-if how == "kill":
-    os.unlink = sabotaged(os.unlink)
-code = run(["archive", "c", "--accept", "old"])
-os._exit(code if left <= 0 else 77)
-"""
+def archive_with_fault(repo, how, step):
+    """The exit code of an archive that meets this fault, or None if it ends before that step."""
+    if how == "kill":
+        argv = [sys.executable, disk_faults.__file__, str(step), *ARCHIVE]
+        killed = subprocess.run(argv, cwd=repo.root, capture_output=True, text=True)
+        if killed.returncode == disk_faults.NEVER_STRUCK:
+            return None
+        assert killed.returncode == disk_faults.KILLED, killed.stderr
+        return killed.returncode
+    fault = disk_faults.Fault(how, step)
+    with pytest.MonkeyPatch.context() as patch:
+        for name in disk_faults.WRITES:
+            patch.setattr(os, name, fault.around(getattr(os, name)))
+        result = repo.sdd(*ARCHIVE)
+    if not fault.struck:
+        return None
+    assert result.code == 0 or "No space left" in result.err
+    return result.code
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("how", ["kill", "fail", "keep failing"])
+@pytest.mark.parametrize(
+    "how", [pytest.param("kill", marks=pytest.mark.slow), "fail", "keep failing"]
+)
 def test_after_a_stop_at_any_step_nothing_is_lost_and_the_next_run_finishes(repo, how):
     delta = renamed(("Fine", "Fines")) + section("REMOVED", RETURN) + section("ADDED", RENEW)
     repo.commit(
@@ -51,21 +50,20 @@ def test_after_a_stop_at_any_step_nothing_is_lost_and_the_next_run_finishes(repo
         | change("c", PURPOSE + section("ADDED", RENEW), "holds")
         | change("c", section("REMOVED", FINE), "old")
     )
-    before, pristine = files(repo), shutil.copytree(repo.root / "openspec", repo.root / "pristine")
+    before = files(repo)
+    pristine = shutil.copytree(repo.root / "openspec", repo.root / "pristine")
     archived(repo, "c", "--accept", "old")
     after = files(repo)
     for step in range(1, 50):
         shutil.rmtree(repo.root / "openspec")
         shutil.copytree(pristine, repo.root / "openspec")
-        argv = [sys.executable, "-c", SABOTAGE, how, str(step)]
-        stopped = subprocess.run(argv, cwd=repo.root, capture_output=True, text=True)
-        assert "Traceback" not in stopped.stderr
-        if stopped.returncode == 77:
+        code = archive_with_fault(repo, how, step)
+        if code is None:
             break
-        if how == "fail":
-            assert files(repo) == (before if stopped.returncode else after), step
-        if stopped.returncode:
-            assert repo.sdd("archive", "c", "--accept", "old").code == 0, step
+        if code != 0:
+            if how == "fail":
+                assert files(repo) == before, step
+            assert repo.sdd(*ARCHIVE).code == 0, step
         assert files(repo) == after, step
     assert 8 < step < 49
 
