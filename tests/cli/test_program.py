@@ -56,7 +56,7 @@ def test_offline_commands_import_no_sdk(repo):
     argv = [sys.executable, "-c", RUN_WITHOUT_SDKS, *commands]
     done = subprocess.run(argv, cwd=repo.root, capture_output=True)
     assert done.returncode == 0, done.stderr
-    assert b"Would archive c" in done.stdout
+    assert b"Would archive c" in done.stderr
 
 
 def test_wrong_usage_under_json_is_one_document(folder):
