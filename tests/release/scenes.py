@@ -71,7 +71,7 @@ def correcting_the_model(shop, model):
     repo = shop.repo
     cut_off = Reply([say("The due da")], stop="max_tokens")
     model.will(cut_off, [call("shell")], READ, READ, [say("That is all.")], Failure(401))
-    repo.sdd("explore", TOPIC, "--change", "renew-loans")
+    assert repo.sdd("explore", TOPIC, "--change", "renew-loans").code == 3
     model.will(*[explored(areas=[UNREAD])] * 4)
     found = succeed(repo, "explore", "--resume")
     assert "**Unverified:**" in found["detailed_report"]
@@ -92,7 +92,7 @@ def correcting_the_model(shop, model):
 def talking_and_resuming(shop, model):
     repo = shop.repo
     model.will(READ, [say("Should fines stop?")], Failure(401))
-    repo.sdd("new", "renew-loans", TOPIC, "-i", stdin="No new table\n")
+    assert repo.sdd("new", "renew-loans", TOPIC, "-i", stdin="No new table\n").code == 3
     assert "The person is here to think this through" in model.told(0)
 
     repo.commit({"src/loans.py": CHANGED_LOANS})
