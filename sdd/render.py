@@ -23,13 +23,13 @@ class Templates:
 
     def render(self, name: str, /, **values: Any) -> str:
         try:
-            return self.check(name).render(values).strip() + "\n"
+            return self.load(name).render(values).strip() + "\n"
         except SddError:
             raise
         except Exception as error:  # An override is a small program, and can raise anything.
             raise _broken(name, error) from None
 
-    def check(self, name: str) -> jinja2.Template:
+    def load(self, name: str) -> jinja2.Template:
         """Call it early to fail on a template that doesn't compile before any token is spent."""
         environment = self._plain
         if name.startswith("documents/"):

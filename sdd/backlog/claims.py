@@ -62,7 +62,7 @@ class Claim:
                 return counted(seconds // length, unit)
         return counted(seconds, "second")
 
-    def record(self) -> str:
+    def to_message(self) -> str:
         """The message of the claim's commit."""
         stored = asdict(self)
         del stored["name"]  # The ref gives it.
@@ -89,7 +89,7 @@ def read_claims(project: Project) -> dict[str, Claim]:
     return claims
 
 
-def key(project: Project, name: str) -> str:
+def ref_key(project: Project, name: str) -> str:
     """A change's name in refs and file names. In a monorepo, `packages+api+renew-loans`."""
     escaped = _UNSAFE_IN_REFS.sub(_percent_escape, project.prefix + name)
     return escaped.replace("/", "+")
@@ -99,7 +99,7 @@ def name_of(project: Project, text: str) -> str:
     """The change that a key stands for; "" if it belongs to another package."""
     _, _, escaped_name = text.rpartition("+")
     name = unquote(escaped_name)
-    if key(project, name) != text:
+    if ref_key(project, name) != text:
         return ""
     return name
 
@@ -126,7 +126,7 @@ def nonce_path(project: Project, claim: Claim) -> Path:
 def lock_path(project: Project, name: str) -> Path:
     """The file that a live delivery keeps locked."""
     _own, shared = git_folders(project)
-    return shared / "sdd" / f"{key(project, name)}.lock"
+    return shared / "sdd" / f"{ref_key(project, name)}.lock"
 
 
 def _percent_escape(character: re.Match[str]) -> str:

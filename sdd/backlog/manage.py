@@ -193,7 +193,7 @@ def ready(name: str, *, directory: Directory = ".") -> Marked:
     """Open the gate for a complete ticket, and confirm its citations against today's code."""
     change, proposal = _require_proposal(name, directory)
     project = change.project
-    if not proposal.conflict:  # Left as it is, a conflict is refused as an obstacle.
+    if not proposal.conflict_line:  # Left as it is, a conflict is refused as an obstacle.
         with blaming(change.path("proposal")):
             proposal = Document(with_status(proposal, "ready"))
     _refuse_obstacles(change, proposal)
@@ -222,7 +222,7 @@ def block(name: str, reason: str, *, directory: Directory = ".") -> Marked:
 
 def _require_proposal(name: str, directory: Directory) -> tuple[Change, Document]:
     project = Project.find(directory)
-    change = Change(project, project.existing(name))
+    change = Change(project, project.require_open(name))
     proposal = change.document("proposal")
     if not proposal:
         fix = f"Write one with `sdd propose {shell_name(change.name)}`."

@@ -62,7 +62,7 @@ def check(*names: str, directory: str | os.PathLike[str] = ".", fix: bool = Fals
     project = Project.find(directory)
     code = CurrentCode(project)
     history = History(project)
-    chosen = [project.existing(name) for name in names] or None  # None stands for all of them.
+    chosen = [project.require_open(name) for name in names] or None  # None stands for all of them.
     board = read_board(code, chosen)
     fixed = []
     if fix:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sdd.cli.common import print_json, print_markdown, print_next, say
+from sdd.cli.output import print_json, print_markdown, print_next, say
 from sdd.cli.parameters import (
     change_argument,
     complete_change_or_spec,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sdd.cli.common import INTERRUPTED, print_json, say
+from sdd.cli.output import INTERRUPTED, print_json, say
 from sdd.cli.parameters import complete_change, directory_option, json_option
 from sdd.cli.table import one_line, print_board
 from sdd.errors import SddError

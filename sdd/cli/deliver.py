@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sdd.agents.options import Options
-from sdd.cli.common import print_envelope, print_json, print_next, say
+from sdd.cli.output import print_envelope, print_json, print_next, say
 from sdd.cli.parameters import change_argument, complete_change, directory_option, json_option
 from sdd.cli.thinking import Terminal, engine_options
 from sdd.wording import shell_name

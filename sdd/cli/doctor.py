@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sdd.cli.common import print_json, say
+from sdd.cli.output import print_json, say
 from sdd.cli.parameters import directory_option, json_option
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from sdd.cli.common import print_json, print_next, say
+from sdd.cli.output import print_json, print_next, say
 from sdd.cli.parameters import directory_option, json_option
 from sdd.editors.catalog import EDITORS
 

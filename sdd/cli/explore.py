@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import sdd
-from sdd.cli.common import print_envelope
+from sdd.cli.output import print_envelope
 from sdd.cli.parameters import (
     change_argument,
     complete_change,

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import click
 
-from sdd.cli.common import INTERRUPTED, print_json, say
+from sdd.cli.output import INTERRUPTED, print_json, say
 from sdd.errors import SddError, UsageError
 from sdd.wording import did_you_mean
 

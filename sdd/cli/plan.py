@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from sdd.cli.common import print_envelope, print_risks
+from sdd.cli.output import print_envelope, print_risks
 from sdd.cli.parameters import change_argument, directory_option, json_option
 from sdd.cli.thinking import engine_options
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 import click
 
-from sdd.cli.common import print_json, say
+from sdd.cli.output import print_json, say
 from sdd.cli.parameters import directory_option, json_option, topic_of
 from sdd.codebase.index import Progress
 from sdd.codebase.ranking import Hit

@@ -9,7 +9,7 @@ import click
 
 from sdd.agents.choice import ENGINE_NAMES
 from sdd.agents.options import Observer, Options
-from sdd.cli.common import say, status
+from sdd.cli.output import say, status
 from sdd.documents.escape import printable
 from sdd.usage import Usage
 

@@ -57,21 +57,21 @@ class Base:
                 self.clone.fetch(self.clone.tracking_refspec(self.branch))
             self.now = self.at(self.clone.tip(self.branch, self.clone.remote))
 
-    def existing(self, name: str) -> str:
+    def require_open(self, name: str) -> str:
         """The name of a change that is open on the base, or a refusal that says why it isn't."""
         try:
-            return self.now.existing(name)
+            return self.now.require_open(name)
         except SddError as error:
             if error.code != "no-such-change":
                 raise
-        local_name = self.project.existing(name)
+        local_name = self.project.require_open(name)
         raise self.uncommitted_error(local_name)
 
     def admit(self, name: str, *, fresh: bool = False) -> None:
         """Pass the gate, as the base has the ticket. `fresh` work waits for the user's edits."""
         if fresh and name in self.edited_locally():
             raise self.uncommitted_error(name)
-        verdict = gate.verdict_for(self.existing(name), self.now.backlog)
+        verdict = gate.verdict_for(self.require_open(name), self.now.backlog)
         if verdict.state != "ready":
             message = f"{name} is {verdict.state} on {self}, not ready. {verdict.reason}"
             raise SddError("not-ready", message, f"Run `{verdict.next}`.")

@@ -18,7 +18,7 @@ def claim(name: str = "", *, directory: str | os.PathLike[str] = ".", who: str =
 
 def _claim_named(base: Base, name: str, who: str) -> Claim:
     held = claiming.refresh_and_prune(base)
-    name = base.existing(name)
+    name = base.require_open(name)
     if name in held:
         raise claiming.refusal(base, held[name])
     base.admit(name, fresh=True)
@@ -44,7 +44,7 @@ def release(name: str, *, directory: str | os.PathLike[str] = ".", force: bool =
     base = Base(directory)
     held = claiming.refresh_and_prune(base)
     if name not in held:  # A claim can outlive its change, so the claims are asked first.
-        name = base.project.existing(name)
+        name = base.project.require_open(name)
     if name not in held:
         raise SddError("not-claimed", f"Nobody holds {name}.", "`sdd list` shows the claims.")
 

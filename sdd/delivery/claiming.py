@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from sdd import disk
 from sdd.backlog import claims
-from sdd.backlog.claims import Claim, read_claims
+from sdd.backlog.claims import Claim, Stage, read_claims
 from sdd.delivery.base import Base
 from sdd.delivery.worktree import tidy
 from sdd.documents.escape import printable
@@ -57,7 +57,7 @@ def take(base: Base, name: str, who: str) -> Claim:
     claim = Claim(
         name=name,
         owner=acting_name(base, who),
-        stage="working",
+        stage=Stage.WORKING,
         since=int(time.time()),
         nonce=os.urandom(NONCE_BYTES).hex(),
     )
@@ -84,7 +84,7 @@ def take(base: Base, name: str, who: str) -> Claim:
 def update(base: Base, claim: Claim, *, here_only: bool = False) -> Claim:
     """Store the claim in place of the commit `claim.id`, and return it with its new id."""
     empty_tree = base.clone.git("mktree")
-    commit = base.clone.git("commit-tree", empty_tree, stdin=claim.record())
+    commit = base.clone.git("commit-tree", empty_tree, stdin=claim.to_message())
     _swap(base, claim, new_id=commit, here_only=here_only)
     return replace(claim, id=commit)
 
@@ -117,7 +117,7 @@ def _swap(base: Base, claim: Claim, *, new_id: str, here_only: bool) -> None:
 def _write_ref(base: Base, claim: Claim, *, new_id: str, here_only: bool) -> str:
     """Returns git's complaint, if it has one. With a remote, it is the remote that decides."""
     clone = base.clone
-    ref = claims.REFS + claims.key(base.project, claim.name)
+    ref = claims.REFS + claims.ref_key(base.project, claim.name)
     update_ref = ["update-ref", ref, new_id] if new_id else ["update-ref", "-d", ref]
     if here_only or not clone.remote:
         result = clone.attempt(*update_ref, claim.id)
@@ -153,7 +153,7 @@ def refusal(base: Base, claim: Claim) -> SddError:
         fix = f"It is this checkout's: `sdd deliver {name} --resume`, or `sdd release {name}`."
     else:
         fix = f"It is this checkout's: `sdd deliver {name}`, or `sdd release {name}`."
-    if claim.stage == "awaiting approval":
+    if claim.stage == Stage.AWAITING_APPROVAL:
         fix = f"Someone else gives the second check with `sdd approve {name}`. {fix}"
     return SddError("claimed", message.strip(), fix)
 

@@ -60,7 +60,7 @@ def _deliver_named(dispatcher: Dispatcher, name: str) -> Envelope:
         warnings = catch_up(base)
         summary = f"{name} has already reached {base}."
         return Envelope(outcome="merged", executive_summary=summary, risks=warnings)
-    name = base.existing(name)
+    name = base.require_open(name)
     return dispatcher.deliver(name, held.get(name))
 
 

@@ -139,7 +139,7 @@ def _developer_brief(job: DeliveryJob, conflicts: list[str], rejection: Rejected
 def _run_agent(job: DeliveryJob, brief: str) -> None:
     worktree = job.worktree
     settings = job.base.settings
-    agent = programs.agent(settings, worktree.root)
+    agent = programs.agent_command(settings, worktree.root)
     env = {**agent.env, "SDD_CHANGE": job.name, **job.clone.identity}
     job.tell(f"{agent.program} is at work in {worktree.root} (its output: {worktree.log})")
     with worktree.following_head():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from sdd.agents.choice import NO_MODEL, choose_engine
 from sdd.agents.options import Options
-from sdd.backlog.claims import Claim
+from sdd.backlog.claims import Claim, Stage
 from sdd.delivery import claiming, programs
 from sdd.delivery.base import Base
 from sdd.delivery.develop import develop
@@ -59,7 +59,7 @@ class Dispatcher:
         if not claiming.is_ours(self.base, claim):
             return False
         if claim.started:
-            return self.resume and claim.stage == "failed"
+            return self.resume and claim.stage == Stage.FAILED
         return not self.who or claim.owner == claiming.acting_name(self.base, self.who)
 
     def deliver(self, name: str, claim: Claim | None) -> Envelope:
@@ -78,7 +78,7 @@ class Dispatcher:
                 raise claiming.refusal(base, claim)
             job = DeliveryJob(base, claim, self.options, self.usage)
             owner = self._deliverer(claim)
-            job.record(owner=owner, stage="working", started=True, team=mode == "team", note="")
+            job.record(owner=owner, stage=Stage.WORKING, started=True, team=mode == "team", note="")
             self.has_started = True
             with job.recording_failure(f"Go on with `sdd deliver {shell_name(name)} --resume`."):
                 return develop(job)
@@ -123,7 +123,7 @@ class Dispatcher:
 
 def _require_agent(base: Base) -> None:
     root = base.project.root
-    program = programs.agent(base.settings, root).program
+    program = programs.agent_command(base.settings, root).program
     is_relative_path = os.path.dirname(program) and not os.path.isabs(program)
     if is_relative_path and not base.clone.ask("ls-tree", base.now.commit, "--", program, cwd=root):
         message = f"The coding agent `{program}` isn't on {base}, so a worktree won't have it."

@@ -4,6 +4,7 @@ import shlex
 from contextlib import suppress
 from dataclasses import dataclass
 
+from sdd.backlog.claims import Stage
 from sdd.delivery import claiming, programs
 from sdd.delivery.base import Base
 from sdd.delivery.clone import NETWORK_SECONDS
@@ -39,7 +40,7 @@ def await_approval(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
     """Put the work up for a second check. It is archived afresh once it has been approved."""
     _publish(job, candidate.verified)
     reasons = " ".join(candidate.work.risks)
-    job.record(stage="awaiting approval", submitted=candidate.verified, note=reasons)
+    job.record(stage=Stage.AWAITING_APPROVAL, submitted=candidate.verified, note=reasons)
     summary = (
         f"{job.name} is on {job.branch}, and needs a second check from someone "
         f"other than {job.claim.owner}. {reasons}"
@@ -73,7 +74,7 @@ def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
         note = f"It stops at {job.branch}: `sdd.delivery.checks` is empty, so nothing tested it."
     else:
         note = f"It is on {job.branch}, ready to merge."
-    job.record(stage="in review", note=note)
+    job.record(stage=Stage.IN_REVIEW, note=note)
 
     risks = candidate.risks
     if not settings.checks:

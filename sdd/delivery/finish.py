@@ -6,7 +6,7 @@ A delivery comes here after each of the agent's rounds, and `sdd approve` comes 
 import os
 
 from sdd.agents.options import Observer, Options
-from sdd.backlog.claims import Claim
+from sdd.backlog.claims import Claim, Stage
 from sdd.delivery import claiming, endings
 from sdd.delivery.base import Base
 from sdd.delivery.decision import MergeDecision, decide
@@ -166,7 +166,7 @@ def approve(
     """Give the second check to someone else's delivery, and finish it."""
     base = Base(directory)
     held = claiming.refresh_and_prune(base)
-    name = base.existing(name)
+    name = base.require_open(name)
     approver = claiming.acting_name(base, who)
     claim = _require_approvable(name, held.get(name), approver)
 
@@ -180,7 +180,7 @@ def approve(
                 raise SddError("edited-since", message, f"{resume}, which puts it up again.")
             tip = later_tip
         note = f"{approver} has approved it."
-        job.record(stage="awaiting approval", approver=approver, note=note)
+        job.record(stage=Stage.AWAITING_APPROVAL, approver=approver, note=note)
         with job.recording_failure(f"Approve it again or, if the work needs mending, {resume}."):
             return finish(job, scratch, tip)
 

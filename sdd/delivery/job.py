@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from sdd.agents.options import Options
-from sdd.backlog.claims import Claim
+from sdd.backlog.claims import Claim, Stage
 from sdd.delivery import claiming
 from sdd.delivery.base import Base
 from sdd.delivery.worktree import AgentWorktree
@@ -91,7 +91,7 @@ class DeliveryJob:
 
     def _store_failure(self, note: str, *, reachable: bool) -> bool:
         """False if that was refused. It is then stored in this clone alone, if it can be."""
-        failed = replace(self.claim, stage="failed", note=note[:MAX_NOTE_CHARACTERS])
+        failed = replace(self.claim, stage=Stage.FAILED, note=note[:MAX_NOTE_CHARACTERS])
         try:
             claiming.update(self.base, failed, here_only=not reachable)
         except SddError:

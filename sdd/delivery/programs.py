@@ -91,7 +91,7 @@ def _read_tail(output: IO[bytes], start: int) -> str:
     return "\n".join(lines[-TAIL_LINES:])
 
 
-def agent(settings: DeliverySettings, root: Path) -> AgentCommand:
+def agent_command(settings: DeliverySettings, root: Path) -> AgentCommand:
     """How to start the coding agent. `root` is where a relative path must exist."""
     command = _configured_agent(settings, root)
     if not find(command.program, root):

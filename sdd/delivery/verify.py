@@ -17,7 +17,7 @@ def verify(
     """Run the base's checks on the files as they are, and write `verify-report.md`."""
     base = Base(directory)
     _use_newest_known_commit(base)
-    change = Change(base.project, base.project.existing(name))
+    change = Change(base.project, base.project.require_open(name))
     if not change.ticket:
         fix = f"Write it with `sdd propose {shell_name(change.name)}`."
         raise SddError("no-ticket", f"{change.name} has no ticket to verify against.", fix)

@@ -34,7 +34,7 @@ class Worktree:
         self.base = base
         self.clone = base.clone
         self.name = name
-        key = claims.key(base.project, name)
+        key = claims.ref_key(base.project, name)
         state_folder = _state_folder(base.clone)
         self.branch = f"sdd/{key}"
         self.top = state_folder / self.folder / key
@@ -237,4 +237,4 @@ def _discard(clone: Clone, top: Path) -> None:
 def _has_markers(file: Path) -> bool:
     if not file.is_file():
         return False
-    return bool(Document(file.read_text("utf-8", "replace")).conflict)
+    return bool(Document(file.read_text("utf-8", "replace")).conflict_line)

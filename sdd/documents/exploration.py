@@ -54,7 +54,7 @@ def personal_edits(document: Document) -> list[Block]:
     return edits
 
 
-def sealed(fresh: str, pins: Pins, earlier: Document | None, prefix: str) -> str:
+def with_edits_and_pins(fresh: str, pins: Pins, earlier: Document | None, prefix: str) -> str:
     """The new text, with the earlier version's edits in their sections, and its pins comment."""
     blocks = split_blocks(Document(fresh))
     if earlier is None:

@@ -100,14 +100,14 @@ class Document:
         return boxes
 
     @property
-    def unclosed(self) -> int:
+    def unclosed_line(self) -> int:
         """The line of a fence or comment that swallows the rest of the file, or 0."""
         if not self._holds_any(*_OPENINGS):
             return 0
         return self._structure.unclosed
 
     @property
-    def conflict(self) -> int:
+    def conflict_line(self) -> int:
         """The line of a merge conflict's first marker, or 0. Git puts them in fences too."""
         # The added newline finds a marker on line 1, and makes up for the one that is matched.
         marker = _CONFLICT_MARKER.search(f"\n{self._normalized}")
@@ -117,10 +117,10 @@ class Document:
 
     def fault(self) -> SddError | None:
         """What makes the document's structure a guess."""
-        if line := self.conflict:
+        if line := self.conflict_line:
             message = "The file holds merge conflict markers."
             return SddError("conflict-markers", message, "Resolve the conflict.", line=line)
-        if line := self.unclosed:
+        if line := self.unclosed_line:
             message = "A code fence or comment is never closed, and hides what follows it."
             return SddError("fence-unclosed", message, "Close it.", line=line)
         return None

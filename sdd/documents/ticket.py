@@ -59,7 +59,7 @@ def read_ticket(document: Document) -> Ticket:
         terms = {}
         faults.append(fault.with_traceback(None))
     if structure_fault := document.fault():
-        if document.conflict:
+        if document.conflict_line:
             faults.clear()  # The markers may be all that is wrong with the front matter.
         faults.append(structure_fault)
     criteria: list[str] = []

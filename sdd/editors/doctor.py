@@ -76,7 +76,7 @@ def _agent(project: Project) -> list[Diagnosis]:
     settings = project.config.sdd.delivery
     command = " ".join(settings.agent)
     try:
-        programs.agent(settings, project.root)
+        programs.agent_command(settings, project.root)
     except SddError as error:
         return [Diagnosis("agent", f"{command} (not found)", "missing", error.fix)]
     return [Diagnosis("agent", command)]

@@ -153,7 +153,9 @@ def write_up(
         blocker=dispute.blocker,
         surveyed=surveyed,
     )
-    document = exploration.sealed(text, pins_of(project, areas), earlier, project.prefix)
+    document = exploration.with_edits_and_pins(
+        text, pins_of(project, areas), earlier, project.prefix
+    )
 
     if ready or surveyed:
         hold = exploration.objection(Document(document))  # A person's own "No" still stands.

@@ -115,7 +115,7 @@ def _tickets_envelope(
     summary = " ".join(sentences)
     first = next(iter(ready or texts))
 
-    if store.files:
+    if store.keeps_files:
         next_command = verdicts[first].next
         if ready:
             summary += COMMIT_FIRST

@@ -68,7 +68,7 @@ def earlier_exploration(store: Store, change: str, overwrite: bool = False) -> D
         return None
     with blaming(Change(store.project, change).path("exploration")):
         read_pins(document)  # It refuses damaged pins.
-        line = document.conflict or document.unclosed
+        line = document.conflict_line or document.unclosed_line
         if line:
             message = "The exploration has conflict markers, or a fence or comment left open."
             fix = "Mend it, then run this again."

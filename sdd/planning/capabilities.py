@@ -83,7 +83,7 @@ def _requirement_flaws(change: RequirementChange, existing: Requirement | None) 
     if change.operation == "removed" and not existing:
         yield f"there is no {name} to remove."
 
-    restates_untested = change.statement and existing and len(existing.parts) < 2
+    restates_untested = change.statement and existing and not existing.has_scenarios
     if (is_added or restates_untested) and not change.scenarios:
         yield f"{name} needs at least one scenario."
     titles = {scenario.title.casefold() for scenario in change.scenarios}

@@ -12,7 +12,7 @@ def kinds_to_plan(
     project: Project, name: str, only: str | None = None, overwrite: bool = False
 ) -> list[str]:
     """The kinds of document still to write, in order."""
-    change = Change(project, project.existing(name))
+    change = Change(project, project.require_open(name))
     kinds = change.schema.plans
     if only and only not in kinds:
         raise UsageError("usage", f"There is no document {only!r}.", f"Use {', '.join(kinds)}.")

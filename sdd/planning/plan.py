@@ -34,7 +34,7 @@ def plan(
     """Write whichever are missing of the specs, the design and the tasks, or `only` one of them."""
     project = Project.find(directory)
     options = options or Options()
-    name = project.existing(name)
+    name = project.require_open(name)
     kinds = kinds_to_plan(project, name, only, overwrite)
     if not kinds:
         return _nothing_to_plan(project, name, only)

@@ -44,8 +44,8 @@ class Planner(ABC, Generic[P]):
     spec: RoleSpec[P]
 
     def __init__(self, project: Project, name: str, overwrite: bool = False) -> None:
-        self.name = project.existing(name)
-        project.templates.check(self.template)
+        self.name = project.require_open(name)
+        project.templates.load(self.template)
         self._replaceable: dict[str, str] = {}
         if overwrite:
             self._replaceable = existing_texts(Change(project, self.name), self.kind)
@@ -126,7 +126,7 @@ class Planner(ABC, Generic[P]):
         )
 
     def _save(self, project: Project, report: P, texts: dict[str, str]) -> list[str]:
-        change = Change(project, project.existing(self.name))  # It may be archived by now.
+        change = Change(project, project.require_open(self.name))  # It may be archived by now.
         present = existing_texts(change, self.kind)
         if present and present != self._replaceable:
             fix = "Keep what you want of the new text, or plan again with --overwrite."

@@ -108,7 +108,7 @@ class Change:
     def _refuse_merge_conflicts(self) -> None:
         for path in self.paths_used_as("guidance") + self.spec_paths:
             document = Document(self.project.read(path) or "")
-            if document.conflict:
+            if document.conflict_line:
                 document.require_sound(path)
 
     def _scenario_titles(self) -> list[str]:

@@ -182,7 +182,7 @@ class Project:
                 files[capability or "spec"] = path
         return files
 
-    def existing(self, name: str) -> str:
+    def require_open(self, name: str) -> str:
         """The name of an open change, given as a name or a path; or a refusal that suggests one."""
         path = name.replace("\\", "/").rstrip("/")
         _, _, name = path.rpartition("changes/")

@@ -30,7 +30,7 @@ class Store:
         if self.kind not in known_kinds:
             fix = f"Use {', '.join(known_kinds)}."
             raise UsageError("usage", f"There is no store {kind!r}.", fix)
-        self.files = self.kind in ("openspec", "hybrid")
+        self.keeps_files = self.kind in ("openspec", "hybrid")
         self.engram = None
         if self.kind in ("engram", "hybrid"):
             self.engram = Engram(project.root.name, str(project.root))
@@ -79,7 +79,7 @@ class Store:
         files = {}
         for (name, kind), text in documents.items():
             path = Change(self.project, name).path(kind)
-            if self.files:
+            if self.keeps_files:
                 files[path] = text
         try:
             journal.write_all(self.project, files, self.lock())
@@ -102,7 +102,7 @@ class Store:
     def recover(self) -> None:
         """Finish a save that was killed halfway."""
         with self.lock():
-            if self.files:
+            if self.keeps_files:
                 journal.finish_writes(self.project)
 
     def lock(self) -> FileLock:

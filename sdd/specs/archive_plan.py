@@ -49,7 +49,7 @@ def plan_archive(
     project: Project, name: str, *, allow_incomplete: bool, accept: Collection[str]
 ) -> ArchivePlan:
     # A project of its own, so that nothing read before the lock was taken is trusted.
-    change = Change(Project(project.root), project.existing(name))
+    change = Change(Project(project.root), project.require_open(name))
     merged = merge(change, accept=accept)
     if merged.errors:
         raise _as_one_error(merged.errors)

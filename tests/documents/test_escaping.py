@@ -61,7 +61,7 @@ def structure(text):
     comments = sum(
         a.strip() != b.strip() for a, b in zip(document.lines, document.visible, strict=True)
     )
-    faults = (document.unclosed, document.conflict, citations(document, ""))
+    faults = (document.unclosed_line, document.conflict_line, citations(document, ""))
     return found, comments, faults, read_pins(document).pins, read_ticket(document).status
 
 

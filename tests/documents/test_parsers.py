@@ -87,7 +87,7 @@ def test_fences_and_comments_are_not_structure():
     )
     document = Document(text)
     assert [heading.title for heading in document.headings] == ["A", "B"]
-    assert [box.text for box in document.boxes] == ["one"] and not document.unclosed
+    assert [box.text for box in document.boxes] == ["one"] and not document.unclosed_line
 
 
 def test_tasks_are_counted_in_every_dialect():

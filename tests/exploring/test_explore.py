@@ -157,7 +157,9 @@ def test_model_text_stays_text(repo, model, hostile):
     result = repo.sdd("explore", "x", "--change", "renew-loans")
     document = Document(repo.read(SAVED))
     assert headings(document.text) == HEADINGS
-    assert not (document.front_matter or document.unclosed or document.conflict or document.boxes)
+    assert not (
+        document.front_matter or document.unclosed_line or document.conflict_line or document.boxes
+    )
     assert len(read_pins(document).pins) == 1 and "](/src/fines" not in document.text
     assert not re.search("[\x1b\x07\x9b\r]", result.out + result.err + document.text)
 
