@@ -5,6 +5,7 @@ from importlib import resources
 from typing import Any
 
 import jinja2
+from jinja2.bccache import Bucket
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from sdd.documents import escape
@@ -13,13 +14,34 @@ from sdd.errors import SddError
 OVERRIDES = "openspec/templates"
 
 
+class _CompiledTemplates(jinja2.BytecodeCache):
+    """The MCP server reads its templates afresh at each call, and needn't compile them afresh.
+
+    Jinja stores the source's checksum with the code, and so notices an edit by itself.
+    """
+
+    def __init__(self) -> None:
+        self._code_by_key: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self._code_by_key.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code_by_key[bucket.key] = bucket.bytecode_to_string()
+
+
+# Code that escapes its values differs from code that doesn't.
+_COMPILED_PLAIN = _CompiledTemplates()
+_COMPILED_ESCAPING = _CompiledTemplates()
+
+
 class Templates:
     """Renders by name. Under `documents/` every value is escaped unless a filter vouches for it."""
 
     def __init__(self, read: Callable[[str], str | None] = lambda path: None) -> None:
         self._read = read
-        self._plain = self._environment(finalize=None)
-        self._escaping = self._environment(finalize=_escaped)
+        self._plain = self._environment(_COMPILED_PLAIN, finalize=None)
+        self._escaping = self._environment(_COMPILED_ESCAPING, finalize=_escaped)
 
     def render(self, name: str, /, **values: Any) -> str:
         try:
@@ -39,9 +61,12 @@ class Templates:
         except (jinja2.TemplateError, RecursionError) as error:
             raise _broken(name, error) from None
 
-    def _environment(self, finalize: Callable[[Any], Any] | None) -> jinja2.Environment:
+    def _environment(
+        self, compiled: _CompiledTemplates, finalize: Callable[[Any], Any] | None
+    ) -> jinja2.Environment:
         environment = ImmutableSandboxedEnvironment(
             loader=jinja2.FunctionLoader(self._source),
+            bytecode_cache=compiled,
             undefined=jinja2.StrictUndefined,
             finalize=finalize,
             trim_blocks=True,
