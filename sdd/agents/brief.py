@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from sdd.agents.reader import Reader, SourceFile
 from sdd.agents.tools.listing import list_files
 from sdd.agents.tools.surveying import survey_topic
-from sdd.documents.pins import Pin, Span
+from sdd.documents.pins import Pin
+from sdd.documents.span import Span
 
 GUIDE_BUDGET = 6000
 MAP_BUDGET = 2000

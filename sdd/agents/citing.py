@@ -10,7 +10,8 @@ from sdd import git
 from sdd.agents.reader import Reader, SourceFile
 from sdd.agents.reports import Area, Report
 from sdd.documents.escape import Markdown
-from sdd.documents.pins import Pin, Pins, Span, link
+from sdd.documents.pins import Pin, Pins, link
+from sdd.documents.span import Span
 from sdd.errors import SddError
 from sdd.project.project import Project
 

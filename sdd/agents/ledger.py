@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from sdd.documents.pins import Span, digest
+from sdd.documents.pins import digest
+from sdd.documents.span import Span
 
 
 @dataclass

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sdd.agents.ledger import Ledger, join_spans
 from sdd.codebase.index import Progress
 from sdd.codebase.view import matcher
-from sdd.documents.pins import Span
+from sdd.documents.span import Span
 from sdd.errors import SddError
 from sdd.project.project import Project
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from sdd.documents.pins import Span
+from sdd.documents.span import Span
 
 MAX_ALIGNED_LINES = 5000
 

@@ -16,8 +16,9 @@ from sdd.wording import counted
 REFS = "refs/sdd/claims/"
 VERSION = 1
 
-# Every ASCII character but letters, digits, `_`, `/` and `-`.
-_UNSAFE_IN_REFS = re.compile(r"[^\w/\x80-\U0010ffff-]")
+# Every ASCII character but letters, digits, `_`, `/` and `-`. A class of all the other characters
+# would take longer to compile than this module takes to load.
+_UNSAFE_IN_REFS = re.compile(r"(?![\w/-])[\x00-\x7f]")
 _SECONDS_IN = {"day": 86400, "hour": 3600, "minute": 60}
 _MAX_SINCE = 2**35  # Past the year 3000.
 

@@ -13,7 +13,8 @@ from sdd import git
 from sdd.backlog import trail
 from sdd.backlog.alignment import align, follow
 from sdd.documents import pins
-from sdd.documents.pins import Pin, Span
+from sdd.documents.pins import Pin
+from sdd.documents.span import Span
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import Project

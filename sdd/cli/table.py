@@ -52,7 +52,8 @@ def _cells(change: "Row") -> list[str]:
 
 def _without_name(command: str) -> str:
     """`sdd deliver NAME --resume` less the name, which the row or the note under it gives."""
-    words = shlex.split(command)
+    is_quoted = "'" in command
+    words = shlex.split(command) if is_quoted else command.split()  # shlex is slow.
     return " ".join(words[:2] + words[3:])
 
 
@@ -114,6 +115,8 @@ def _padded(text: str, width: int) -> str:
 def _display_width(text: str) -> int:
     """On a terminal an East Asian character takes two columns, and a combining accent none."""
     width = len(text)
+    if text.isascii():
+        return width
     for character in text:
         if unicodedata.east_asian_width(character) in ("W", "F"):
             width += 1

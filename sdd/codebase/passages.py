@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sdd.codebase.index import Index
-from sdd.documents.pins import Span
+from sdd.documents.span import Span
 
 _MIN_LINES = 10
 _MAX_LINES = 30

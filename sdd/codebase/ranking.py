@@ -12,7 +12,7 @@ from sdd.codebase.signals import Evidence
 from sdd.codebase.topic import Topic, read_topic
 from sdd.codebase.view import Codebase
 from sdd.codebase.words import terms
-from sdd.documents.pins import Span
+from sdd.documents.span import Span
 
 # A file's score is the sum, over the signals, of the weight times the strength (about 0 to 1).
 # Fitted by benchmarks/fit_weights.py. A file's reasons are given in this order too.

@@ -53,13 +53,20 @@ def _spell_token(token: bytes) -> str:
         return _STEMS[text]  # The usual case, and the quickest.
     if token.isascii():
         return _spell_word(text)
+    text = _without_accents(text)
+    if not any(map(_may_be_unspaced, text)):  # As with a dash, an arrow or an accented word.
+        return " ".join(map(_spell_word, re.findall(r"\w+", text)))
     spellings = []
-    for unspaced_run, word in re.findall(_UNSPACED_RUN_OR_WORD, _without_accents(text)):
+    for unspaced_run, word in re.findall(_UNSPACED_RUN_OR_WORD, text):
         if unspaced_run:
             spellings.append(_character_pairs(unspaced_run))
         else:
             spellings.append(_spell_word(word))
     return " ".join(spellings)
+
+
+def _may_be_unspaced(character: str) -> bool:
+    return "\u0e00" <= character <= "\u0eff" or "\u3040" <= character <= "\ud7af"
 
 
 def _without_accents(text: str) -> str:

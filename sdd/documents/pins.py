@@ -12,6 +12,7 @@ from urllib.parse import quote, unquote
 
 from sdd.documents.escape import Markdown, code
 from sdd.documents.markdown import Document
+from sdd.documents.span import Span, matched_span
 from sdd.errors import SddError
 
 VERSION = 1
@@ -20,35 +21,10 @@ LINK = re.compile(
     r"\[[^\[\]\n]*\]"
     r"\(/(?P<path>[^()\s#]+)#L(?P<start>\d{1,9})(?:-L(?P<end>\d{1,9}))?\)"
 )
-# `7`, `10-24`, `10:24` or `L10-L24`.
-_SPAN = re.compile(r"\s*L?(?P<start>\d{1,9})(?:\s*[-–:]\s*L?(?P<end>\d{1,9}))?\s*")
 _COMMENT_OPENING = "<!-- sdd:pins "
 _DIGEST_LENGTH = 12
 _HEAD_LENGTH = 4
 _MAX_HASHED_LINES = 500_000  # In a file whose lines are all alike, every one could be the start.
-
-
-class Span(NamedTuple):
-    """Lines `start` to `end`, inclusive, counted from 1."""
-
-    start: int
-    end: int
-
-    @classmethod
-    def parse(cls, text: str) -> "Span":
-        if match := _SPAN.fullmatch(text):
-            span = _matched_span(match)
-            if 0 < span.start <= span.end:
-                return span
-        raise ValueError(f'{text!r} is not a line range such as "10-24" or "7"')
-
-    def of(self, lines: Sequence[str]) -> Sequence[str]:
-        return lines[self.start - 1 : self.end]
-
-    def __str__(self) -> str:
-        if self.start == self.end:
-            return str(self.start)
-        return f"{self.start}-{self.end}"
 
 
 @dataclass(frozen=True)
@@ -133,10 +109,6 @@ def _line_digest(line: str) -> str:
     return digest([line])
 
 
-def _matched_span(match: re.Match[str]) -> Span:
-    return Span(int(match["start"]), int(match["end"] or match["start"]))
-
-
 def link(prefix: str, path: str, span: Span) -> Markdown:
     """A citation as a forge follows it. `prefix` leads from the git top level to the root."""
     return Markdown(f"[{span}]({_link_target(prefix, path, span)})")
@@ -158,7 +130,7 @@ def citations(document: Document, prefix: str) -> list[Citation]:
             continue
         for match in LINK.finditer(line):
             path = unquote(match["path"]).removeprefix(prefix)
-            cited.append(Citation(path, _matched_span(match), number, match.span()))
+            cited.append(Citation(path, matched_span(match), number, match.span()))
     return cited
 
 

@@ -11,7 +11,8 @@ from sdd.codebase.topic import read_topic
 from sdd.documents import exploration
 from sdd.documents.escape import Markdown, printable
 from sdd.documents.markdown import Document
-from sdd.documents.pins import Span, read_pins
+from sdd.documents.pins import read_pins
+from sdd.documents.span import Span
 from sdd.envelope import Envelope
 from sdd.exploring.basis import Basis, fresh_basis, ticket_follows
 from sdd.exploring.explorer import Exploration, write_up

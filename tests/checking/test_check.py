@@ -15,7 +15,8 @@ from conftest import LOANS, ticket
 from sdd import git
 from sdd.checking import watch
 from sdd.documents.markdown import Document
-from sdd.documents.pins import Pin, Pins, Span, link, read_pins
+from sdd.documents.pins import Pin, Pins, link, read_pins
+from sdd.documents.span import Span
 
 C = "openspec/changes/c"
 PROPOSAL = f"{C}/proposal.md"

@@ -10,7 +10,8 @@ import pytest
 from conftest import ticket
 from delivering import FOLDER, SPEC, WORK, files, python, row
 
-from sdd.documents.pins import Pin, Pins, Span
+from sdd.documents.pins import Pin, Pins
+from sdd.documents.span import Span
 
 posix = pytest.mark.skipif(os.name != "posix", reason="uses a shell script")
 

@@ -9,7 +9,8 @@ from conftest import ticket
 from sdd.backlog.drift import locate
 from sdd.documents import pins, yamltext
 from sdd.documents.markdown import Document
-from sdd.documents.pins import Pin, Pins, Span
+from sdd.documents.pins import Pin, Pins
+from sdd.documents.span import Span
 from sdd.documents.ticket import read_ticket, with_status
 from sdd.errors import SddError
 

@@ -6,7 +6,7 @@ from sdd.agents.reader import LINE_WIDTH, Reader, SourceFile
 from sdd.agents.reports import Report
 from sdd.agents.tools.limits import MAX_OUTPUT, join_within
 from sdd.codebase.outline import definitions
-from sdd.documents.pins import Span
+from sdd.documents.span import Span
 from sdd.errors import SddError
 
 LONG_FILE_LINES = 400

@@ -7,7 +7,7 @@ from sdd.agents.reports import Report
 from sdd.agents.tools.limits import MAX_OUTPUT, MAX_PATTERN, ONE_LINE, join_within
 from sdd.codebase.kinds import kind_of
 from sdd.codebase.search import Matches, search
-from sdd.documents.pins import Span
+from sdd.documents.span import Span
 
 FEW_MATCHES = 10
 CONTEXT_LINES = 4

@@ -1,0 +1,35 @@
+"""A range of lines."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+# `7`, `10-24`, `10:24` or `L10-L24`.
+_SPAN = re.compile(r"\s*L?(?P<start>\d{1,9})(?:\s*[-–:]\s*L?(?P<end>\d{1,9}))?\s*")
+
+
+class Span(NamedTuple):
+    """Lines `start` to `end`, inclusive, counted from 1."""
+
+    start: int
+    end: int
+
+    @classmethod
+    def parse(cls, text: str) -> "Span":
+        if match := _SPAN.fullmatch(text):
+            span = matched_span(match)
+            if 0 < span.start <= span.end:
+                return span
+        raise ValueError(f'{text!r} is not a line range such as "10-24" or "7"')
+
+    def of(self, lines: Sequence[str]) -> Sequence[str]:
+        return lines[self.start - 1 : self.end]
+
+    def __str__(self) -> str:
+        if self.start == self.end:
+            return str(self.start)
+        return f"{self.start}-{self.end}"
+
+
+def matched_span(match: re.Match[str]) -> Span:
+    return Span(int(match["start"]), int(match["end"] or match["start"]))
