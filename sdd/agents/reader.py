@@ -21,8 +21,8 @@ class SourceFile(NamedTuple):
     lines: Sequence[str]
 
 
-def nothing(path: str) -> bool:
-    """What is withheld from a role that may see the whole project."""
+def withholds_nothing(path: str) -> bool:
+    """For a role that may see the whole project."""
     return False
 
 
@@ -33,7 +33,7 @@ class Reader:
         self,
         project: Project,
         ledger: Ledger | None = None,
-        withheld: Callable[[str], bool] = nothing,
+        withheld: Callable[[str], bool] = withholds_nothing,
         progress: Progress | None = None,
     ) -> None:
         self.project = project

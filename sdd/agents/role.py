@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
-from sdd.agents.reader import Reader, nothing
+from sdd.agents.reader import Reader, withholds_nothing
 from sdd.agents.reports import Report
 from sdd.project.project import Project
 
@@ -27,7 +27,7 @@ class RoleSpec(Generic[R]):
     model_key: str  # Its key under `sdd.models` in the configuration.
     rules: tuple[str, ...] = ()  # The keys under `rules` in the configuration that bind it.
     tools: tuple[str, ...] = READ_TOOLS
-    withheld: Callable[[str], bool] = nothing  # Whether a path is kept from it.
+    withheld: Callable[[str], bool] = withholds_nothing  # Whether a path is kept from it.
 
     def prompt(self, project: Project) -> str:
         """The role's instructions, with the project's rules for the document that it writes."""

@@ -38,21 +38,21 @@ class EngineRun:
         self.checkpoint = checkpoint
         self._options = options
         self._talking = False
-        self._last_turn = 0
-        self._last_token = 0
+        self._turn_limit = 0
+        self._token_limit = 0
         self._repeats = 0
         self._outcomes_by_call: dict[str, Outcome] = {}
 
     def begin_phase(self, talking: bool) -> None:
         """Start the limits afresh. While `talking`, the model's text streams to the person."""
         self._talking = talking
-        self._last_turn = self.usage.turns + self._options.max_turns
-        self._last_token = self._tokens_spent + self._options.max_tokens
+        self._turn_limit = self.usage.turns + self._options.max_turns
+        self._token_limit = self._tokens_spent + self._options.max_tokens
         self._repeats = 0
 
     @property
     def turns_left(self) -> int:
-        return self._last_turn - self.usage.turns
+        return self._turn_limit - self.usage.turns
 
     def check_limits(self) -> None:
         """Call before each turn."""
@@ -71,11 +71,18 @@ class EngineRun:
             outcome = self._submit(name, arguments)
         else:
             outcome = self._look(name, arguments)
-        return outcome._replace(text=self.add_warning(outcome.text))
+        self.tighten_limits()
+        return outcome._replace(text=self.with_warning(outcome.text))
 
-    def add_warning(self, text: str) -> str:
-        """Add to a message for the model how few turns it has left, once they are few."""
-        self._cut_turns_short()
+    def tighten_limits(self) -> None:
+        """A model that is low on tokens, or that goes in circles, gets a last turn or two."""
+        if self._tokens_spent >= self._token_limit:
+            self._turn_limit = min(self._turn_limit, self.usage.turns + 1)
+        elif self._is_low_on_tokens or self._is_looping:
+            self._turn_limit = min(self._turn_limit, self.usage.turns + 2)
+
+    def with_warning(self, text: str) -> str:
+        """A message for the model, with how many turns it has left once they are few."""
         warned_turns = min(MAX_WARNED_TURNS, self._options.max_turns // 4 + 1)
         if self.toolbox.finished or self.turns_left > warned_turns:
             return text
@@ -112,20 +119,13 @@ class EngineRun:
         self._repeats = 0
         return outcome
 
-    def _cut_turns_short(self) -> None:
-        """A model that is low on tokens, or that goes in circles, gets a last turn or two."""
-        if self._tokens_spent >= self._last_token:
-            self._last_turn = min(self._last_turn, self.usage.turns + 1)
-        elif self._is_low_on_tokens or self._is_looping:
-            self._last_turn = min(self._last_turn, self.usage.turns + 2)
-
     @property
     def _tokens_spent(self) -> int:
         return self.usage.input_tokens + self.usage.output_tokens
 
     @property
     def _is_low_on_tokens(self) -> bool:
-        return self._last_token - self._tokens_spent <= self._options.max_tokens // 5
+        return self._token_limit - self._tokens_spent <= self._options.max_tokens // 5
 
     @property
     def _is_looping(self) -> bool:

@@ -121,7 +121,8 @@ class Session:
 
     def _send(self, message: str) -> str:
         self._run.check_limits()
-        reply = self._engine.send(self._run.add_warning(printable(message)))
+        self._run.tighten_limits()
+        reply = self._engine.send(self._run.with_warning(printable(message)))
         self.transcript.reply = reply
         self._run.checkpoint()
         return reply

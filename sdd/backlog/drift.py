@@ -29,7 +29,10 @@ _CACHED_FILES = 16
 
 @dataclass(frozen=True)
 class Drift:
-    """A pinned citation on `line` of `document`. `now` pins what stands for it in today's code."""
+    """A pinned citation on `line` of `document`, and what has become of the code.
+
+    `trace` sets `state`, and `now`, which pins what stands for the citation in today's code.
+    """
 
     change: str
     document: str

@@ -7,13 +7,14 @@ import click
 from sdd.cli.output import print_envelope, print_risks
 from sdd.cli.parameters import change_argument, directory_option, json_option
 from sdd.cli.thinking import engine_options
+from sdd.documents.schema import SPEC_DRIVEN
 
 
 @click.command("plan")
 @change_argument
 @click.option(
     "--only",
-    type=click.Choice(["specs", "design", "tasks"], case_sensitive=False),
+    type=click.Choice(SPEC_DRIVEN.plans, case_sensitive=False),
     help="Write just this document.",
 )
 @click.option("--overwrite", is_flag=True, help="Replace documents that exist.")

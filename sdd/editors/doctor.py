@@ -69,7 +69,7 @@ def _engine(project: Project) -> list[Diagnosis]:
 
 
 def _store(project: Project) -> list[Diagnosis]:
-    return [Diagnosis("store", Store(project).kind)]
+    return [Diagnosis("store", Store(project).backend)]
 
 
 def _agent(project: Project) -> list[Diagnosis]:

@@ -19,7 +19,8 @@ MAX_QUOTED_OBJECTION = 500
 class Basis:
     name: str  # With none, the first ticket names the change.
     exploration: str
-    adopted: bool = False  # Whether the exploration is still to be saved, with the tickets.
+    # The change has no exploration of its own, so it takes this one, saved with the tickets.
+    adopted: bool = False
     hold: str = ""  # It parks the tickets, and says why.
     overwrite: bool = False
     init_repo: bool = False
@@ -76,7 +77,7 @@ def fresh_basis(store: Store, request: ExploreRequest, findings: Findings) -> Ba
 
 def require_no_ticket(store: Store, name: str, overwrite: bool) -> None:
     """Only a draft that sdd wrote, and that nobody has touched, gives way unasked."""
-    if overwrite or store.kind == "none":
+    if overwrite or store.backend == "none":
         return
     ticket = store.read(name, "proposal")
     if ticket and not _is_untouched_draft(ticket):

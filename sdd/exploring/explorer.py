@@ -49,8 +49,9 @@ class Exploration(Report):
     dead_ends: Texts = []
     questions: Texts = []
     ready: bool
-    name: str = ""
-    change: str = ""
+    name: str = ""  # A name to suggest for the change.
+    change: str = ""  # An editor names the change here.
+    # In a conversation, the ending that the person has asked for in their own words.
     ending: Annotated[Literal["none", "ticket", "park"], ANY_CASE] = "none"
     answers: list[Answer] = []
 

@@ -71,7 +71,7 @@ def file_tickets(store: Store, basis: Basis, texts: dict[str, str]) -> Envelope:
         documents[name, "proposal"] = text
 
     project = store.project
-    if basis.init_repo and not project.top and store.kind != "none":
+    if basis.init_repo and not project.top and store.backend != "none":
         git.git(project.root, "init", "--quiet")
         project.top = project.root
     artifacts = store.save(documents)
@@ -120,7 +120,9 @@ def _tickets_envelope(
         if ready:
             summary += COMMIT_FIRST
     else:
-        summary += f" The gate and delivery need files, which the {store.kind} store doesn't write."
+        summary += (
+            f" The gate and delivery need files, which the {store.backend} store doesn't write."
+        )
         next_command = f"sdd show {shlex.quote(first)} --store engram"
 
     shown = list(texts.values())

@@ -78,7 +78,7 @@ def earlier_exploration(store: Store, change: str, overwrite: bool = False) -> D
 
 def keep_findings(store: Store, findings: Findings, change: str) -> Findings:
     """Save under the change. With no change, or if that fails, keep it for `sdd propose`."""
-    if not change or store.kind == "none":
+    if not change or store.backend == "none":
         store.standalone = findings.document
         return replace(findings, name=change or store.free_name(findings.name))
     try:
@@ -116,10 +116,10 @@ def findings_envelope(store: Store, findings: Findings, answer_command: str = ""
 
 
 def _store_flag(store: Store) -> str:
-    if store.kind == "none":
+    if store.backend == "none":
         return " --store openspec"
-    if store.kind != store.project.config.sdd.store:
-        return f" --store {store.kind}"
+    if store.backend != store.project.config.sdd.store:
+        return f" --store {store.backend}"
     return ""
 
 

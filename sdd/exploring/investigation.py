@@ -50,18 +50,21 @@ class _Investigation:
 
         if request.findings:
             findings = self._as_edited(request.findings)
-            has_explored = findings == request.findings
+            has_seen_findings = findings == request.findings  # Nobody has edited them.
         else:
             findings = self._explore(resume_notice)
-            has_explored = True
+            has_seen_findings = True
             resume_notice = ""  # The model has had it.
 
         if not ticket_follows(self.store, request, findings):
             answer_command = f'{request.resume_command} "YOUR ANSWERS"'
             return findings_envelope(self.store, findings, answer_command)
 
-        request.findings = request.findings or findings
-        proposer = Proposer(self.store, fresh_basis(self.store, request, findings), has_explored)
+        if not request.findings:  # From the next checkpoint on, a resumed run starts here.
+            request.findings = findings
+        proposer = Proposer(
+            self.store, fresh_basis(self.store, request, findings), has_seen_findings
+        )
         envelope = self._propose(proposer, resume_notice)
         self.run.discard()
         return with_findings(envelope, findings)
@@ -137,7 +140,7 @@ class _Investigation:
         if not self.run.transcript.declares(PROPOSER.submit_tool):
             # It began as a plain `explore`, and a conversation can't gain a tool midway.
             rehearse_ticket(session.project)
-            newcomer = replace(proposer, has_explored=False)
+            newcomer = replace(proposer, has_seen_findings=False)
             return perform(newcomer, session.project, session.options, session.usage)
 
         parts = [resume_notice, PROPOSER.prompt(session.project), proposer.brief(session.reader)]

@@ -49,7 +49,7 @@ class Proposal(Report):
 
 class Proposals(Report):
     tickets: list[Proposal] = Field(min_length=1, max_length=50)
-    change: str = ""
+    change: str = ""  # An editor names the change here.
 
 
 PROPOSER = RoleSpec(
@@ -65,13 +65,13 @@ PROPOSER = RoleSpec(
 class Proposer:
     store: Store
     basis: Basis
-    has_explored: bool = False  # If so, it needn't be shown the exploration and the code again.
+    has_seen_findings: bool = False  # If so, it needn't be shown them, or their code, again.
 
     spec = PROPOSER
 
     def brief(self, reader: Reader) -> str:
         material = {"exploration": "", "orientation": "", "cited": ""}
-        if not self.has_explored:
+        if not self.has_seen_findings:
             document = Document(self.basis.exploration)
             material["exploration"] = without_pins(document)
             material["orientation"] = orientation(reader)

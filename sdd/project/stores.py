@@ -23,21 +23,21 @@ _MAX_GENERATED_NAME = 40
 class Store:
     """Documents go by change and kind, `exploration` or `proposal`. Making one checks Engram."""
 
-    def __init__(self, project: Project, kind: str = "") -> None:
+    def __init__(self, project: Project, backend: str = "") -> None:
         self.project = project
-        self.kind = kind or project.config.sdd.store
-        known_kinds = get_args(StoreKind)
-        if self.kind not in known_kinds:
-            fix = f"Use {', '.join(known_kinds)}."
-            raise UsageError("usage", f"There is no store {kind!r}.", fix)
-        self.keeps_files = self.kind in ("openspec", "hybrid")
+        self.backend = backend or project.config.sdd.store
+        backends = get_args(StoreKind)
+        if self.backend not in backends:
+            fix = f"Use {', '.join(backends)}."
+            raise UsageError("usage", f"There is no store {backend!r}.", fix)
+        self.keeps_files = self.backend in ("openspec", "hybrid")
         self.engram = None
-        if self.kind in ("engram", "hybrid"):
+        if self.backend in ("engram", "hybrid"):
             self.engram = Engram(project.root.name, str(project.root))
 
     def read(self, name: str, kind: str) -> Document | None:
         """The file if there is one, else what Engram has."""
-        if self.kind != "engram":
+        if self.backend != "engram":
             document = Change(self.project, name).document(kind)
             if document:
                 return document

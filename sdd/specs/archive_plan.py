@@ -62,13 +62,13 @@ def plan_archive(
         notes.append(_unfinished_sentence(change))
     files = {}
     counts = {}
-    for path, (draft, delta) in merged.drafts.items():
+    for path, (editor, delta) in merged.drafts.items():
         old = project.read(path)
-        new = merged_text(project, draft, delta)
-        notes += draft.notes
+        new = merged_text(project, editor, delta)
+        notes += editor.notes
         if old != new:
             files[path] = SpecTexts(old, new)
-            counts[draft.capability] = dict(draft.counts)
+            counts[editor.capability] = dict(editor.counts)
         if new and not old and not delta.spec.purpose:
             notes.append(f"The new spec has no Purpose: write one in {path}.")
 

@@ -36,9 +36,11 @@ class SpecEditor:
         """Renames, removals, modifications, additions: OpenSpec's order, whatever the file's."""
         renames_are_done = self._renames_are_done(edits)
         kept_names = {edit.to or edit.name for edit in edits if edit.kind != "removed"}
-        named_so_far: set[tuple[str, bool]] = set()
+        named_in_renames: set[str] = set()
+        named_in_others: set[str] = set()
         errors = []
         for edit in sorted(edits, key=lambda edit: _ORDER.index(edit.kind)):
+            named_so_far = named_in_renames if edit.kind == "renamed" else named_in_others
             try:
                 self._refuse_duplicates(edit, named_so_far)
                 if edit.kind == "renamed":
@@ -64,15 +66,15 @@ class SpecEditor:
         return rewritten(self.spec, replacements, self.added())
 
     def added(self) -> list[Requirement]:
+        """In the order in which they were added."""
         return [requirement for requirement in self.requirements.values() if not requirement.line]
 
-    def _refuse_duplicates(self, edit: Edit, named_so_far: set[tuple[str, bool]]) -> None:
+    def _refuse_duplicates(self, edit: Edit, named_so_far: set[str]) -> None:
         """A delta may name a requirement once in a rename, and once in any other edit."""
-        naming = (edit.name, edit.kind == "renamed")
-        if naming in named_so_far:
+        if edit.name in named_so_far:
             message = f'The delta names "{edit.name}" twice.'
             raise SddError("duplicate-requirement", message, "Keep one of the two.")
-        named_so_far.add(naming)
+        named_so_far.add(edit.name)
         if self._copies[edit.name] > 1:
             message = f'The {self.capability} spec has "{edit.name}" more than once.'
             raise SddError("duplicate-requirement", message, "Keep one there.")

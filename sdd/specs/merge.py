@@ -37,7 +37,7 @@ class Touch(NamedTuple):
 
 
 class DraftedSpec(NamedTuple):
-    draft: SpecEditor
+    editor: SpecEditor
     first_delta: Delta  # A new spec takes its purpose from it.
 
 
@@ -68,8 +68,8 @@ def merge(
             spec_path = main_spec_path(project, file.capability)
             if spec_path not in result.drafts:
                 spec = read_spec(project.read(spec_path) or "")
-                draft = SpecEditor(file.capability, spec, consent)
-                result.drafts[spec_path] = DraftedSpec(draft, file.delta)
+                editor = SpecEditor(file.capability, spec, consent)
+                result.drafts[spec_path] = DraftedSpec(editor, file.delta)
                 if fault := spec.document.fault():
                     result.errors.append(_in_file(fault, spec_path))
             bases = BaseFinder(
@@ -78,7 +78,7 @@ def merge(
                 delta_path=file.path,
                 spec_path=spec_path,
             )
-            for error in _apply(file.delta, result.drafts[spec_path].draft, bases):
+            for error in _apply(file.delta, result.drafts[spec_path].editor, bases):
                 result.errors.append(_in_file(error, file.path))
             for weakness in weaknesses(file.delta):
                 result.cautions.append(_in_file(weakness, file.path))
@@ -90,7 +90,7 @@ def merge(
     return result
 
 
-def _apply(delta: Delta, draft: SpecEditor, bases: BaseFinder) -> Sequence[SddError]:
+def _apply(delta: Delta, editor: SpecEditor, bases: BaseFinder) -> Sequence[SddError]:
     if delta.faults:
         return delta.faults
     is_blank = not delta.spec.document.text.strip("\ufeff \t\r\n")
@@ -98,36 +98,36 @@ def _apply(delta: Delta, draft: SpecEditor, bases: BaseFinder) -> Sequence[SddEr
         fix = "Write a requirement under `## ADDED Requirements`, or delete the file."
         return [SddError("delta-empty", "This delta changes nothing.", fix, line=1)]
     if delta.whole:
-        return _apply_full_spec(delta, draft, bases)
-    return draft.apply(delta.edits, bases)
+        return _apply_full_spec(delta, editor, bases)
+    return editor.apply(delta.edits, bases)
 
 
-def _apply_full_spec(delta: Delta, draft: SpecEditor, bases: BaseFinder) -> list[SddError]:
+def _apply_full_spec(delta: Delta, editor: SpecEditor, bases: BaseFinder) -> list[SddError]:
     """A full spec may start a capability, or repeat what its spec says, but not change it."""
-    spec_words = draft.spec.document.text.split()
+    spec_words = editor.spec.document.text.split()
     if not spec_words:
         additions = [replace(edit, kind="added") for edit in delta.edits]
-        return draft.apply(additions, bases)
+        return editor.apply(additions, bases)
     if delta.spec.document.text.split() == spec_words:
         return []
     purpose_words = delta.spec.purpose.split()
-    keeps_purpose = not purpose_words or purpose_words == draft.spec.purpose.split()
+    keeps_purpose = not purpose_words or purpose_words == editor.spec.purpose.split()
     if delta.edits and keeps_purpose:
         # These edits have no operation, so each is refused unless the spec has it already.
-        refusals = draft.apply(delta.edits, bases)
+        refusals = editor.apply(delta.edits, bases)
         if not refusals:
             return []
-    message = f"This is a full spec, but {draft.capability} has a spec already."
+    message = f"This is a full spec, but {editor.capability} has a spec already."
     fix = "Put what differs under `## ADDED Requirements` or `## MODIFIED Requirements`."
     return [SddError("operation-missing", message, fix, line=1)]
 
 
 def _confirm_emptied_specs(result: Merge, consent: Consent) -> None:
-    for draft, _ in result.drafts.values():
-        if draft.spec.requirements and not draft.requirements:
-            first = next(touch for touch in result.touched if touch.capability == draft.capability)
+    for editor, _ in result.drafts.values():
+        if editor.spec.requirements and not editor.requirements:
+            first = next(touch for touch in result.touched if touch.capability == editor.capability)
             with blaming(first.path, first.line):
-                consent.confirm_retirement(draft.capability, draft.spec.document.text)
+                consent.confirm_retirement(editor.capability, editor.spec.document.text)
 
 
 def _in_file(error: SddError, path: str) -> SddError:
@@ -135,25 +135,26 @@ def _in_file(error: SddError, path: str) -> SddError:
     return type(error)(error.code, error.message, error.fix, path=path, line=error.line)
 
 
-def merged_text(project: Project, draft: SpecEditor, delta: Delta) -> str | None:
+def merged_text(project: Project, editor: SpecEditor, delta: Delta) -> str | None:
     """A main spec after the merge; None when there should be no such file."""
-    if draft.spec.document.text.strip():
-        text = draft.text()
-        emptied = draft.spec.requirements and not draft.requirements
+    if editor.spec.document.text.strip():
+        text = editor.text()
+        emptied = editor.spec.requirements and not editor.requirements
         if emptied and not _has_other_sections(text):
             return None
         return text
     if delta.whole:
-        from_later_deltas = draft.added()[len(delta.edits) :]
+        # The first delta's text holds its own requirements, which were the first to be added.
+        from_later_deltas = editor.added()[len(delta.edits) :]
         return rewritten(delta.spec, {}, from_later_deltas)
-    if not draft.requirements:
+    if not editor.requirements:
         return None
     return project.templates.render(
         "documents/spec.md",
-        capability=draft.capability,
+        capability=editor.capability,
         purpose=Markdown(delta.spec.purpose),
-        change=draft.consent.change,
-        requirements=[Markdown(requirement.text) for requirement in draft.requirements.values()],
+        change=editor.consent.change,
+        requirements=[Markdown(requirement.text) for requirement in editor.requirements.values()],
     )
 
 

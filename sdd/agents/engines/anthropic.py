@@ -26,8 +26,8 @@ _STOPS: dict[str, Literal["done", "more", "cut"]] = {
     "max_tokens": "cut",
     "schema_enforcement_failed": "cut",
 }
-# Every status from 500 up passes too. An error inside a stream comes with the status 200.
-_PASSING_STATUSES = (200, 408, 409, 429)
+# Every status from 500 up is retried too. An error inside a stream comes with the status 200.
+_RETRYABLE_STATUSES = (200, 408, 409, 429)
 _CHECK_THE_KEY = "Check ANTHROPIC_API_KEY, or use --engine claude or --engine survey."
 _CODE_AND_FIX = {
     401: ("unauthorized", _CHECK_THE_KEY),
@@ -95,7 +95,7 @@ class Messages:
                 return self._stream()
             except (anthropic.AnthropicError, _BrokenStream) as error:
                 failure = _failure(error, self._client.base_url.host)
-                if attempt == ATTEMPTS or not _may_pass(error):
+                if attempt == ATTEMPTS or not _is_transient(error):
                     raise failure from None
                 seconds = _seconds_to_wait(error, attempt)
                 if seconds > LONGEST_WAIT_SECONDS:
@@ -184,10 +184,10 @@ def _stop_failure(response: Message) -> OutsideError:
     return unusable_answer(str(response.stop_reason))
 
 
-def _may_pass(error: Exception) -> bool:
+def _is_transient(error: Exception) -> bool:
     """Whether another try could end differently."""
     if isinstance(error, anthropic.APIStatusError):
-        return error.status_code in _PASSING_STATUSES or error.status_code >= 500
+        return error.status_code in _RETRYABLE_STATUSES or error.status_code >= 500
     return isinstance(error, anthropic.APIConnectionError | _BrokenStream)
 
 
