@@ -24,6 +24,9 @@ class EngineModule(Protocol):
 
     def available(self) -> bool: ...
 
+    def require_access(self) -> None:
+        """Fail as a run would, if that can be known without spending anything."""
+
     def start(self, run: "EngineRun") -> "Engine": ...
 
 

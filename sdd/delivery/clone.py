@@ -16,6 +16,8 @@ from sdd.errors import OutsideError, SddError
 from sdd.project.project import Project
 
 NETWORK_SECONDS = 600
+DOCKETS = "refs/sdd/dockets/"
+FETCHED_DOCKETS = "refs/sdd/fetched-dockets/"
 # Each of these would outlive the command, or do more than it was asked.
 _NO_EXTRAS = (
     *("-c", "gc.auto=0"),
@@ -159,8 +161,12 @@ class Clone:
         self.remote = remote
 
     def fetch(self, *args: str) -> None:
-        """Fetch the claims, the deliveries' branches, and whatever else `args` ask for."""
-        refspecs = (f"+{claims.REFS}*:{claims.REFS}*", self.tracking_refspec("sdd/*"))
+        """Fetch the claims, the dockets, the deliveries' branches, and what `args` ask for."""
+        refspecs = (
+            f"+{claims.REFS}*:{claims.REFS}*",
+            f"+{DOCKETS}*:{FETCHED_DOCKETS}*",
+            self.tracking_refspec("sdd/*"),
+        )
         options = (*_FETCH_ONLY_REFS, "--prune", "--refmap=")
         failure = self._over_network("fetch", *options, self.remote, *refspecs, *args)
         if failure:

@@ -7,15 +7,14 @@ from enum import StrEnum
 from sdd import disk
 from sdd.backlog import claims
 from sdd.backlog.drift import drifted
-from sdd.delivery import programs
+from sdd.delivery.agent import run_agent
+from sdd.delivery.checks import Workbench
 from sdd.delivery.finish import Rejected, finish
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.verification import REPORT
 from sdd.delivery.worktree import scratch_worktree
 from sdd.envelope import Envelope
 from sdd.errors import OutsideError, SddError
-
-MAX_QUOTED_CHARACTERS = 200
 
 
 class WorkState(StrEnum):
@@ -137,24 +136,13 @@ def _developer_brief(job: DeliveryJob, conflicts: list[str], rejection: Rejected
 
 
 def _run_agent(job: DeliveryJob, brief: str) -> None:
-    worktree = job.worktree
-    settings = job.base.settings
-    agent = programs.agent_command(settings, worktree.root)
-    env = {**agent.env, "SDD_CHANGE": job.name, **job.clone.identity}
-    job.tell(f"{agent.program} is at work in {worktree.root} (its output: {worktree.log})")
-    with worktree.following_head():
-        result = programs.run(
-            agent.argv, worktree.root, settings.agent_seconds, env, stdin=brief, log=worktree.log
-        )
-    if result.code == 0:
-        return
-
-    last_line = result.tail.split("\n")[-1].strip()
-    message = f"The agent {result.ending}."
-    if last_line:
-        message = f"The agent {result.ending}: {last_line[:MAX_QUOTED_CHARACTERS]}"
-    code = "agent-timeout" if result.code is None else "agent-failed"
-    raise OutsideError(code, message, f"Its output is in {worktree.log}.")
+    env = Workbench(job.base, job.worktree.root, job.name, job.tell).prepare_for_agent()
+    with job.worktree.following_head():
+        account = run_agent(job, brief, env)
+    job.options.observer.note(str(account))
+    if account.failure:
+        account.failure.message += f" {account.last_words}"
+        raise account.failure
 
 
 def _save_unfinished(job: DeliveryJob) -> None:

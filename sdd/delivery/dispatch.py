@@ -1,16 +1,17 @@
 """Starting a delivery: pick a ticket, see that nothing is missing, claim it, and develop it."""
 
 import os
-import shutil
 from dataclasses import dataclass, field
 
 from sdd.agents.choice import NO_MODEL, choose_engine
 from sdd.agents.options import Options
 from sdd.backlog.claims import Claim, Stage
-from sdd.delivery import claiming, programs
+from sdd.delivery import claiming
 from sdd.delivery.base import Base
 from sdd.delivery.develop import develop
 from sdd.delivery.job import DeliveryJob
+from sdd.delivery.presets import agent_command
+from sdd.delivery.pull_request import require_gh
 from sdd.envelope import Envelope
 from sdd.errors import OutsideError, SddError, UsageError
 from sdd.usage import Usage
@@ -108,7 +109,7 @@ class Dispatcher:
             self.options.observer.note(f"The delivery settings on {base} apply; yours differ.")
         _require_agent(base)
         if settings.finish == "pr":
-            _require_gh(base)
+            require_gh(base)
         if mode == "team":
             self._choose_engine()
 
@@ -123,14 +124,8 @@ class Dispatcher:
 
 def _require_agent(base: Base) -> None:
     root = base.project.root
-    program = programs.agent_command(base.settings, root).program
+    program = agent_command(base.settings, root).program
     is_relative_path = os.path.dirname(program) and not os.path.isabs(program)
     if is_relative_path and not base.clone.ask("ls-tree", base.now.commit, "--", program, cwd=root):
         message = f"The coding agent `{program}` isn't on {base}, so a worktree won't have it."
         raise OutsideError("agent-missing", message, "Commit it, or give its whole path.")
-
-
-def _require_gh(base: Base) -> None:
-    if not base.clone.remote or not shutil.which("gh"):
-        message = "`finish: pr` needs the `gh` program and `sdd.delivery.remote`."
-        raise OutsideError("gh-missing", message, "Provide both, or set `finish: branch`.")

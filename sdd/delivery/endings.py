@@ -5,17 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from sdd.backlog.claims import Stage
-from sdd.delivery import claiming, programs
+from sdd.delivery import claiming
 from sdd.delivery.base import Base
-from sdd.delivery.clone import NETWORK_SECONDS
 from sdd.delivery.job import DeliveryJob
+from sdd.delivery.pull_request import open_pull_request
 from sdd.delivery.verification import REPORT, Verification
 from sdd.envelope import Envelope, Status
 from sdd.errors import OutsideError, SddError
 from sdd.project.project import undated
 from sdd.wording import shell_name
-
-MAX_PULL_REQUEST_CHARACTERS = 60_000
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,7 @@ def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
     outcome = "branch"
     next_command = ["git", "merge", job.clone.label(job.branch)]
     if settings.finish == "pr":
-        address = _open_pull_request(job, candidate.report)
+        address = open_pull_request(job, candidate.report)
         outcome = "pull_request"
         next_command = ["gh", "pr", "view", job.branch]
         note = f"Its pull request is {address}"
@@ -102,22 +100,6 @@ def _publish(job: DeliveryJob, commit: str) -> None:
     if failure:
         message = f"{job.branch} can't be updated: {failure}"
         raise OutsideError("push-failed", message, "Mend what git reports.")
-
-
-def _open_pull_request(job: DeliveryJob, report: str) -> str:
-    """Returns its address, or the branch's name if `gh` printed none."""
-    argv = ["gh", "pr", "create", f"--base={job.base.branch}", f"--head={job.branch}"]
-    argv += [f"--title={job.title}", "--body-file=-"]
-    body = report[:MAX_PULL_REQUEST_CHARACTERS]
-    result = programs.run(argv, job.clone.top, NETWORK_SECONDS, env={}, stdin=body)
-    words = result.tail.split()
-    if result.code != 0 and "already exists" not in result.tail:
-        message = f"gh {result.ending}: {' '.join(words)}"
-        raise OutsideError("gh-failed", message, "See `gh auth status`.")
-    for word in reversed(words):
-        if "://" in word:
-            return word
-    return job.branch
 
 
 def land(job: DeliveryJob, candidate: MergeCandidate) -> bool:

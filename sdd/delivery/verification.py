@@ -7,25 +7,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from sdd.delivery import programs
 from sdd.delivery.base import Base
+from sdd.delivery.checks import Workbench
+from sdd.delivery.leftovers import leftovers
 from sdd.delivery.programs import ProgramResult
 from sdd.delivery.risks import find_risks
 from sdd.delivery.terms import forbidden_edits
 from sdd.documents.ticket import Ticket
 from sdd.project.change import Change
-from sdd.project.project import CHANGES, Project
+from sdd.project.project import CHANGES
 
 if TYPE_CHECKING:  # They would import pydantic.
     from sdd.agents.citing import Cited
     from sdd.agents.reports import Area
 
 REPORT = "verify-report.md"
-
-# sdd merges by commit id, so these markers are no test's fixture.
-_CONFLICT_MARKER = "^>{7} [0-9a-f]{40}"
-# The old and new mode that `git diff --raw` gives a repository added inside this one.
-_ADDED_REPOSITORY = ":000000 160000"
 
 
 class CriterionFinding(NamedTuple):
@@ -117,7 +113,6 @@ def verify_work(
     base: Base, change: Change, tell: Callable[[str], None], *, by_hand: bool = False
 ) -> Verification:
     """Judge what the change's checkout has gained over the base, by the rules on the base."""
-    settings = base.settings
     if by_hand:
         paths, faults = _inspect_work_by_hand(base, change)
     else:
@@ -131,12 +126,10 @@ def verify_work(
     ticket = agreed.with_scenarios(agreed.ticket or Ticket())
     risks = find_risks(base, agreed, change, paths)
 
-    results = []
+    results: list[ProgramResult] = []
     if not faults:
-        env = {"SDD_CHANGE": change.name}
-        for command in settings.checks:
-            tell(f"checking with {command}")
-            results.append(programs.run(command, change.project.root, settings.check_seconds, env))
+        workbench = Workbench(base, change.project.root, change.name, tell)
+        results, faults = workbench.run_checks(set_up=not by_hand)
     return Verification(change, ticket, paths=paths, faults=faults, risks=risks, results=results)
 
 
@@ -145,7 +138,7 @@ def _inspect_delivered_work(base: Base, change: Change) -> tuple[list[str], list
     changed = base.clone.changed(change.project, base.now.commit)
     before = Change(base.now, change.name)
     faults = forbidden_edits(before, change, changed, by_hand=False)
-    faults += _leftovers(base, change.project)
+    faults += leftovers(base, change.project)
     paths = [path for path in changed if not path.startswith(f"{change.folder}/")]
     return paths, faults
 
@@ -164,22 +157,3 @@ def _inspect_work_by_hand(base: Base, change: Change) -> tuple[list[str], list[s
         changed = clone.changed(project, proposed or fork)
     paths = [path for path in changed if not path.startswith(f"{CHANGES}/")]
     return paths, faults
-
-
-def _leftovers(base: Base, project: Project) -> list[str]:
-    """What `git add -A` takes without a word, and checks may well not notice."""
-    clone = base.clone
-    fields = clone.paths("diff", "--raw", "--no-renames", base.now.commit, "--", cwd=project.top)
-    # The fields alternate: a file's modes, then its path.
-    modes_by_path = dict(zip(fields[1::2], fields[::2], strict=True))
-    marked = clone.ask("grep", "-lzE", "--no-color", _CONFLICT_MARKER, cwd=project.top)
-
-    faults = []
-    for path in marked.split("\0"):
-        if path in modes_by_path:
-            faults.append(f"Conflict markers remain in {path}.")
-    if ".gitmodules" not in modes_by_path:  # Otherwise it may be a submodule, added on purpose.
-        for path, modes in modes_by_path.items():
-            if modes.startswith(_ADDED_REPOSITORY):
-                faults.append(f"{path} is a git repository of its own: remove it.")
-    return faults

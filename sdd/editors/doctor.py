@@ -8,7 +8,7 @@ from typing import Literal
 from sdd import git
 from sdd.agents.choice import ENGINES, NO_MODEL, choose_engine, choose_model
 from sdd.agents.options import Options
-from sdd.delivery import programs
+from sdd.delivery.presets import agent_command
 from sdd.editors.install import installed
 from sdd.errors import SddError
 from sdd.project.project import Project
@@ -76,7 +76,7 @@ def _agent(project: Project) -> list[Diagnosis]:
     settings = project.config.sdd.delivery
     command = " ".join(settings.agent)
     try:
-        programs.agent_command(settings, project.root)
+        agent_command(settings, project.root)
     except SddError as error:
         return [Diagnosis("agent", f"{command} (not found)", "missing", error.fix)]
     return [Diagnosis("agent", command)]

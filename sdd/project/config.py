@@ -50,6 +50,7 @@ class DeliverySettings:
     """The `sdd.delivery` key."""
 
     agent: Argv = ("claude",)
+    setup: tuple[str, ...] = ()
     checks: tuple[str, ...] = ()
     base: str = ""
     remote: str = ""

@@ -15,6 +15,7 @@ from sdd.errors import OutsideError
 DEFAULT_MODEL = "claude-sonnet-5-6"
 MAX_OUTPUT_TOKENS = 32_000
 ATTEMPTS = 4
+PROBE_SECONDS = 20
 LONGEST_WAIT_SECONDS = 60
 
 _CACHE: Any = {"type": "ephemeral"}
@@ -44,12 +45,19 @@ def available() -> bool:
     return _has_credentials(_client())
 
 
+def require_access() -> None:
+    """Listing the models is free. Many a gateway can't do it, so other errors prove nothing."""
+    with _client_with_credentials() as client:
+        try:
+            client.with_options(max_retries=1, timeout=PROBE_SECONDS).models.list(limit=1)
+        except (anthropic.AuthenticationError, anthropic.APIConnectionError) as error:
+            raise _failure(error, client.base_url.host) from None
+        except (anthropic.AnthropicError, ValueError, AttributeError):
+            return
+
+
 def start(run: EngineRun) -> Engine:
-    client = _client()
-    if not _has_credentials(client):
-        fix = "Set ANTHROPIC_API_KEY, or use --engine claude or --engine survey."
-        raise OutsideError("no-credentials", "There are no Anthropic credentials.", fix)
-    return TurnLoop(Messages(client, run), run)
+    return TurnLoop(Messages(_client_with_credentials(), run), run)
 
 
 class _BrokenStream(Exception):
@@ -135,6 +143,14 @@ def _client() -> anthropic.Anthropic:
         message = f"The Anthropic client can't start: {error}"
         fix = "Mend the ANTHROPIC_* and proxy variables or the profile, or use --engine survey."
         raise OutsideError("no-credentials", message, fix) from None
+
+
+def _client_with_credentials() -> anthropic.Anthropic:
+    client = _client()
+    if not _has_credentials(client):
+        fix = "Set ANTHROPIC_API_KEY, or use --engine claude or --engine survey."
+        raise OutsideError("no-credentials", "There are no Anthropic credentials.", fix)
+    return client
 
 
 def _has_credentials(client: anthropic.Anthropic) -> bool:

@@ -4,8 +4,9 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from sdd.agents.engines.headless import Command, Event, Headless, Launch, query
+from sdd.agents.engines.headless import Command, Event, Headless, Launch, query, require_program
 from sdd.agents.run import Engine, EngineRun
+from sdd.errors import OutsideError
 
 DEFAULT_MODEL = ""
 
@@ -26,6 +27,12 @@ _ENVIRONMENT = {
 def available() -> bool:
     """Whether Claude Code is installed and has a login."""
     return query("claude", "auth", "status").get("loggedIn") is True
+
+
+def require_access() -> None:
+    require_program("claude")
+    if query("claude", "auth", "status").get("loggedIn") is False:
+        raise OutsideError("logged-out", "claude is not logged in.", "Run `claude auth login`.")
 
 
 def start(run: EngineRun) -> Engine:

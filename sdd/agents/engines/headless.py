@@ -57,6 +57,15 @@ class _PendingCall(NamedTuple):
     answer: Future[Outcome]
 
 
+def require_program(program: str) -> str:
+    """The CLI's whole path."""
+    path = shutil.which(program)
+    if not path:
+        message = f"{program} is not installed, or is not on the PATH."
+        raise OutsideError("engine-missing", message, "Install it, or take another --engine.")
+    return os.path.abspath(path)
+
+
 def query(program: str, *arguments: str) -> dict[str, Any]:
     """What a CLI answers in JSON, asked away from any repository; nothing if it can't."""
     path = shutil.which(program)
@@ -81,16 +90,12 @@ class Headless(ABC):
     _turns_after_report: int
 
     def __init__(self, run: EngineRun) -> None:
-        path = shutil.which(self.program)
-        if not path:
-            message = f"{self.program} is not installed, or is not on the PATH."
-            raise OutsideError("engine-missing", message, "Install it, or take another --engine.")
+        self._path = require_program(self.program)
         self.model = run.transcript.model
         if not _MODEL_NAME.fullmatch(self.model):  # It may come from the repository.
             message = f"{self.model!r} is not a model's name."
             raise UsageError("unknown-model", message, "Check --model and `sdd.model`.")
         self.run = run
-        self._path = os.path.abspath(path)
         self._folder = disk.state_folder(run.toolbox.reader.project.root) / "engine"
         self._folder.mkdir(exist_ok=True)
         self._reset()

@@ -6,7 +6,7 @@ import shutil
 from functools import cached_property
 from typing import Any
 
-from sdd.agents.engines.headless import Command, Event, Headless, Launch, query
+from sdd.agents.engines.headless import Command, Event, Headless, Launch, query, require_program
 from sdd.agents.run import Engine, EngineRun
 
 DEFAULT_MODEL = ""
@@ -17,6 +17,10 @@ _TOOL_TIMEOUT_MILLISECONDS = 600_000
 
 def available() -> bool:
     return shutil.which("opencode") is not None
+
+
+def require_access() -> None:
+    require_program("opencode")
 
 
 def start(run: EngineRun) -> Engine:

@@ -1,0 +1,87 @@
+"""How the coding agent is started: by a preset, or by the command that the user gave."""
+
+import json
+import os
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from sdd.errors import OutsideError
+from sdd.process import find
+from sdd.project.config import DeliverySettings
+
+
+class AgentCommand(NamedTuple):
+    argv: list[str]
+    env: dict[str, str]  # Added to this process's own.
+
+    @property
+    def program(self) -> str:
+        return self.argv[0]
+
+
+def agent_command(settings: DeliverySettings, root: Path) -> AgentCommand:
+    """How to start the coding agent. `root` is where a relative path must exist."""
+    command = _configured_agent(settings, root)
+    if not find(command.program, root):
+        message = f"The coding agent `{command.program}` can't be found."
+        fix = "Install it, or set `sdd.delivery.agent` to claude, opencode or an argv list."
+        raise OutsideError("agent-missing", message, fix)
+    return command
+
+
+def _configured_agent(settings: DeliverySettings, root: Path) -> AgentCommand:
+    """The setting is an argv list or one string: a preset's name, a path or a command line."""
+    argv = list(settings.agent) or ["claude"]
+    if len(argv) > 1:
+        return AgentCommand(argv, env={})
+    text = argv[0]
+    preset = _PRESETS.get(text.lower())
+    if preset:
+        return preset(_allowed_commands(settings.checks))
+    if os.path.exists(root / text):
+        return AgentCommand(argv, env={})
+    return AgentCommand(_split_words(text) or argv, env={})
+
+
+def _split_words(line: str) -> list[str]:
+    is_posix = os.name == "posix"
+    try:
+        words = shlex.split(line, posix=is_posix)  # POSIX rules would eat Windows' backslashes.
+    except ValueError:  # A stray quote: the whole line is then reported as not found.
+        return []
+    if is_posix:
+        return words
+    return [word.strip('"') for word in words]
+
+
+def _allowed_commands(checks: Sequence[str]) -> list[str]:
+    """What a preset may run in a shell: the checks, and git to remove or move a file."""
+    allowed = []
+    for check in checks:
+        # Both agents judge each command of a chain by itself.
+        for part in check.split(" && "):
+            command = part.strip()
+            allowed += [command, f"{command} *"]
+    return [*allowed, "git rm *", "git mv *"]
+
+
+def _claude(allowed: list[str]) -> AgentCommand:
+    settings = {"permissions": {"allow": [f"Bash({command})" for command in allowed]}}
+    argv = ["claude", "-p", "--permission-mode", "acceptEdits", "--strict-mcp-config"]
+    argv += ["--tools", "Read,Edit,Write,Glob,Grep,Bash", "--settings", json.dumps(settings)]
+    # Otherwise `@path` in a ticket would pull in any file on the machine.
+    return AgentCommand(argv, env={"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"})
+
+
+def _opencode(allowed: list[str]) -> AgentCommand:
+    file_tools = dict.fromkeys(("read", "edit", "glob", "grep", "list"), "allow")
+    shell = {"*": "deny", **dict.fromkeys(allowed, "allow")}
+    permission = {"*": "deny", **file_tools, "bash": shell}
+    config = {"share": "disabled", "agent": {"sdd": {"mode": "primary", "permission": permission}}}
+    argv = ["opencode", "run", "--agent", "sdd", "--title", "sdd"]
+    return AgentCommand(argv, env={"OPENCODE_CONFIG_CONTENT": json.dumps(config)})
+
+
+_PRESETS = {"claude": _claude, "opencode": _opencode}
