@@ -7,9 +7,9 @@ if TYPE_CHECKING:
     from sdd.agents.options import Observer, Options
     from sdd.backlog.manage import block, list_changes, ready, show
     from sdd.checking.check import check
+    from sdd.delivery.approve import approve
     from sdd.delivery.claim import claim, release
     from sdd.delivery.deliver import deliver, deliver_all
-    from sdd.delivery.finish import approve
     from sdd.delivery.verify import verify
     from sdd.envelope import Envelope
     from sdd.errors import SddError
@@ -36,7 +36,7 @@ _HOMES = {
     "checking.check": ("check",),
     "delivery.claim": ("claim", "release"),
     "delivery.deliver": ("deliver", "deliver_all"),
-    "delivery.finish": ("approve",),
+    "delivery.approve": ("approve",),
     "envelope": ("Envelope",),
     "exploring.explore": ("explore", "new"),
     "planning.plan": ("plan",),

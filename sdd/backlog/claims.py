@@ -50,6 +50,7 @@ class Claim:
     team: bool = False
     submitted: str = ""  # The commit put up for a second check.
     approver: str = ""  # Who gave that check.
+    allow_incomplete: bool = False
     id: str = ""  # The claim's own commit, which every update names.
 
     @property
@@ -86,6 +87,8 @@ def read_claims(project: Project) -> dict[str, Claim]:
         claim = _parse_claim(name, commit, record) or _unreadable_claim(name, commit)
         if _delivery_died(project, claim):
             claim = replace(claim, stage=Stage.FAILED, note="The delivery stopped without ending.")
+        elif claim.stage == Stage.FAILED and local_note_path(project, claim).exists():
+            claim = replace(claim, note=local_note_path(project, claim).read_text("utf-8"))
         claims[name] = claim
     return claims
 
@@ -119,9 +122,17 @@ def git_folders(project: Project) -> tuple[Path, Path]:
 
 
 def nonce_path(project: Project, claim: Claim) -> Path:
-    """The file that exists only in the checkout that the claim belongs to."""
+    """The file that exists only in the checkout that the claim belongs to.
+
+    It is empty, or says `built` once the agent has finished its run.
+    """
     own, _shared = git_folders(project)
     return own / "sdd" / f"nonce-{claim.nonce}"
+
+
+def local_note_path(project: Project, claim: Claim) -> Path:
+    """The file with the whole reason for a failure. It may quote output, so it stays here."""
+    return nonce_path(project, claim).with_name(f"note-{claim.nonce}")
 
 
 def lock_path(project: Project, name: str) -> Path:

@@ -156,7 +156,7 @@ def approve(name: str, who: str, directory: str, as_json: bool) -> None:
     Example:
       git diff main...sdd/drop-cards && sdd approve drop-cards
     """
-    from sdd.delivery.finish import approve
+    from sdd.delivery.approve import approve
 
     envelope = approve(name, directory=directory, who=who, observer=Terminal())
     print_envelope(envelope, as_json)

@@ -1,4 +1,4 @@
 """Takes a ticket to its merge: everything around the coding agent.
 
-A delivery runs through deliver.py, dispatch.py, develop.py, finish.py and endings.py, in turn.
+A delivery runs through deliver.py, dispatch.py, branch.py, develop.py, finish.py and endings.py.
 """

@@ -12,6 +12,8 @@ from sdd import disk
 from sdd.backlog import claims
 from sdd.backlog.claims import Claim, Stage, read_claims
 from sdd.delivery.base import Base
+from sdd.delivery.docket import DocketFile
+from sdd.delivery.scrub import scrub_for_git
 from sdd.delivery.worktree import tidy
 from sdd.documents.escape import printable
 from sdd.errors import OutsideError, SddError
@@ -21,6 +23,7 @@ from sdd.wording import join_names, shell_name
 # The codes of the errors which mean that someone else got to a ticket first.
 LOST_TO_RIVAL = ("claimed", "already-archived")
 MAX_NAME_CHARACTERS = 100
+MAX_NOTE_CHARACTERS = 400
 NONCE_BYTES = 16
 # The board holds a delivery's lock for an instant, to see whether it is alive.
 LOCK_WAIT_SECONDS = 0.3
@@ -33,6 +36,7 @@ def refresh_and_prune(base: Base) -> dict[str, Claim]:
     for name, claim in read_claims(base.project).items():
         if base.now.is_done(name):
             with suppress(SddError):  # Someone else was quicker, or the next run will do it.
+                DocketFile(base, name).delete()
                 drop(base, claim)
         else:
             held[name] = claim
@@ -83,6 +87,9 @@ def take(base: Base, name: str, who: str) -> Claim:
 
 def update(base: Base, claim: Claim, *, here_only: bool = False) -> Claim:
     """Store the claim in place of the commit `claim.id`, and return it with its new id."""
+    claim = replace(claim, note=scrub_for_git(claim.note)[:MAX_NOTE_CHARACTERS])
+    if claim.stage != Stage.FAILED:
+        claims.local_note_path(base.project, claim).unlink(missing_ok=True)
     empty_tree = base.clone.git("mktree")
     commit = base.clone.git("commit-tree", empty_tree, stdin=claim.to_message())
     _swap(base, claim, new_id=commit, here_only=here_only)
@@ -92,6 +99,7 @@ def update(base: Base, claim: Claim, *, here_only: bool = False) -> Claim:
 def drop(base: Base, claim: Claim) -> None:
     _swap(base, claim, new_id="", here_only=False)
     claims.nonce_path(base.project, claim).unlink(missing_ok=True)
+    claims.local_note_path(base.project, claim).unlink(missing_ok=True)
 
 
 def _swap(base: Base, claim: Claim, *, new_id: str, here_only: bool) -> None:

@@ -129,7 +129,7 @@ class Clone:
             raise SddError("unrelated", "The work and the base have no commit in common.", fix)
         return fork
 
-    def advance(self, branch: str, commit: str) -> str:
+    def advance(self, branch: str, commit: str, expected: str = "") -> str:
         """Fast-forward a local branch, with its files if it is checked out. Returns why not."""
         ref = f"refs/heads/{branch}"
         with self.lock:

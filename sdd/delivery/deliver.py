@@ -1,31 +1,34 @@
 """The command `sdd deliver`, for one ticket or for all, and what it reports."""
 
 import os
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 
 from sdd.agents.options import Options
 from sdd.delivery import claiming
 from sdd.delivery.base import Base
 from sdd.delivery.dispatch import Dispatcher
 from sdd.delivery.endings import catch_up
+from sdd.delivery.job import Rejected
 from sdd.envelope import Envelope, Status
 from sdd.errors import SddError
 from sdd.wording import shell_name
 
 # After an error with one of these codes, the next ticket would fare no better.
 _STOPS_EVERY_TICKET = (
-    "remote-failed",
-    "claim-failed",
-    "agent-missing",
-    "gh-missing",
-    "needs-model",
-    "usage",
+    *("usage", "config-invalid", "template-broken", "io-error", "base-busy", "cannot-commit"),
+    *("remote-failed", "claim-failed", "push-failed", "gh-missing", "gh-failed"),
+    *("agent-missing", "agent-unauthorized", "setup-failed", "check-missing"),
+    *("needs-model", "no-credentials", "unauthorized", "forbidden", "payment-required"),
+    *("unknown-model", "rate-limited", "overloaded", "api-error", "connection-failed"),
+    *("engine-missing", "engine-failed", "logged-out", "server-not-connected"),
 )
+_STOPPED = " It stopped there, since the next ticket would fail in the same way."
 
 
 @dataclass(frozen=True, kw_only=True)
 class Deliveries(Envelope):
-    """Each ticket's `name`, `outcome`, `summary` and `next` command, in the order taken."""
+    """Each ticket's `name`, `outcome`, `summary`, `next` command and `agent_said`, in order."""
 
     deliveries: list[dict[str, str]] = field(default_factory=list)
 
@@ -37,11 +40,12 @@ def deliver(
     mode: str = "",
     resume: bool = False,
     who: str = "",
+    allow_incomplete: bool = False,
     options: Options | None = None,
 ) -> Envelope:
     """Take the named ticket, or the next ready one, to merge. A failure keeps claim and work."""
     base = Base(directory)
-    dispatcher = Dispatcher(base, mode=mode, resume=resume, who=who, options=options or Options())
+    dispatcher = Dispatcher(base, mode, resume, who, allow_incomplete, options or Options())
     if name:
         return _deliver_named(dispatcher, name)
     ending = dispatcher.deliver_next(only_own=resume)
@@ -70,49 +74,72 @@ def deliver_all(
     mode: str = "",
     resume: bool = False,
     who: str = "",
+    allow_incomplete: bool = False,
     options: Options | None = None,
 ) -> Deliveries:
     """Deliver every ticket that is or becomes ready, going on past those that fail."""
     options = options or Options()
-    dispatcher = Dispatcher(Base(directory), mode=mode, resume=resume, who=who, options=options)
+    dispatcher = Dispatcher(Base(directory), mode, resume, who, allow_incomplete, options)
     rows: list[dict[str, str]] = []
     risks: list[str] = []
+    last_symptom = ""
     stopped = False
     while not stopped:
         try:
             ending = dispatcher.deliver_next()
         except SddError as error:
-            stopped = error.code in _STOPS_EVERY_TICKET or not dispatcher.current
-            if stopped and not rows:
+            is_general = error.code in _STOPS_EVERY_TICKET or not dispatcher.current
+            if is_general and not rows:
                 raise
-            options.observer.note(f"{dispatcher.current}: {error}")
-            rows.append(_failure_row(dispatcher, error))
+            symptom = _symptom(dispatcher, error)
+            stopped = is_general or (bool(symptom) and symptom == last_symptom)
+            last_symptom = symptom
+            rows.append(_row(dispatcher, "failed", str(error), _way_on(dispatcher)))
+            _tell(dispatcher, f"{dispatcher.current}: {error}")
             continue
         if not ending:
             break
-        options.observer.note(ending.executive_summary)
-        rows.append(_ending_row(dispatcher.current, ending))
+        last_symptom = ""
+        summary = ending.executive_summary
+        rows.append(_row(dispatcher, ending.outcome, summary, ending.next_recommended))
         risks += [f"{dispatcher.current}: {risk}" for risk in ending.risks]
-    return _sum_up(dispatcher, rows, risks)
+        _tell(dispatcher, summary)
+
+    result = _sum_up(dispatcher, rows, risks)
+    if stopped:
+        return replace(result, executive_summary=result.executive_summary + _STOPPED)
+    return result
 
 
-def _ending_row(name: str, ending: Envelope) -> dict[str, str]:
-    return {
-        "name": name,
-        "outcome": ending.outcome,
-        "summary": ending.executive_summary,
-        "next": ending.next_recommended,
-    }
+def _symptom(dispatcher: Dispatcher, error: SddError) -> str:
+    """What a failing program printed. If two tickets in a row get it, they aren't to blame."""
+    output = ""
+    if isinstance(error, Rejected):
+        output = error.output
+    elif dispatcher.job and error.code == "agent-failed":
+        output = dispatcher.job.account.last_words
+    return re.sub(r"[\d\s]+", "", output.replace(dispatcher.current, ""))
 
 
-def _failure_row(dispatcher: Dispatcher, error: SddError) -> dict[str, str]:
-    target = shell_name(dispatcher.current) if dispatcher.has_started else "--all"
+def _row(dispatcher: Dispatcher, outcome: str, summary: str, next_command: str) -> dict[str, str]:
     return {
         "name": dispatcher.current,
-        "outcome": "failed",
-        "summary": str(error),
-        "next": f"sdd deliver {target} --resume",
+        "outcome": outcome,
+        "summary": summary,
+        "next": next_command,
+        "agent_said": str(dispatcher.job.account) if dispatcher.job else "",
     }
+
+
+def _way_on(dispatcher: Dispatcher) -> str:
+    target = shell_name(dispatcher.current) if dispatcher.job else "--all"
+    return f"sdd deliver {target} --resume"
+
+
+def _tell(dispatcher: Dispatcher, ending: str) -> None:
+    if dispatcher.job:
+        dispatcher.job.tell_account()
+    dispatcher.options.observer.note(ending)
 
 
 def _sum_up(dispatcher: Dispatcher, rows: list[dict[str, str]], risks: list[str]) -> Deliveries:

@@ -7,14 +7,18 @@ from enum import StrEnum
 from sdd import disk
 from sdd.backlog import claims
 from sdd.backlog.drift import drifted
+from sdd.delivery import team_plan
 from sdd.delivery.agent import run_agent
-from sdd.delivery.checks import Workbench
-from sdd.delivery.finish import Rejected, finish
-from sdd.delivery.job import DeliveryJob
+from sdd.delivery.archiving import require_archivable
+from sdd.delivery.branch import drop_secrets_from_history, open_branch
+from sdd.delivery.checks import AGENT_CHECKS_COMMAND, Workbench
+from sdd.delivery.finish import finish
+from sdd.delivery.job import DeliveryJob, Rejected
+from sdd.delivery.standing import remember_doubts
 from sdd.delivery.verification import REPORT
 from sdd.delivery.worktree import scratch_worktree
 from sdd.envelope import Envelope
-from sdd.errors import OutsideError, SddError
+from sdd.errors import SddError
 
 
 class WorkState(StrEnum):
@@ -24,16 +28,12 @@ class WorkState(StrEnum):
     BUILT = "built"
 
 
-def develop(job: DeliveryJob) -> Envelope:
+def develop(job: DeliveryJob, *, resumed: bool) -> Envelope:
     """Work that the agent built earlier is judged first, since a person may have mended it."""
-    max_rounds = _max_rounds(job)
-    state = _load_state(job)
-    _open_worktree(job)
+    state = _open(job, resumed)
+    rounds = 0
+    rejection = None
     with scratch_worktree(job.base, job.name) as scratch:
-        if state is WorkState.BUILT and job.worktree.conflicts():
-            state = WorkState.NEEDS_WORK
-        rounds = 0
-        rejection = None
         while True:
             if state is WorkState.NEEDS_WORK:
                 _store_state(job, WorkState.NEEDS_WORK)
@@ -43,16 +43,20 @@ def develop(job: DeliveryJob) -> Envelope:
             try:
                 return finish(job, scratch, job.worktree.head)
             except Rejected as error:
-                if not _gets_another_round(error, rounds, max_rounds):
+                if not _gets_another_round(job, error, rounds):
                     _keep_report(job, error)
                     raise
+                job.tell_account()
                 job.tell(f"back to the agent: {error}")
                 rejection = error
                 state = WorkState.NEEDS_WORK
 
 
-def _load_state(job: DeliveryJob) -> WorkState:
-    if claims.nonce_path(job.base.project, job.claim).read_text() == WorkState.BUILT:
+def _open(job: DeliveryJob, resumed: bool) -> WorkState:
+    stored = claims.nonce_path(job.base.project, job.claim).read_text()
+    is_kept = open_branch(job, resumed=resumed)
+    team_plan.discard_unjudged_plan(job)
+    if stored == WorkState.BUILT and is_kept and not job.worktree.conflicts():
         return WorkState.BUILT
     return WorkState.NEEDS_WORK
 
@@ -61,29 +65,13 @@ def _store_state(job: DeliveryJob, state: WorkState) -> None:
     disk.write_text(claims.nonce_path(job.base.project, job.claim), state.value)
 
 
-def _max_rounds(job: DeliveryJob) -> int:
-    if job.claim.team:
-        return max(1, job.base.settings.rounds)
-    return 1
-
-
-def _gets_another_round(rejection: Rejected, rounds: int, max_rounds: int) -> bool:
+def _gets_another_round(job: DeliveryJob, rejection: Rejected, rounds: int) -> bool:
     """A conflict or a changed ticket goes to the agent only at the start of a resumed delivery."""
-    if rounds == 0:
+    agent_has_run = rounds > 0
+    if not agent_has_run:
         return True
-    return rounds < max_rounds and rejection.code == "work-rejected"
-
-
-def _open_worktree(job: DeliveryJob) -> None:
-    """Take in what has been done since the last run: edits in the worktree, and pushed commits."""
-    worktree = job.worktree
-    worktree.open()
-    if worktree.conflicts():
-        return
-    worktree.save(f"Work on {job.name}")
-    pushed = job.clone.tip(job.branch, job.clone.remote)
-    if pushed:
-        worktree.bring_in(pushed, job.clone.label(job.branch))
+    has_rounds_left = job.claim.team and rounds < job.base.settings.rounds
+    return has_rounds_left and rejection.code == "work-rejected"
 
 
 def _build(job: DeliveryJob, rejection: Rejected | None) -> None:
@@ -94,37 +82,26 @@ def _build(job: DeliveryJob, rejection: Rejected | None) -> None:
     conflicts = worktree.conflicts()
     if not conflicts:
         worktree.undo_archive()
+        job.remember(replace(job.docket, base=job.base.now.commit))
         conflicts = worktree.bring_in_base()
+
+    with job.giving_back_on_failure():
+        if not conflicts:
+            require_archivable(job)
+        env = Workbench(job.base, worktree.root, job.name, job.tell).prepare_for_agent()
+    team_plan.require_sound_plan(job)
 
     with worktree.without_explorations():
         if job.claim.team and not conflicts and not rejection:
-            _plan(job)
-        brief = _developer_brief(job, conflicts, rejection)
-        try:
-            _run_agent(job, brief)
-        except BaseException:
-            with suppress(SddError):  # The agent's failure is the one to report.
-                _save_unfinished(job)
-            raise
-    worktree.save(job.title)
-
-
-def _plan(job: DeliveryJob) -> None:
-    from sdd.planning.plan import plan
-
-    options = replace(job.options, engine=job.usage.engine)
-    planned = plan(job.name, directory=job.worktree.root, options=options)
-    job.worktree.commit(f"Plan {job.name}")
-    job.usage.add(planned.usage)
-    if planned.status == "partial":
-        message = f"The plan doesn't hold up. {' '.join(planned.risks)}"
-        raise OutsideError("plan-unsound", message, "Read it, and mend it or let it stand.")
+            team_plan.write_missing_plans(job)
+        _run_agent(job, _developer_brief(job, conflicts, rejection), env)
+    drop_secrets_from_history(job)
 
 
 def _developer_brief(job: DeliveryJob, conflicts: list[str], rejection: Rejected | None) -> str:
     change = job.worktree.change()
     diffstat = job.worktree.git("diff", "--stat=100", "--stat-count=30", job.base.now.commit, "--")
-    return job.brief(
+    brief = job.brief(
         "developer-brief",
         change,
         begun=diffstat,
@@ -133,28 +110,43 @@ def _developer_brief(job: DeliveryJob, conflicts: list[str], rejection: Rejected
         rejected=rejection,
         team=job.claim.team,
     )
+    # A template of its own, so that a project's older copy of the brief can't leave it out.
+    duties = job.base.now.templates.render(
+        "prompts/developer-duties.md",
+        change=change,
+        checks_command=AGENT_CHECKS_COMMAND if job.base.settings.checks else "",
+        objections=job.docket.unanswered("reviewer"),
+    )
+    return f"{brief}\n{duties}"
 
 
-def _run_agent(job: DeliveryJob, brief: str) -> None:
-    env = Workbench(job.base, job.worktree.root, job.name, job.tell).prepare_for_agent()
-    with job.worktree.following_head():
-        account = run_agent(job, brief, env)
-    job.options.observer.note(str(account))
-    if account.failure:
-        account.failure.message += f" {account.last_words}"
-        raise account.failure
+def _run_agent(job: DeliveryJob, brief: str, env: dict[str, str]) -> None:
+    try:
+        with job.worktree.following_head():
+            job.account = run_agent(job, brief, env)
+    except BaseException:
+        _save_unfinished(job)
+        raise
+    try:
+        if job.account.failure:
+            _save_unfinished(job)
+            raise job.account.failure
+        job.worktree.save(job.title)
+    finally:
+        remember_doubts(job, job.account)
 
 
 def _save_unfinished(job: DeliveryJob) -> None:
-    if not job.worktree.conflicts():
-        job.worktree.save(f"Work on {job.name}, unfinished")
+    with suppress(SddError):  # The agent's failure is the one to report.
+        if not job.worktree.conflicts():
+            job.worktree.save(f"Work on {job.name}, unfinished")
 
 
 def _keep_report(job: DeliveryJob, rejection: Rejected) -> None:
     """Commit the last round's report with the work, and point the user to the agent's log."""
     change = job.worktree.change()
-    if rejection.document and change.document("proposal"):
-        change.project.write(f"{change.folder}/{REPORT}", rejection.document)
+    if rejection.report and change.document("proposal"):
+        change.project.write(f"{change.folder}/{REPORT}", rejection.report)
         job.worktree.commit(f"Record the failed verification of {job.name}")
-    if not rejection.fix:
-        rejection.fix = f"The agent's output is in {job.worktree.log}."
+    if rejection.code == "work-rejected":
+        rejection.fix = f"{rejection.fix} The agent's output is in {job.worktree.log}.".strip()

@@ -3,12 +3,13 @@
 import os
 from dataclasses import dataclass, field
 
-from sdd.agents.choice import NO_MODEL, choose_engine
+from sdd.agents.choice import ENGINES, NO_MODEL, choose_engine
 from sdd.agents.options import Options
 from sdd.backlog.claims import Claim, Stage
 from sdd.delivery import claiming
 from sdd.delivery.base import Base
 from sdd.delivery.develop import develop
+from sdd.delivery.holds import require_no_hold
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.presets import agent_command
 from sdd.delivery.pull_request import require_gh
@@ -26,17 +27,18 @@ class Dispatcher:
     mode: str
     resume: bool
     who: str
+    allow_incomplete: bool
     options: Options
     usage: Usage = field(default_factory=Usage)
     tried: set[str] = field(default_factory=set)
     current: str = ""  # The ticket that `deliver_next` picked last.
-    has_started: bool = False  # Whether its claim was had, and its delivery began.
+    job: DeliveryJob | None = None  # Its delivery, once the claim was had.
 
     def deliver_next(self, *, only_own: bool = False) -> Envelope | None:
         """None if no ticket is left. One that is lost to a rival is passed over."""
         while True:
             self.current = ""
-            self.has_started = False
+            self.job = None
             held = claiming.refresh_and_prune(self.base)
             candidates = self._candidates(held, only_own=only_own)
             if not candidates:
@@ -46,7 +48,7 @@ class Dispatcher:
             try:
                 return self.deliver(self.current, held.get(self.current))
             except SddError as error:
-                if self.has_started or error.code not in claiming.LOST_TO_RIVAL:
+                if self.job or error.code not in claiming.LOST_TO_RIVAL:
                     raise
 
     def _candidates(self, held: dict[str, Claim], *, only_own: bool) -> list[str]:
@@ -69,20 +71,32 @@ class Dispatcher:
         if claim and not claiming.is_ours(base, claim):
             raise claiming.refusal(base, claim)
         base.admit(name, fresh=not (claim and claim.started))
+        require_no_hold(base, name)
         mode = self._mode_for(claim)
         self._check_before_claiming(mode)
 
         with claiming.lock_delivery(base, name):
+            is_new_claim = not claim
             if not claim:
                 claim = claiming.take(base, name, self.who)
             elif claim.started and not self.resume:
                 raise claiming.refusal(base, claim)
             job = DeliveryJob(base, claim, self.options, self.usage)
-            owner = self._deliverer(claim)
-            job.record(owner=owner, stage=Stage.WORKING, started=True, team=mode == "team", note="")
-            self.has_started = True
+            job.may_give_back = is_new_claim
+            self._begin(job, mode)
             with job.recording_failure(f"Go on with `sdd deliver {shell_name(name)} --resume`."):
-                return develop(job)
+                return develop(job, resumed=claim.started)
+
+    def _begin(self, job: DeliveryJob, mode: str) -> None:
+        job.record(
+            owner=self._deliverer(job.claim),
+            stage=Stage.WORKING,
+            started=True,
+            team=mode == "team",
+            allow_incomplete=self.allow_incomplete or job.claim.allow_incomplete,
+            note="",
+        )
+        self.job = job
 
     def _mode_for(self, claim: Claim | None) -> str:
         if self.mode:
@@ -115,11 +129,14 @@ class Dispatcher:
 
     def _choose_engine(self) -> None:
         """Once for all the tickets."""
-        if not self.usage.engine:
-            self.usage.engine = choose_engine(self.options)
-        if self.usage.engine == NO_MODEL:
+        if self.usage.engine:
+            return
+        engine = choose_engine(self.options)
+        if engine == NO_MODEL:
             fix = "Set ANTHROPIC_API_KEY, log in to claude, or use `--mode adhoc`."
             raise SddError("needs-model", "The team's planner and reviewer need a model.", fix)
+        ENGINES[engine].load().require_access()
+        self.usage.engine = engine
 
 
 def _require_agent(base: Base) -> None:

@@ -2,7 +2,7 @@
 
 import shlex
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sdd.backlog.claims import Stage
 from sdd.delivery import claiming
@@ -47,7 +47,7 @@ def await_approval(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
         status="blocked",
         outcome="awaiting_approval",
         executive_summary=summary,
-        detailed_report=candidate.report,
+        detailed_report=_with_account(job, candidate),
         risks=candidate.risks,
         next_recommended=f"sdd approve {shell_name(job.name)}",
         usage=job.usage,
@@ -67,7 +67,7 @@ def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
         outcome = "pull_request"
         next_command = ["gh", "pr", "view", job.branch]
         note = f"Its pull request is {address}"
-    elif settings.finish == "merge":
+    elif settings.finish == "merge" and not settings.checks:
         status = "partial"
         note = f"It stops at {job.branch}: `sdd.delivery.checks` is empty, so nothing tested it."
     else:
@@ -81,22 +81,27 @@ def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
         status=status,
         outcome=outcome,
         executive_summary=f"{job.name} is delivered. {note}",
-        detailed_report=candidate.report,
+        detailed_report=_with_account(job, candidate),
         risks=risks,
         next_recommended=shlex.join(next_command),
         usage=job.usage,
     )
 
 
+def _with_account(job: DeliveryJob, candidate: MergeCandidate) -> str:
+    return f"{candidate.report}\n{job.account}".rstrip() + "\n"
+
+
 def _publish(job: DeliveryJob, commit: str) -> None:
     """Fast-forward the delivery's branch, here and on the remote."""
     clone = job.clone
     failure = ""
+    job.remember(replace(job.docket, base=job.base.now.commit))
     # An approver in another clone has no branch of its own to move.
     if not clone.remote or claiming.is_ours(job.base, job.claim):
         failure = clone.advance(job.branch, commit)
     if clone.remote and not failure:
-        failure = clone.push(f"{commit}:refs/heads/{job.branch}")
+        failure = job.push_branch(commit)
     if failure:
         message = f"{job.branch} can't be updated: {failure}"
         raise OutsideError("push-failed", message, "Mend what git reports.")
@@ -109,9 +114,11 @@ def land(job: DeliveryJob, candidate: MergeCandidate) -> bool:
     merge = _commit_merge(job, candidate.archived)
     job.record(note="Merging.")  # It fails if the claim is no longer this delivery's.
     if clone.remote:
-        failure = clone.push(f"{merge}:refs/heads/{base.branch}")
+        # A plain push would also succeed on a base that was rewound, and bring back what it lost.
+        ref = f"refs/heads/{base.branch}"
+        failure = clone.push(f"{merge}:{ref}", f"--force-with-lease={ref}:{verified_on}")
     else:
-        failure = clone.advance(base.branch, merge)
+        failure = clone.advance(base.branch, merge, expected=verified_on)
 
     base.refresh()  # A push can fail after it took effect, so only the base can tell.
     if clone.contains(base.now.commit, merge):
@@ -146,7 +153,7 @@ def close_merged(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
     return Envelope(
         outcome="merged",
         executive_summary=" ".join([f"{job.name} is merged into {base} and archived.", *warnings]),
-        detailed_report=candidate.report,
+        detailed_report=_with_account(job, candidate),
         artifacts=[f"{archive_folder}/{REPORT}"],
         risks=candidate.risks + warnings,
         next_recommended="sdd list",

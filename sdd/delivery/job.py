@@ -5,10 +5,15 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
+from sdd import disk
 from sdd.agents.options import Options
-from sdd.backlog.claims import Claim, Stage
+from sdd.backlog.claims import Claim, Stage, local_note_path
 from sdd.delivery import claiming
+from sdd.delivery.account import AgentAccount
 from sdd.delivery.base import Base
+from sdd.delivery.claiming import MAX_NOTE_CHARACTERS
+from sdd.delivery.docket import Docket, DocketFile
+from sdd.delivery.provenance import leaked_variables, purged_base
 from sdd.delivery.worktree import AgentWorktree
 from sdd.documents.markdown import Document
 from sdd.documents.pins import without_pins
@@ -16,7 +21,12 @@ from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.usage import Usage
 
-MAX_NOTE_CHARACTERS = 400
+
+class Rejected(SddError):
+    """The work isn't fit to merge, for a reason that the agent could mend."""
+
+    report = ""  # Unlike `document`, it is fit to be committed.
+    output = ""  # The end of what the failed checks printed.
 
 
 class DeliveryJob:
@@ -31,9 +41,20 @@ class DeliveryJob:
         self.branch = self.worktree.branch
         ticket = Change(base.now, claim.name).ticket
         self.title = ticket.title if ticket and ticket.title else claim.name
+        self.account = AgentAccount()  # Of the agent's last run, until the person has been told.
+        self.may_give_back = False  # Whether this command made the claim.
+        self._was_given_back = False
+        self._docket_file = DocketFile(base, claim.name)
+        self.docket = self._docket_file.read()
 
     def tell(self, text: str) -> None:
         self.options.observer.note(f"{self.name}: {text}")
+
+    def tell_account(self) -> None:
+        """Tell of a run whose ending won't, because another run follows."""
+        if str(self.account):
+            self.options.observer.note(str(self.account))
+        self.account = AgentAccount()
 
     def brief(self, template: str, change: Change, **values: Any) -> str:
         """A message for an agent or a role, with the change's documents and the base's settings."""
@@ -63,6 +84,45 @@ class DeliveryJob:
         """Change the claim and store it. It fails if the claim was released or taken meanwhile."""
         self.claim = claiming.update(self.base, replace(self.claim, **changes))
 
+    def remember(self, docket: Docket) -> None:
+        """Store the docket. Should an objection not reach the remote now, it goes with the work."""
+        if docket == self.docket:
+            return
+        has_news = docket.objections != self.docket.objections
+        self.docket = self._docket_file.write(docket)
+        if has_news:
+            self._docket_file.share()
+
+    def require_one_history(self, tip: str) -> None:
+        if purged_base(self.base, self.docket, tip):
+            message = f"{self.base} was rewritten, and the work holds commits that it has dropped."
+            raise SddError("base-rewritten", message, "Resuming moves the work onto it.")
+
+    def push_branch(self, commit: str) -> str:
+        """The one way in which a branch reaches the remote. Returns why it didn't."""
+        base = self.base
+        base.refresh()
+        self.require_one_history(commit)
+        if leaked_variables(base, commit, in_history=True):
+            return "it holds a secret"
+        fork = self.clone.fork_point(commit, base.now.commit)
+        self.docket = self._docket_file.write(replace(self.docket, base=fork))
+        return self._docket_file.share() or self.clone.push(f"{commit}:refs/heads/{self.branch}")
+
+    @contextmanager
+    def giving_back_on_failure(self) -> Iterator[None]:
+        """For what is found out before any work: the ticket is then left as free as it was."""
+        try:
+            yield
+        except SddError:
+            if self.may_give_back and self.clone.contains(self.base.now.commit, self.worktree.head):
+                self.clone.attempt("worktree", "remove", "--force", str(self.worktree.top))
+                self.clone.attempt("branch", "-D", self.branch)
+                self._docket_file.delete()
+                claiming.drop(self.base, self.claim)
+                self._was_given_back = True
+            raise
+
     @contextmanager
     def recording_failure(self, how_to_go_on: str) -> Iterator[None]:
         """Whatever stops the block goes on the board, and the work to the remote if it answers."""
@@ -70,15 +130,24 @@ class DeliveryJob:
             yield
         except (Exception, KeyboardInterrupt) as error:
             code = getattr(error, "code", "")
-            if code == "claimed":  # The claim is no longer ours to write.
-                raise
             note = "Interrupted." if isinstance(error, KeyboardInterrupt) else str(error)
+            if isinstance(error, SddError):
+                self._add_account(error)
+            if code == "claimed" or self._was_given_back:  # The claim is no longer ours to write.
+                raise
             self._say_where_work_is(error, how_to_go_on)
             reachable = code != "remote-failed"
-            was_stored = self._store_failure(note, reachable=reachable)
+            was_stored = self._store_failure(note, str(error) or note, reachable=reachable)
             if was_stored and reachable:
                 self._push_unmerged_work()
             raise
+
+    def _add_account(self, error: SddError) -> None:
+        """The person sees what the agent said, though the claim never holds it."""
+        last_line = self.account.last_words.rpartition("\n")[2]
+        if error is self.account.failure and last_line:
+            error.message += f" It said: {last_line[:MAX_NOTE_CHARACTERS]}"
+        error.document = f"{error.document}\n{self.account}".strip()
 
     def _say_where_work_is(self, error: BaseException, how_to_go_on: str) -> None:
         place = self.branch
@@ -89,9 +158,12 @@ class DeliveryJob:
         if isinstance(error, SddError):
             error.fix = f"{error.fix} {hint}".strip()
 
-    def _store_failure(self, note: str, *, reachable: bool) -> bool:
+    def _store_failure(self, note: str, local_note: str, *, reachable: bool) -> bool:
         """False if that was refused. It is then stored in this clone alone, if it can be."""
-        failed = replace(self.claim, stage=Stage.FAILED, note=note[:MAX_NOTE_CHARACTERS])
+        if claiming.is_ours(self.base, self.claim):
+            file = local_note_path(self.base.project, self.claim)
+            disk.write_text(file, local_note[:MAX_NOTE_CHARACTERS])
+        failed = replace(self.claim, stage=Stage.FAILED, note=note)
         try:
             claiming.update(self.base, failed, here_only=not reachable)
         except SddError:
@@ -107,4 +179,5 @@ class DeliveryJob:
             return
         tip = clone.tip(self.branch)
         if tip and not clone.contains(self.base.now.commit, tip):
-            clone.push(f"{tip}:refs/heads/{self.branch}")
+            with suppress(SddError):  # The first failure is the one to report.
+                self.push_branch(tip)

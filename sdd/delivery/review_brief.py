@@ -22,9 +22,14 @@ def review_brief(job: DeliveryJob, work: Verification, risks: list[str]) -> str:
             diff += f"{file_diff}\n"
         else:
             omitted.append(path)
-    return job.brief(
+    brief = job.brief(
         "reviewer-brief", work.change, work=work, diff=diff, omitted=omitted, risks=risks
     )
+    if not work.earlier_objections:
+        return brief
+    templates = job.base.now.templates
+    objections = templates.render("prompts/earlier-objections.md", work=work)
+    return f"{brief}\n{objections}"
 
 
 def _diff_to_show(job: DeliveryJob, project: Project, path: str) -> str:

@@ -13,7 +13,8 @@ from sdd.wording import counted, join_names
 _OUT_OF_SCOPE = ("out of scope", "non goals", "fuera de alcance")
 _CODE_SPAN_OR_WORD = re.compile(r"`([^`\n]+)`|([^\s`(),;:\[\]\"']+)")
 _LINE_NUMBERS = re.compile(r":[\d,-]+$")  # The end of `src/loans.py:8-11,14`.
-# `src/` or `src/*.py`, but not a bare `*` or `/`, which would name everything.
+# A name with a slash or a star after its first letter, such as `src/` or `src/*.py`. A bare `*` or
+# `*.py` would name everything.
 _FOLDER_OR_GLOB = re.compile(r"\w.*[*/]")
 
 

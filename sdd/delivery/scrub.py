@@ -9,3 +9,7 @@ def scrub(text: str) -> str:
 def secret_variables() -> dict[str, str]:
     """The values of the environment's variables that look like secrets, by name."""
     return {}
+
+
+def scrub_for_git(text: str) -> str:
+    return scrub(text)

@@ -1,6 +1,7 @@
 """The terms that work is judged by, which the work itself must leave alone."""
 
 import re
+from collections.abc import Mapping
 
 from sdd.documents import pins
 from sdd.documents.markdown import Document
@@ -9,8 +10,13 @@ from sdd.project.project import ARCHIVE, CHANGES
 from sdd.project.record import read_record, record_path
 
 _CONFIG_PATH = re.compile(r"openspec/config\.ya?ml", re.IGNORECASE)
-# `- [x]` or `1. [X]`. The group is all that comes before the box.
-_TICKED_BOX = re.compile(r"^(\s*(?:[-*+]|\d+[.)])\s+)\[[xX]\]", re.MULTILINE)
+# The files of any openspec/ folder of the repository, but not source that merely has that name.
+_IN_OPENSPEC = re.compile(
+    r"^openspec/|/openspec/(?:changes/|specs/|schemas/|templates/|config\.ya?ml$)", re.IGNORECASE
+)
+# A citation whose text is only its lines, as in `[10-24](/src/a.py#L10-L24)`.
+_BARE_CITATION = re.compile(r"\[[L\d:–-]+\]\(/[^()\s#]+#L\d+(?:-L\d+)?\)")
+_BOX = re.compile(r"\[ ?[xX]? ?\]")
 
 
 def same_terms(one: Change, other: Change) -> bool:
@@ -41,6 +47,26 @@ def forbidden_edits(
     return faults
 
 
+def unagreed_edits(
+    before: Change, after: Change, changed: list[str], planned: Mapping[str, str]
+) -> list[str]:
+    """The changed paths under openspec/ in which more has happened than the ticking of boxes."""
+    own_documents = before.paths_used_as("terms", "guidance")
+    unagreed = []
+    for path in filter(_IN_OPENSPEC.search, changed):
+        if path in planned and planned[path] == fingerprint_documents(after, [path]):
+            continue
+        if path in own_documents and _terms(before, path) == _terms(after, path):
+            continue
+        unagreed.append(path)
+    return unagreed
+
+
+def fingerprint_documents(change: Change, paths: list[str]) -> str:
+    """A hash of what these documents ask for."""
+    return pins.digest([_terms(change, path) for path in paths])
+
+
 def _edited_terms(before: Change, after: Change, changed: list[str]) -> list[str]:
     if not before.ticket:
         return []
@@ -60,6 +86,8 @@ def _is_in_another_change(path: str, change: Change) -> bool:
 def _terms(change: Change, path: str) -> str:
     """What a document asks for: ticking a box or renewing a citation doesn't alter that."""
     document = Document(change.project.read(path) or "")
-    uncited = pins.LINK.sub("", pins.without_pins(document))
-    unticked = _TICKED_BOX.sub(r"\1[ ]", uncited)
-    return "\n".join(line.rstrip() for line in unticked.split("\n"))
+    uncited = _BARE_CITATION.sub("", pins.without_pins(document))
+    lines = [line.rstrip() for line in uncited.split("\n")]
+    for box in Document(uncited).boxes:
+        lines[box.line - 1] = _BOX.sub("[ ]", lines[box.line - 1], count=1)
+    return "\n".join(lines).strip()

@@ -3,25 +3,31 @@
 `sdd verify` and every delivery share this. What follows from it is for `decision.py` to say.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from sdd.delivery.base import Base
 from sdd.delivery.checks import Workbench
 from sdd.delivery.leftovers import leftovers
 from sdd.delivery.programs import ProgramResult
+from sdd.delivery.provenance import leaked_variables
 from sdd.delivery.risks import find_risks
-from sdd.delivery.terms import forbidden_edits
+from sdd.delivery.scrub import scrub, scrub_for_git
+from sdd.delivery.terms import forbidden_edits, unagreed_edits
 from sdd.documents.ticket import Ticket
 from sdd.project.change import Change
 from sdd.project.project import CHANGES
+from sdd.wording import join_names
 
 if TYPE_CHECKING:  # They would import pydantic.
     from sdd.agents.citing import Cited
     from sdd.agents.reports import Area
 
 REPORT = "verify-report.md"
+
+# A report's last line, which `sdd archive` reads whatever a template has made of the rest.
+_RESULT_OPENING = "<!-- sdd:verified "
 
 
 class CriterionFinding(NamedTuple):
@@ -76,14 +82,26 @@ class Verification:
     ticket: Ticket
     paths: list[str]  # From the project's root, or with a leading slash if they lie outside it.
     faults: list[str]  # What is wrong with the diff itself. With any, no check is run.
-    risks: list[str]  # The reasons for a second check.
     results: list[ProgramResult]  # One for each check that ran.
+    hazards: list[str]  # The reasons for a second check that the risk assessor may weigh.
+    for_a_person: list[str] = field(default_factory=list)  # Those that it may not.
+    objections: list[str] = field(default_factory=list)  # What is unfinished, or stands rejected.
+    earlier_objections: list[str] = field(default_factory=list)  # A reviewer's, to any version.
     review: Judged | None = None
     assessment: str = ""
 
     @property
+    def risks(self) -> list[str]:
+        """All the reasons for a second check."""
+        return self.hazards + self.for_a_person
+
+    @property
+    def open_tasks(self) -> int:
+        return sum(not task.done for task in self.change.tasks)
+
+    @property
     def failures(self) -> list[str]:
-        failures = list(self.faults)
+        failures = self.faults + self.objections
         for result in self.results:
             if result.code != 0:
                 failures.append(f"The check `{result.command}` {result.ending}.")
@@ -100,23 +118,67 @@ class Verification:
         return replace(self, review=opinion.review, assessment=opinion.assessment)
 
     def report(self, base: Base, approver: str = "", approved_report: str = "") -> str:
+        """The report as it is committed: without any program's output, and scrubbed."""
+        silent_results = [replace(result, tail="") for result in self.results]
+        text = replace(self, results=silent_results)._render(base, approver, approved_report)
+        return f"{scrub_for_git(text)}\n{_RESULT_OPENING}{self._result} -->\n"
+
+    def report_with_output(self, base: Base) -> str:
+        """The report for the terminal and for the agent. It never goes into git."""
+        return scrub(self._render(base, approver="", approved_report=""))
+
+    def _render(self, base: Base, approver: str, approved_report: str) -> str:
         """A report that has been approved stands as it is, and gains the approval."""
         templates = base.now.templates
         values = {"base": base, "work": self, "approver": approver, "again": bool(approved_report)}
-        text = approved_report or templates.render(f"documents/{REPORT}", **values)
+        if approved_report:
+            sections = [approved_report.partition(_RESULT_OPENING)[0].rstrip() + "\n"]
+        else:
+            sections = [templates.render(f"documents/{REPORT}", **values)]
+        if self.earlier_objections and not approved_report:
+            sections.append(templates.render("documents/earlier-objections.md", **values))
         if approved_report or self.risks:
-            text += "\n" + templates.render("documents/second-check.md", **values)
-        return text
+            sections.append(templates.render("documents/second-check.md", **values))
+        return "\n".join(sections)
+
+    @property
+    def _result(self) -> str:
+        if self.failures:
+            return "failed"
+        if not self.results:
+            return "untested"
+        return "passed"
+
+
+class _Inspection(NamedTuple):
+    paths: list[str]
+    faults: list[str]
+    for_a_person: list[str]
 
 
 def verify_work(
-    base: Base, change: Change, tell: Callable[[str], None], *, by_hand: bool = False
+    base: Base, change: Change, tell: Callable[[str], None], planned: Mapping[str, str]
 ) -> Verification:
-    """Judge what the change's checkout has gained over the base, by the rules on the base."""
-    if by_hand:
-        paths, faults = _inspect_work_by_hand(base, change)
-    else:
-        paths, faults = _inspect_delivered_work(base, change)
+    """Judge a fresh checkout of delivered work. `planned` is what the team's planners wrote."""
+    inspection = _inspect_delivered_work(base, change, planned)
+    return _verify(base, change, inspection, tell, set_up=True)
+
+
+def verify_work_by_hand(base: Base, change: Change, tell: Callable[[str], None]) -> Verification:
+    """Judge what the user's own checkout has gained over the base."""
+    return _verify(base, change, _inspect_work_by_hand(base, change), tell, set_up=False)
+
+
+def _verify(
+    base: Base,
+    change: Change,
+    inspection: _Inspection,
+    tell: Callable[[str], None],
+    *,
+    set_up: bool,
+) -> Verification:
+    """The rules are those on the base."""
+    paths, faults, for_a_person = inspection
     if not paths:
         faults.append("The diff is empty: nothing has changed outside the change's own folder.")
 
@@ -124,36 +186,50 @@ def verify_work(
     if not agreed.ticket:  # Work done by hand may come before its ticket reaches the base.
         agreed = change
     ticket = agreed.with_scenarios(agreed.ticket or Ticket())
-    risks = find_risks(base, agreed, change, paths)
+    hazards = find_risks(base, agreed, change, paths)
 
     results: list[ProgramResult] = []
     if not faults:
         workbench = Workbench(base, change.project.root, change.name, tell)
-        results, faults = workbench.run_checks(set_up=not by_hand)
-    return Verification(change, ticket, paths=paths, faults=faults, risks=risks, results=results)
+        results, faults = workbench.run_checks(set_up=set_up)
+    return Verification(
+        change, ticket, paths, faults, results, hazards=hazards, for_a_person=for_a_person
+    )
 
 
-def _inspect_delivered_work(base: Base, change: Change) -> tuple[list[str], list[str]]:
-    """The paths that changed outside the change's own folder, and the faults of the diff."""
-    changed = base.clone.changed(change.project, base.now.commit)
+def _inspect_delivered_work(base: Base, change: Change, planned: Mapping[str, str]) -> _Inspection:
+    project = change.project
+    changed = base.clone.changed(project, base.now.commit)
     before = Change(base.now, change.name)
     faults = forbidden_edits(before, change, changed, by_hand=False)
-    faults += leftovers(base, change.project)
+
+    for_a_person = []
+    but_the_report = [path for path in changed if path != f"{change.folder}/{REPORT}"]
+    unagreed = unagreed_edits(before, change, but_the_report, planned)
+    if unagreed and not faults:
+        listed = join_names([f"`{path}`" for path in unagreed])
+        for_a_person.append(f"It edits more under openspec/ than the ticks of its tasks: {listed}.")
+
+    faults += leftovers(base, project)
+    head = base.clone.git("rev-parse", "HEAD", cwd=project.root)
+    for variable in leaked_variables(base, head, in_history=True):
+        faults.append(f"The work holds the secret value of {variable}: take it out of the files.")
     paths = [path for path in changed if not path.startswith(f"{change.folder}/")]
-    return paths, faults
+    return _Inspection(paths, faults, for_a_person)
 
 
-def _inspect_work_by_hand(base: Base, change: Change) -> tuple[list[str], list[str]]:
-    """The paths that changed outside every change's folder, and the faults of the diff."""
+def _inspect_work_by_hand(base: Base, change: Change) -> _Inspection:
     clone, project = base.clone, change.project
     fork = clone.fork_point("HEAD", base.now.commit)
-    changed = clone.changed(project, fork)
+    since_fork = clone.changed(project, fork)
     before = Change(base.at(fork), change.name)
-    faults = forbidden_edits(before, change, changed, by_hand=True)
+    faults = forbidden_edits(before, change, since_fork, by_hand=True)
+
+    work = since_fork
     if clone.git("branch", "--show-current") == base.branch:
         # Work committed straight to the base differs only from the time when its ticket came.
         last_added = ("log", "-1", "--format=%H", "--diff-filter=A")
         proposed = clone.git(*last_added, "--", change.path("proposal"), cwd=project.root)
-        changed = clone.changed(project, proposed or fork)
-    paths = [path for path in changed if not path.startswith(f"{CHANGES}/")]
-    return paths, faults
+        work = clone.changed(project, proposed or fork)
+    paths = [path for path in work if not path.startswith(f"{CHANGES}/")]
+    return _Inspection(paths, faults, for_a_person=[])

@@ -4,7 +4,7 @@ import os
 
 from sdd.agents.options import Observer
 from sdd.delivery.base import Base
-from sdd.delivery.verification import Verification, verify_work
+from sdd.delivery.verification import Verification, verify_work_by_hand
 from sdd.envelope import Envelope, Status
 from sdd.errors import SddError
 from sdd.project.change import Change
@@ -23,9 +23,8 @@ def verify(
         raise SddError("no-ticket", f"{change.name} has no ticket to verify against.", fix)
 
     observer = observer or Observer()
-    work = verify_work(base, change, observer.note, by_hand=True)
-    report = work.report(base)
-    base.project.write(work.path, report)
+    work = verify_work_by_hand(base, change, observer.note)
+    base.project.write(work.path, work.report(base))
 
     status, outcome = _ending(work)
     next_command = "verify" if work.failures else "archive"
@@ -33,7 +32,7 @@ def verify(
         status=status,
         outcome=outcome,
         executive_summary=_summary(base, work),
-        detailed_report=report,
+        detailed_report=work.report_with_output(base),
         artifacts=[work.path],
         risks=work.risks,
         next_recommended=f"sdd {next_command} {shell_name(change.name)}",

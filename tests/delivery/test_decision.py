@@ -65,7 +65,7 @@ def review(verdict, requests=()):
 
 def work(**findings):
     change = Change(Project(Path("library")), "renew")
-    sound = {"paths": ["src/renew.py"], "faults": [], "risks": [], "results": []}
+    sound = {"paths": ["src/renew.py"], "faults": [], "hazards": [], "results": []}
     return Verification(change, Ticket(), **(sound | findings))
 
 
@@ -78,6 +78,7 @@ SOUND = {
 }
 FAILED = {
     "the diff has a fault": {"faults": ["The diff is empty."]},
+    "a task is open": {"objections": ["The work is unfinished."]},
     "a check failed": {"results": [exited(0), exited(1)]},
     "a check timed out": {"results": [exited(None)]},
     "a check was killed": {"results": [exited(-9)]},
@@ -92,10 +93,11 @@ def test_the_table_has_every_combination():
 
 
 @pytest.mark.parametrize("findings", SOUND.values(), ids=SOUND)
-def test_sound_work_merges_only_if_it_is_tested_and_any_risk_is_approved(findings):
+@pytest.mark.parametrize("kind", ["hazards", "for_a_person"])
+def test_sound_work_merges_only_if_it_is_tested_and_any_risk_is_approved(findings, kind):
     for risks, approver, finish, checks, expected in TRUTH_TABLE:
         settings = DeliverySettings(finish=finish, checks=checks)
-        decision = decide(work(risks=risks, **findings), approver, settings)
+        decision = decide(work(**{kind: risks}, **findings), approver, settings)
         assert decision is expected, (risks, approver, finish, checks)
 
 
@@ -103,5 +105,5 @@ def test_sound_work_merges_only_if_it_is_tested_and_any_risk_is_approved(finding
 def test_no_approval_or_setting_saves_work_that_failed(findings):
     for risks, approver, finish, checks, _ in TRUTH_TABLE:
         settings = DeliverySettings(finish=finish, checks=checks)
-        decision = decide(work(risks=risks, **findings), approver, settings)
+        decision = decide(work(hazards=risks, **findings), approver, settings)
         assert decision is REJECT, (risks, approver, finish, checks)

@@ -1,0 +1,47 @@
+"""Archiving a delivered change, and finding out beforehand that it can be done."""
+
+from sdd.delivery.job import DeliveryJob, Rejected
+from sdd.delivery.terms import same_terms
+from sdd.delivery.worktree import ARCHIVE_TRAILER, ScratchWorktree
+from sdd.errors import SddError
+from sdd.project.change import Change
+from sdd.project.project import SPECS
+from sdd.specs.transaction import archive_change
+
+
+def require_archivable(job: DeliveryJob) -> None:
+    """Refuse deltas that can't be merged. If the work itself is to blame, the agent may mend it."""
+    change = job.worktree.change()
+    if not change.document("proposal"):
+        return
+    try:
+        archive_change(change.project, job.name, dry_run=True, allow_incomplete=True)
+    except SddError as error:
+        if not _has_edited_specs(job, change):
+            error.fix += f" For a delivery, commit that edit to {job.base}."
+            raise
+
+
+def commit_archive(job: DeliveryJob, scratch: ScratchWorktree) -> str:
+    """Whether open tasks may stay was decided before, so the archive isn't asked again."""
+    change = scratch.change()
+    try:
+        archive = archive_change(change.project, job.name, allow_incomplete=True)
+    except SddError as error:
+        if _has_edited_specs(job, change):
+            message = f"With the work's edits to the specs, the change can't be archived: {error}"
+            raise Rejected("work-rejected", message, "") from None
+        error.fix += f" For a delivery, commit that edit to {job.base}."
+        raise
+    for path in (archive.folder, *archive.files):
+        if change.project.path(path).exists():
+            scratch.add_even_if_ignored(path)
+    return scratch.commit(f"Archive {job.name}\n\n{ARCHIVE_TRAILER}: {job.name}")
+
+
+def _has_edited_specs(job: DeliveryJob, change: Change) -> bool:
+    """Whether the work altered the change's delta specs or any main spec."""
+    if not same_terms(change, Change(job.base.now, job.name)):
+        return True
+    project = change.project
+    return bool(job.clone.changed(project, job.base.now.commit, project.prefix + SPECS))

@@ -1,0 +1,88 @@
+"""A block that the base hasn't had yet. It stops a delivery in the same clone all the same."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from sdd.delivery.base import Base
+from sdd.delivery.worktree import AgentWorktree, ScratchWorktree
+from sdd.documents.ticket import Ticket
+from sdd.errors import SddError
+from sdd.project.change import Change
+from sdd.project.project import Project
+from sdd.wording import join_names, shell_name
+
+
+class _LocalVersion(NamedTuple):
+    place: str
+    project: Project
+    head: str  # The commit that it stands on.
+
+
+def require_no_hold(base: Base, name: str) -> None:
+    """Refuse if someone has closed the gate in a checkout of this clone, or on its base branch."""
+    for version in _local_versions(base, name):
+        ticket = Change(version.project, name).ticket
+        if not ticket:
+            continue
+        reason = _why_held(base, name, ticket)
+        if reason and _is_news(base, name, version, ticket):
+            message = f"{name} is held in {version.place}. {reason}"
+            fix = f"If it may go ahead, undo that there: `sdd ready {shell_name(name)}` does."
+            raise SddError("not-ready", message, fix)
+
+
+def _local_versions(base: Base, name: str) -> Iterator[_LocalVersion]:
+    clone = base.clone
+    for top, head in _checkouts(base, name):
+        root = top / base.project.prefix
+        yield _LocalVersion(str(root), Project(root), head)
+    if clone.remote:
+        unpushed = clone.tip(base.branch)
+        if unpushed and unpushed != base.now.commit:
+            yield _LocalVersion(f"your branch {base.branch}", base.at(unpushed), unpushed)
+
+
+def _checkouts(base: Base, name: str) -> Iterator[tuple[Path, str]]:
+    """The top and the head of each worktree that a person may be working in."""
+    ours = (AgentWorktree(base, name).top, ScratchWorktree(base, name).top)
+    entries = base.clone.git("worktree", "list", "--porcelain").split("\n\n")
+    for entry in entries:
+        facts = {}
+        for line in entry.splitlines():
+            key, _, value = line.partition(" ")
+            facts[key] = value
+        top = Path(facts["worktree"])
+        if top == base.clone.shared:  # Git misplaces a checkout whose git folder is elsewhere.
+            top = base.clone.top
+        has_commit = facts.get("HEAD", "").strip("0")
+        if has_commit and top not in ours:
+            yield top, facts["HEAD"]
+
+
+def _why_held(base: Base, name: str, ticket: Ticket) -> str:
+    if ticket.status == "blocked":
+        return f"It is blocked: {ticket.reason or 'no reason is given.'}"
+    if ticket.status != "ready":
+        return "It no longer says `status: ready`."
+    agreed = Change(base.now, name).ticket or Ticket()
+    awaited = []
+    for dependency in ticket.blocked_by:
+        if dependency not in agreed.blocked_by and not base.now.is_done(dependency):
+            awaited.append(dependency)
+    if awaited:
+        return f"It waits for {join_names(awaited)}."
+    return ""
+
+
+def _is_news(base: Base, name: str, version: _LocalVersion, ticket: Ticket) -> bool:
+    """A checkout that is merely behind may show a block which the base has lifted since."""
+    for commit in (base.clone.ask("merge-base", version.head, base.now.commit), version.head):
+        earlier = Change(base.at(commit), name).ticket if commit else None
+        if earlier:
+            return _gate_terms(earlier) != _gate_terms(ticket)
+    return False
+
+
+def _gate_terms(ticket: Ticket) -> tuple[object, ...]:
+    return ticket.status, ticket.reason, ticket.blocked_by
