@@ -81,6 +81,7 @@ def release(name: str, force: bool, directory: str, as_json: bool) -> None:
 )
 @click.option("--all", "all_ready", is_flag=True, help="Go on until no ticket is ready.")
 @click.option("--resume", is_flag=True, help="Go on with this checkout's stopped delivery.")
+@click.option("--allow-incomplete", is_flag=True, help="Merge even if tasks are left open.")
 @_who_option
 @engine_options
 @directory_option
@@ -90,6 +91,7 @@ def deliver(
     mode: str | None,
     all_ready: bool,
     resume: bool,
+    allow_incomplete: bool,
     who: str,
     options: Options,
     directory: str,
@@ -114,11 +116,22 @@ def deliver(
     envelope: Envelope
     if all_ready:
         envelope = deliver_all(
-            directory=directory, mode=mode, resume=resume, who=who, options=options
+            directory=directory,
+            mode=mode,
+            resume=resume,
+            who=who,
+            options=options,
+            allow_incomplete=allow_incomplete,
         )
     else:
         envelope = deliver(
-            name, directory=directory, mode=mode, resume=resume, who=who, options=options
+            name,
+            allow_incomplete=allow_incomplete,
+            directory=directory,
+            mode=mode,
+            resume=resume,
+            who=who,
+            options=options,
         )
     print_envelope(envelope, as_json)
     ctx.exit(_exit_code(envelope))

@@ -23,7 +23,7 @@ def test_a_ticket_is_built_checked_archived_and_merged(shop, repo):
     )
     shop.configure(checks=[python("open('src/renew.py'); open('litter', 'w')")])
     shop.agent(WORK, f"edit('{FOLDER}/tasks.md', '[ ] 1.1', '[x] 1.1')")
-    done = repo.sdd("deliver", "--json").json
+    done = repo.sdd("deliver", "--allow-incomplete", "--json").json
     assert (done["status"], done["outcome"]) == ("success", "merged")
     report = repo.read(done["artifacts"][0])
     assert "passed in" in report and "**Not reviewed:** Renewing adds 14 days" in report

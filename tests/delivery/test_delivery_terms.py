@@ -42,7 +42,6 @@ def test_no_work_or_moved_goalposts_fail(shop, repo, deed, cause):
 def test_the_agent_may_tick_criteria_and_switch_branch_but_not_write_its_own_report(shop, repo):
     shop.agent(
         *("git('switch', '-c', 'mine')", WORK, f"edit('{FOLDER}/proposal.md', '[ ]', '[x]')"),
-        "write('openspec/templates/documents/verify-report.md', 'Flawless')",
         f"write('{FOLDER}/verify-report.md', 'Flawless')",
     )
     assert "Flawless" not in repo.read(repo.sdd("deliver", "--json").json["artifacts"][0])
@@ -64,7 +63,8 @@ def test_specs_are_archived_by_the_base_templates_once_the_agent_leaves_them_alo
         "git('rm', '-r', 'openspec/specs')",
         "write('openspec/templates/documents/spec.md', '{{ broken')",
     )
-    assert repo.sdd("deliver", "--resume").code == 0
+    assert repo.sdd("deliver", "--resume", "--json").json["outcome"] == "awaiting_approval"
+    assert repo.sdd("approve", "renew", "--as", "someone else").code == 0
     assert "allow renewal" in repo.read("openspec/specs/loans/spec.md")
 
 

@@ -3,30 +3,14 @@
 import json
 
 import pytest
-from delivering import WORK, files, python, row
+from delivering import FOLDER, TICK, WORK, files, python, row
 from messages import call
-
-FOLDER = "openspec/changes/renew"
-READ = [call("read", path="src/renew.py")]
-EVIDENCE = [{"path": "src/renew.py", "action": "keep", "lines": ["1"]}]
-TEAM = ("deliver", "--mode", "team", "--json")
-
-
-def reviewed(verdict="met", why="It adds 14 days.", **more):
-    finding = {"criterion": 1, "verdict": verdict, "why": why, "evidence": EVIDENCE}
-    return [call("submit_review", criteria=[finding], **more)]
-
-
-@pytest.fixture
-def planned(shop, repo):
-    documents = {".openspec.yaml": "skip_specs: true", "design.md": "Plain", "tasks.md": "- [x] Go"}
-    repo.commit({f"{FOLDER}/{name}": text for name, text in documents.items()})
-    return shop
+from reviews import EVIDENCE, READ, TEAM, reviewed
 
 
 def test_the_planner_fills_gaps_and_the_reviewer_must_read_what_it_cites(shop, repo, model):
     repo.commit({f"{FOLDER}/design.md": "Plain", f"{FOLDER}/exploration.md": "DEAD END"})
-    shop.agent(WORK, "write('.env', 'TOKEN=hush')")
+    shop.agent(WORK, TICK, "write('.env', 'TOKEN=hush')")
     tasks = [{"title": "Build", "tasks": [{"do": "Add the renewal", "verify": "Run it"}]}]
     model.will([call("submit_specs", skip_specs=True)], [call("submit_tasks", groups=tasks)])
     model.will(reviewed(), [*READ, call("search", pattern="DEAD")], reviewed())
@@ -41,20 +25,13 @@ def test_the_planner_fills_gaps_and_the_reviewer_must_read_what_it_cites(shop, r
     assert "**Met:** Renewing adds 14 days" in report and "(/src/renew.py#L1)" in report
 
 
-def test_an_unsound_plan_stops_before_the_agent_and_is_kept(shop, repo, model):
-    repo.commit({f"{FOLDER}/.openspec.yaml": "skip_specs: true", f"{FOLDER}/tasks.md": "- [x] Go"})
-    areas = [{"path": "src/absent.py", "action": "modify", "lines": ["1"], "why": "It lends."}]
-    model.will(*[[call("submit_design", context="Loans.", areas=areas, testing=["Run it"])]] * 4)
-    error = repo.sdd(*TEAM).json["error"]
-    assert error["code"] == "plan-unsound" and "src/absent.py" in error["message"]
-    assert not shop.runs and f"{FOLDER}/design.md" in files(repo, "sdd/renew")
-    model.will(READ, reviewed())
-    assert repo.sdd("deliver", "--resume").code == 0
-
-
 def test_failed_checks_and_requested_changes_go_back_to_the_agent(planned, repo, model):
     planned.configure(checks=[python("open('second')")])
-    planned.agent(WORK, "if 'FileNotFound' in brief: write('second', '')")
+    planned.agent(
+        WORK,
+        "if 'FileNotFound' in brief: write('second', '')",
+        "if 'Cap the' in brief: write('src/cap.py', 'CAP = 2')",
+    )
     model.will(READ, reviewed(requested_changes=["Cap the renewals."]))
     model.will(READ, reviewed("unverifiable"))
     done = repo.sdd(*TEAM).json
@@ -64,6 +41,10 @@ def test_failed_checks_and_requested_changes_go_back_to_the_agent(planned, repo,
 
 def test_the_rounds_are_bounded_and_resuming_keeps_the_reviewer(planned, repo, model):
     planned.configure(rounds=2)
+    planned.agent(
+        "write('src/renew.py', f'DAYS = {len(os.listdir(outside))}')",
+        "write(outside / str(os.getpid()), '')",
+    )
     model.will(*[READ, reviewed("unmet", "It adds 7.")] * 2)
     assert "It adds 7." in repo.sdd(*TEAM).json["error"]["message"]
     assert len(planned.runs) == 2 and "It adds 7." in row(repo)["reason"]

@@ -17,6 +17,7 @@ SPEC = (
 )
 PASSES = "git --version"
 WORK = "write(f'src/{name}.py', 'DAYS = 14\\n')"
+TICK = "edit(f'openspec/changes/{name}/tasks.md', '[ ]', '[x]')"
 # The start of the agent's script: it logs the run, and defines what a test's own lines may use.
 PRELUDE = """
 import os, pathlib, subprocess, sys, time

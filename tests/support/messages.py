@@ -57,6 +57,7 @@ class Server:
         self.requests = []
         self.violations = []
         self._turns_by_signature = {}
+        self.key_is_valid = True
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.owner = self
         self.url = f"http://127.0.0.1:{self._http.server_port}"
@@ -167,6 +168,14 @@ def _bad_order(body):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        """The list of models, by which sdd tries a key."""
+        if self.server.owner.key_is_valid:
+            self._send(200, "application/json", json.dumps({"data": [], "has_more": False}), {})
+        else:
+            error = json.dumps(_error("authentication_error", "invalid x-api-key"))
+            self._send(401, "application/json", error, {})
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.path.partition("?")[0] != "/v1/messages":
