@@ -4,12 +4,15 @@ import os
 import posixpath
 import re
 import stat
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
 
 from sdd import git
+from sdd.codebase.patterns import PathTest
+from sdd.codebase.patterns import matcher as matcher
+from sdd.codebase.secret_names import is_secret
 from sdd.errors import SddError
 from sdd.wording import did_you_mean
 
@@ -19,18 +22,6 @@ _BINARY_PROBE_BYTES = 8000  # As in git: a NUL this early makes a file binary.
 _MAX_SUGGESTED = 5
 _MAX_COMPARED = 500
 
-_SECRET_NAME = re.compile(
-    # .env, .env.local and .envrc, but not .env.example.
-    r"\.env(?![-._](?:example|sample|template|dist)$)(?:[-._].*|rc)?"
-    # SSH keys, and the files where tools keep their logins.
-    r"|id_(?:rsa|dsa|ecdsa|ed25519).*"
-    r"|[._]netrc|\.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg)"
-    r"|(?:credentials|\.?secrets?|client_secret.*|service[-_]?account.*)\.(?:json|ya?ml|toml)"
-    # Keys, key stores and Terraform's state, by suffix.
-    r"|.*\.(?:env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfstate\.backup|tfvars)",
-    re.IGNORECASE,
-)
-_SECRET_FOLDER = re.compile(r"/\.(?:git|ssh|aws|gnupg|kube)(?:/|$)", re.IGNORECASE)
 _OUTSIDE_START = r"/|\.\.(?:/|$)|[A-Za-z]:/|~/"  # /etc, ../other, C:/Users, ~/notes
 _LIST_FILES = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
@@ -41,7 +32,7 @@ class Codebase:
     def __init__(self, root: Path, exclude: Sequence[str] = ()) -> None:
         self.root = root.resolve()
         self.top = git.top_level(self.root)
-        self.exclude = tuple(exclude)
+        self.exclude = exclude
         self._last_listing: Mapping[str, os.stat_result] = {}
 
     def files(self) -> dict[str, os.stat_result]:
@@ -63,12 +54,13 @@ class Codebase:
         self._last_listing = files
         return files
 
+    def paths(self) -> list[str]:
+        """All that git lists, hidden files included. It is never for a model."""
+        return [path for path, _ in self._statuses(self._listed_by_git())]
+
     def hidden(self, path: str) -> bool:
         """Whether a path, existing or not, is a well-known secret or is excluded."""
-        name = path.rpartition("/")[2]
-        if _SECRET_NAME.fullmatch(name) or _SECRET_FOLDER.search(f"/{path}"):
-            return True
-        return bool(self.exclude) and self._is_excluded(path)
+        return is_secret(path) or self._is_excluded(path)
 
     def relative(self, path: str) -> str:
         """A path as a model or a person wrote it, from the root; "" is the root itself."""
@@ -90,7 +82,9 @@ class Codebase:
         else:
             target = ""  # No visible file has this path.
         # Listing the files is slow, so it is done again only for one that the last listing lacks.
-        if not self.hidden(path) and (target in self._last_listing or target in self.files()):
+        if self.hidden(path) or target not in self._last_listing:
+            self.files()
+        if not self.hidden(path) and target in self._last_listing:
             return target
         raise SddError(
             "no-such-file",
@@ -136,7 +130,8 @@ class Codebase:
             raise SddError(
                 "too-many-files",
                 f"{self.root} holds more than {MAX_FILES:,} files.",
-                "Ignore generated folders in .gitignore, or run `sdd init` in one package.",
+                "Ignore generated folders in .gitignore, or make a folder `openspec` in one "
+                "package and run sdd there.",
             )
         return paths
 
@@ -184,17 +179,5 @@ class Codebase:
         return did_you_mean(path, neighbours[:_MAX_COMPARED])
 
     @cached_property
-    def _is_excluded(self) -> Callable[[str], bool]:
+    def _is_excluded(self) -> PathTest:
         return matcher(self.exclude)
-
-
-def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
-    """A test of paths against patterns written as in .gitignore, whatever the letter case."""
-    import pathspec
-
-    try:
-        spec = pathspec.GitIgnoreSpec.from_lines(pattern.lower() for pattern in patterns)
-    except (ValueError, re.error) as error:
-        fix = "Write it as you would in .gitignore, in openspec/config.yaml."
-        raise SddError("config-invalid", f"A path pattern is not valid: {error}.", fix) from None
-    return lambda path: spec.match_file(path.lower())

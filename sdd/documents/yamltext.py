@@ -12,10 +12,13 @@ MAX_DEPTH = 50
 MAX_VALUES = 20_000
 _CHARACTERS_PER_VALUE = 100  # A long text counts as several values.
 _NULLS = ("", "~", "null")
+_NULL_TAG = "tag:yaml.org,2002:null"
 _UNLIMITED_WIDTH = 1 << 30
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 # YAML ends a line at these and editors don't, so the two would number the lines differently.
 _ODD_BREAKS = re.compile("[\x85\u2028\u2029]")
+_LINE_END = re.compile(r"\r\n?|\n")
+_COMMENT = re.compile(r"[ \t]+#")
 
 
 class EntryLines(NamedTuple):
@@ -23,6 +26,25 @@ class EntryLines(NamedTuple):
 
     first: int
     last: int
+
+
+class Written(str):
+    """A text together with how it was typed, much of which YAML drops."""
+
+    line: int
+    column: int
+    style: str  # A quote, `|` or `>`; or "" for plain text.
+    tag: str  # Such as the `!` of `! grep x`.
+    source: list[str]  # Its lines as typed, from any anchor or tag on.
+    is_before_comment: bool
+
+
+class Items(list[Any]):
+    """A list. `lines` has each item's first line."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[int] = []
 
 
 class Table(dict[str, Any]):
@@ -49,15 +71,19 @@ class Table(dict[str, Any]):
         table = Table()
         for key, value in self.items():
             words = key.lower().replace("-", " ").split()
-            table.put("_".join(words), value, self.lines[key])
+            table.put("_".join(words) or key, value, self.lines[key])
         return table
 
 
-def load(text: str, first_line: int = 1) -> Table:
-    """Parse a mapping. Errors carry a line, counted from `first_line`, and no path."""
+def load(text: str, first_line: int = 1, *, as_written: bool = False) -> Table:
+    """Parse a mapping. Errors carry a line, counted from `first_line`, and no path.
+
+    With `as_written`, each text is a `Written`.
+    """
+    text = _ODD_BREAKS.sub(" ", text)
+    source = _LINE_END.split(text) if as_written else []
     try:
-        events = yaml.parse(_ODD_BREAKS.sub(" ", text), _LOADER)
-        value = _Builder(events, first_line).read_document()
+        value = _Builder(yaml.parse(text, _LOADER), first_line, source).read_document()
     except yaml.YAMLError as error:
         raise _invalid(error, first_line) from None
     if value is None:
@@ -78,8 +104,9 @@ def scalar(text: str) -> str:
 class _Builder:
     """Turns the parser's events into values, within the limits on depth and size."""
 
-    def __init__(self, events: Iterator[Any], first_line: int) -> None:
+    def __init__(self, events: Iterator[Any], first_line: int, source: list[str]) -> None:
         self.events = events
+        self.source = source  # Empty, unless texts are to be kept as written.
         self.first_line = first_line
         self.last_line = 0  # Of the value read last.
         self.size = 0  # The values so far, with each alias counted as all that it stands for.
@@ -131,13 +158,33 @@ class _Builder:
     def _read_scalar(self, event: yaml.ScalarEvent) -> str | None:
         self.size += len(event.value) // _CHARACTERS_PER_VALUE
         is_plain = not event.style
+        if self.source and event.tag not in (None, _NULL_TAG):
+            return self._as_written(event)
         if is_plain and event.value in _NULLS:
             return None
+        if self.source:
+            return self._as_written(event)
         return event.value
 
-    def _read_list(self, depth: int) -> list[Any]:
-        items = []
+    def _as_written(self, event: Any) -> Written:
+        start, end = event.start_mark, event.end_mark
+        source = self.source[start.line : end.line + 1]
+        written = Written(event.value)
+        written.line = self.first_line + start.line
+        written.column = start.column
+        written.style = event.style or ""
+        written.tag = event.tag or ""
+        written.is_before_comment = bool(_COMMENT.match(source[-1], end.column))
+        if end.line < len(self.source):  # The parser adds a line end to a text that lacks one.
+            source[-1] = source[-1][: end.column]
+        source[0] = source[0][start.column :]
+        written.source = source
+        return written
+
+    def _read_list(self, depth: int) -> Items:
+        items = Items()
         for event in self._children():
+            items.lines.append(self.first_line + event.start_mark.line)
             items.append(self._read_value(event, depth))
         return items
 

@@ -3,31 +3,17 @@
 The fields are the schema: to add a setting, add a field with a type and a default.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Annotated, Any, Literal
 
 from sdd.documents import yamltext
 from sdd.documents.yamltext import Table
-from sdd.errors import SddError
-from sdd.project.typed_yaml import (
-    RawSetting,
-    first_line,
-    read_as,
-    read_nonblank_texts,
-    read_section,
-    read_texts,
-)
+from sdd.project.command_lists import read_commands
+from sdd.project.misplaced import refuse_misplaced
+from sdd.project.pattern_lists import read_patterns
+from sdd.project.typed_yaml import RawSetting, first_line, read_as, read_section, read_texts
 
-_ROLES = ("explorer", "proposer", "challenger", "planner", "reviewer")
-# Ignored as another tool's keys, these would leave secrets shown or changes unchecked.
-_NOT_AT_TOP_LEVEL = ("exclude", "delivery", "sdd.exclude", "sdd.delivery")
-
-
-def _refuse_comma_list(setting: RawSetting) -> tuple[str, ...]:
-    """To YAML, `a, b` is one pattern, which would match neither."""
-    if isinstance(setting.value, str) and ", " in setting.value:
-        raise setting.invalid("a list in square brackets, or one `- pattern` a line")
-    return read_nonblank_texts(setting)
+MODEL_KEYS = ("explorer", "proposer", "challenger", "planner", "reviewer")
 
 
 def _keep_blanks(setting: RawSetting) -> tuple[str, ...]:
@@ -36,10 +22,11 @@ def _keep_blanks(setting: RawSetting) -> tuple[str, ...]:
 
 
 def _only_role_names(setting: RawSetting) -> dict[str, str]:
-    return read_section(setting, dict.fromkeys(_ROLES, str))
+    return read_section(setting, dict.fromkeys(MODEL_KEYS, str))
 
 
-Patterns = Annotated[tuple[str, ...], _refuse_comma_list]
+Patterns = Annotated[tuple[str, ...], read_patterns]
+Commands = Annotated[tuple[str, ...], read_commands]
 Argv = Annotated[tuple[str, ...], _keep_blanks]
 RoleModels = Annotated[dict[str, str], _only_role_names]
 StoreKind = Literal["openspec", "engram", "hybrid", "none"]
@@ -50,8 +37,8 @@ class DeliverySettings:
     """The `sdd.delivery` key."""
 
     agent: Argv = ("claude",)
-    setup: tuple[str, ...] = ()
-    checks: tuple[str, ...] = ()
+    setup: Commands = ()
+    checks: Commands = ()
     base: str = ""
     remote: str = ""
     finish: Literal["merge", "branch", "pr"] = "merge"
@@ -85,20 +72,36 @@ class Config:
     sdd: Settings = field(default_factory=Settings)
 
 
+# For each setting, the key that it belongs under.
+_HOMES = {
+    **{setting.name: "sdd" for setting in fields(Settings)},
+    **{setting.name: "sdd.delivery" for setting in fields(DeliverySettings)},
+}
+
+
 def read_config(text: str) -> Config:
     """Other tools' keys are left alone; a key under `sdd:` that we don't know is an error."""
-    table = yamltext.load(text.removeprefix("\ufeff")).folded()
-    _refuse_misplaced_keys(table)
+    table = _load(text)
     context = "\n".join(_sentences(table.get("context"))).strip()
     return Config(context=context, rules=_read_rules(table), sdd=_read_settings(table))
 
 
-def _refuse_misplaced_keys(table: Table) -> None:
-    for key in table:
-        if key in _NOT_AT_TOP_LEVEL:
-            message = f"`{key}` is not read here."
-            fix = "Indent it under a line that says `sdd:`."
-            raise SddError("config-invalid", message, fix, line=first_line(table, key))
+def read_exclude(text: str) -> tuple[str, ...]:
+    """Only `sdd.exclude`, for a root whose other settings don't apply here and may be wrong."""
+    table = _load(text)
+    section = table.get("sdd")
+    if isinstance(section, Table):
+        entries = section.folded()
+        if entries.get("exclude"):
+            line = first_line(entries, "exclude")
+            return read_patterns(RawSetting("sdd.exclude", entries["exclude"], line))
+    return _read_settings(table).exclude  # It refuses an `exclude` that is misspelt.
+
+
+def _load(text: str) -> Table:
+    table = yamltext.load(text.removeprefix("\ufeff"), as_written=True).folded()
+    refuse_misplaced(table, _HOMES)
+    return table
 
 
 def _read_rules(table: Table) -> dict[str, list[str]]:
@@ -129,5 +132,5 @@ def _sentences(value: Any) -> list[str]:
         for item in value:
             sentences += _sentences(item)
     elif value:
-        sentences.append(value)
+        sentences.append(str(value))
     return sentences

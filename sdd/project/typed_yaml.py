@@ -1,14 +1,17 @@
 """Reads YAML into dataclasses. A field's type says what may be written for it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
-from sdd.documents.yamltext import Table
+from sdd.documents.yamltext import Items, Table, Written
 from sdd.errors import SddError
 from sdd.wording import did_you_mean
 
 MAX_DIGITS = 9
+_PROPERTIES = re.compile(r"^(?:(?:&\S+|!!str)(?:\s+|$))+")  # An anchor, or the tag of a text.
+_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 class RawSetting(NamedTuple):
@@ -22,6 +25,15 @@ class RawSetting(NamedTuple):
         message = f"`{self.key}` has a value that sdd can't use."
         return SddError("config-invalid", message, f"Give it {wanted}.", line=self.line)
 
+    def refusal(self, problem: str, fix: str, line: int) -> SddError:
+        return SddError("config-invalid", f"In `{self.key}`, {problem}.", fix, line=line)
+
+
+class TypedLine(NamedTuple):
+    number: int
+    indent: int
+    text: str
+
 
 def read_as(annotation: Any, setting: RawSetting) -> Any:
     """The setting as a value of this type. `Annotated[type, rule]` is read by `rule(setting)`."""
@@ -33,6 +45,8 @@ def read_as(annotation: Any, setting: RawSetting) -> Any:
         return _read_choice(setting, get_args(annotation))
     if origin is tuple:
         return read_nonblank_texts(setting)
+    if annotation is bool:
+        return _TRUTHS[_read_choice(setting, tuple(_TRUTHS))]
     if annotation is int:
         return _read_number(setting)
     if annotation is str:
@@ -49,8 +63,8 @@ def read_section(section: RawSetting, annotations: Mapping[str, Any]) -> dict[st
         raise section.invalid("`key: value` lines, indented under it")
     table = section.value.folded()
 
-    unknown = next((key for key in table if key not in annotations), "")
-    if unknown:
+    unknown = next((key for key in table if key not in annotations), None)
+    if unknown is not None:
         hint = did_you_mean(unknown, annotations)
         raise SddError(
             "config-invalid",
@@ -61,19 +75,30 @@ def read_section(section: RawSetting, annotations: Mapping[str, Any]) -> dict[st
 
     values = {}
     for key, value in table.items():
-        if key and value is not None:
+        if value is not None:
             setting = RawSetting(f"{section.key}.{key}", value, first_line(table, key))
             values[key] = read_as(annotations[key], setting)
     return values
 
 
+def read_items(setting: RawSetting) -> list[Written]:
+    """A list of texts, each as it was written. One text alone is a list of one."""
+    if isinstance(setting.value, Written):
+        return [setting.value]
+    wanted = "a list of texts, in quotes where one holds `: ` or starts with a bracket"
+    if not isinstance(setting.value, Items):
+        raise setting.invalid(wanted)
+    for item, line in zip(setting.value, setting.value.lines, strict=True):
+        if item is None:
+            fix = "Delete the line, or put quotes around a text that starts with `#`."
+            raise setting.refusal("an item is empty, or only a comment", fix, line)
+        if not isinstance(item, Written):
+            raise setting._replace(line=line).invalid(wanted)
+    return setting.value
+
+
 def read_texts(setting: RawSetting) -> tuple[str, ...]:
-    """A list of texts. One text alone is a list of one."""
-    if isinstance(setting.value, str):
-        return (setting.value,)
-    if isinstance(setting.value, list) and all(isinstance(item, str) for item in setting.value):
-        return tuple(setting.value)
-    raise setting.invalid("a list of texts, in quotes where one holds `: `")
+    return tuple(str(item) for item in read_items(setting))
 
 
 def read_nonblank_texts(setting: RawSetting) -> tuple[str, ...]:
@@ -102,4 +127,17 @@ def _read_number(setting: RawSetting) -> int:
 def _read_text(setting: RawSetting) -> str:
     if not isinstance(setting.value, str):
         raise setting.invalid("one value")
-    return setting.value
+    return str(setting.value)
+
+
+def typed_lines(item: Written) -> list[TypedLine]:
+    """The text's lines before YAML folded them, with any `!` that it took for a tag."""
+    first, *others = item.source
+    if item.style in ("|", ">"):
+        first = ""
+    texts = [_PROPERTIES.sub("", first), *others]
+    lines = []
+    for offset, text in enumerate(texts):
+        indent = len(text) - len(text.lstrip()) if offset else item.column
+        lines.append(TypedLine(item.line + offset, indent, text.strip()))
+    return lines

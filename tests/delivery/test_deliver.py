@@ -181,7 +181,7 @@ def test_the_agent_can_be_one_line_of_words(shop, repo, monkeypatch):
     ("text", "cause"),
     [
         ("delivery: {checks: [make]}", "under a line that says `sdd:`"),
-        ("sdd:\n  delivery:\n    sensitive: db/**, infra/**", "square brackets"),
+        ("sdd:\n  delivery:\n    sensitive: db/** infra/**", "commas between"),
         ("sdd: {delivery: {remote: --upload-pack=x}}", "no such remote"),
         ("sdd: {delivery: {base: 'a:b'}}", "no commit on a branch"),
     ],

@@ -1,0 +1,80 @@
+"""The names of files that hold secrets, with their backups and variants."""
+
+import re
+
+_BACKUP_WORD = r"bak|bkp?|backup|old|orig|original|save|saved|copy|prev|new|tmp|temp|sw[a-p]"
+_STAGE_WORD = r"local|dev|development|test|stage|staging|prod|production|live"
+# What is put around a name to keep a copy: `x~`, `#x#`, `x.bak`, `x (1)`, `x-2026-01-31`.
+_COPY_MARK = re.compile(
+    rf"^(?:copy of |#)|[~#]$|[-._ ]+(?:{_BACKUP_WORD}|{_STAGE_WORD}|\(?\d+\)?)\d*$"
+    r"|\.(?:txt|enc|gpg|b64|base64|gz|zip)$"
+)
+_MAX_COPY_MARKS = 8
+
+_SECRET_NAME = re.compile(
+    # .env, .env.local and .envrc, but not .env.example.
+    r"\.env(?![-._](?:example|sample|template|dist)$)(?:rc)?(?:[-._ ].*)?"
+    rf"|env\.(?:{_STAGE_WORD}|{_BACKUP_WORD})|\.flaskenv|\.dev\.vars"
+    # SSH keys, and the files where tools keep their logins.
+    r"|\.?id_(?:rsa|dsa|ecdsa|ed25519).*|[^.]*_(?:rsa|dsa|ecdsa|ed25519)_key"
+    r"|[^.]*[-_.]id_(?:rsa|dsa|ecdsa|ed25519)|\.?kubeconfig|\.?credentials|\.secrets?"
+    r"|(?:credentials|secrets?)\.xml"
+    r"|(?:client_secret|service[-_]?account).*\.(?:json|ya?ml|toml)"
+    # Keys, key stores and Terraform's state, by suffix.
+    r"|.*\.(?:env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars)"
+)
+# These are secret with more after them too, as in `prod.tfvars.json` or `.npmrc.work`.
+_SECRET_PART = re.compile(
+    r"\.(?:env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars)\."
+    r"|^[._](?:netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|s3cfg|vault-token)\b"
+)
+# A data file with one of these words in its name: `secrets.prod.yaml`, `aws-credentials.json`.
+_SECRET_DATA = re.compile(
+    r"(?<![a-z])(?:secrets?|credentials|creds|service[-_]?account(?:[-_]?key)?)(?![a-z])"
+    r".*(?<=\.)(?:json[c5]?|ya?ml|toml|ini|cfg|conf|properties|plist|csv|txt)$"
+)
+# Words that make it a file about secrets: `secrets.example.yaml`, `secret-scanning.yml`.
+_ABOUT_SECRETS = re.compile(
+    r"(?<![a-z])(?:examples?|samples?|template|tmpl|tpl|dist|schema|scan\w*|detect|check"
+    r"|external|store|manager|provider|policy|rotation)(?![a-z])"
+)
+_SOURCE_SUFFIX = re.compile(
+    r"\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|go|rs|rb|php|java|kts?|scala|swift|dart|exs?|erl|hs|lua"
+    r"|[ch](?:pp)?|cc|mm?|[cf]s(?:proj)?|pas|r|sql|tf|proto|mdx?|rst|adoc|html?|s?css|svg|png|j2)$"
+)
+_SECRET_FOLDER = re.compile(
+    rf"/\.(?:git|ssh|aws|gnupg|kube)(?:[-._ ](?:{_BACKUP_WORD}|\d+)\d*|~)?(?:/|$)"
+    r"|/\.docker/config\.json"
+)
+# Every secret name has one of these. Most files have none, and are spared the other patterns.
+_HINT = re.compile(
+    r"^[._]|env|secret|cred|account|key|[rd]sa|ed25519|kubeconfig"
+    r"|\.(?:pem|p8|p12|pfx|ppk|jks|kdbx|tf)"
+)
+
+
+def is_secret(path: str) -> bool:
+    """Whether a file is a well-known secret, by its name and its folders alone."""
+    path = path.lower()
+    if _SECRET_FOLDER.search(f"/{path}"):
+        return True
+    name = path.rpartition("/")[2]
+    if not _HINT.search(name):
+        return False
+    originals = _originals(name)
+    if any(_SECRET_NAME.fullmatch(original) for original in originals):
+        return True
+    if _SOURCE_SUFFIX.search(originals[-1]) or _ABOUT_SECRETS.search(name):
+        return False
+    return any(_SECRET_PART.search(text) or _SECRET_DATA.search(text) for text in originals)
+
+
+def _originals(name: str) -> list[str]:
+    """The name, and then each name that it may be a copy of."""
+    names = [name]
+    for _ in range(_MAX_COPY_MARKS):
+        original = _COPY_MARK.sub("", names[-1], count=1)
+        if original == names[-1]:
+            break
+        names.append(original)
+    return names
