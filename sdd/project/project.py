@@ -68,11 +68,9 @@ class Project:
 
     @cached_property
     def config(self) -> "Config":
-        from sdd.project.config import read_config
+        from sdd.project.config_files import load_config
 
-        path = self.config_path
-        with blaming(path):
-            return read_config(self.read(path) or "")
+        return load_config(self)
 
     @cached_property
     def codebase(self) -> "Codebase":
