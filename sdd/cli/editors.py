@@ -1,8 +1,10 @@
 """`sdd init` and `sdd mcp`."""
 
+import os
 import shutil
 import signal
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import click
@@ -46,19 +48,31 @@ def init(
     if as_json:
         print_json({"files": [asdict(step) for step in steps]})
     else:
-        _print_steps(steps)
+        start = Path(directory).resolve()
+        _print_steps(steps, start)
+        _print_where(Path(steps[0].folder), start)
         _print_how_to_start(editors)
 
 
-def _print_steps(steps: list["Step"]) -> None:
+def _print_steps(steps: list["Step"], start: Path) -> None:
     for step in steps:
-        line = f"{step.action:<10}{step.path}"
+        line = f"{step.action:<10}{_shown_path(step, start)}"
         if step.reason:
             line += f"  ({step.reason})"
         say(line)
     for step in steps:
         if step.snippet:
-            say(f"\nAdd this to {step.path} yourself:\n\n{step.snippet}")
+            say(f"\nAdd this to {_shown_path(step, start)} yourself:\n\n{step.snippet}")
+
+
+def _shown_path(step: "Step", start: Path) -> str:
+    return Path(os.path.relpath(Path(step.folder, step.path), start)).as_posix()
+
+
+def _print_where(root: Path, start: Path) -> None:
+    if root != start:
+        say(f"The project's root is {root}, above this folder.")
+        say(f"To set up {start.name} by itself, make a folder `openspec` in it and run this again.")
 
 
 def _print_how_to_start(editor_names: tuple[str, ...]) -> None:

@@ -1,7 +1,9 @@
 """`sdd doctor`: what is in effect in this project, and what is missing."""
 
+import json
 import os
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,7 +12,9 @@ from sdd.agents.choice import ENGINES, NO_MODEL, choose_engine, choose_model
 from sdd.agents.options import Options
 from sdd.delivery.presets import agent_command
 from sdd.editors.install import installed
+from sdd.editors.runnability import Trouble, check_trouble, needed_setup, setup_trouble
 from sdd.errors import SddError
+from sdd.project.pattern_notes import unmatched_patterns, unreadable_roots
 from sdd.project.project import Project
 from sdd.project.stores import Store
 
@@ -82,12 +86,44 @@ def _agent(project: Project) -> list[Diagnosis]:
     return [Diagnosis("agent", command)]
 
 
+def _patterns(project: Project) -> list[Diagnosis]:
+    diagnoses = []
+    for unmatched in unmatched_patterns(project):
+        value = f"{project.config_path}:{unmatched.line}: {unmatched.message}"
+        diagnoses.append(Diagnosis("patterns", value, "missing", unmatched.fix))
+    for error in unreadable_roots(project):
+        fix = f"{error.fix} Until then, all of that package is hidden."
+        diagnoses.append(Diagnosis("patterns", str(error), "missing", fix))
+    return diagnoses
+
+
+def _setup(project: Project) -> list[Diagnosis]:
+    settings = project.config.sdd.delivery
+    if settings.setup:
+        return [_of_commands("setup", settings.setup, setup_trouble(project))]
+    needed = needed_setup(project)
+    if not needed:
+        return []
+    value = "none, and a fresh worktree has no dependencies for the checks"
+    fix = f"Add `setup: {json.dumps(needed)}` under `sdd.delivery`."
+    return [Diagnosis("setup", value, "missing", fix)]
+
+
 def _checks(project: Project) -> list[Diagnosis]:
     checks = project.config.sdd.delivery.checks
     if not checks:
         fix = "Set `sdd.delivery.checks`; without any, delivery stops at the branch."
         return [Diagnosis("checks", "none", "missing", fix)]
-    return [Diagnosis("checks", "; ".join(checks))]
+    return [_of_commands("checks", checks, check_trouble(project))]
+
+
+def _of_commands(name: str, commands: Sequence[str], troubles: list[Trouble]) -> Diagnosis:
+    value = "; ".join(commands).replace("\n", "; ")
+    if not troubles:
+        return Diagnosis(name, value)
+    problems = "; ".join(trouble.problem for trouble in troubles)
+    fixes = dict.fromkeys(trouble.fix for trouble in troubles)
+    return Diagnosis(name, f"{value} ({problems})", "missing", " ".join(fixes))
 
 
 def _editors(project: Project) -> list[Diagnosis]:
@@ -102,9 +138,11 @@ def _editors(project: Project) -> list[Diagnosis]:
 _PROBES = {
     "git": _git,
     "config": _config,
+    "patterns": _patterns,
     "engine": _engine,
     "store": _store,
     "agent": _agent,
+    "setup": _setup,
     "checks": _checks,
     "editors": _editors,
 }

@@ -5,14 +5,16 @@ import json
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from typing import Literal, NamedTuple
 
 from sdd.documents import yamltext
 from sdd.editors import settings, stack
 from sdd.editors.catalog import EDITORS, EXPLORER_TOOLS, Editor
 from sdd.errors import SddError, UsageError
-from sdd.project.project import CHANGES, SPECS, Project, slug
+from sdd.project.project import CHANGES, SPECS, Project, blaming, slug
+from sdd.project.typed_yaml import RawSetting, read_as
+from sdd.render import OVERRIDES
 from sdd.wording import did_you_mean
 
 # A file that ends in `# sdd init v1 DIGEST`, or in the same as an HTML comment.
@@ -35,6 +37,17 @@ class Step:
     action: Literal["created", "updated", "unchanged", "kept", "manual"]
     reason: str = ""
     snippet: str = ""
+    folder: str = ""  # The whole name of the folder that `path` is from.
+
+
+@dataclass(frozen=True)
+class _SlashCommand:
+    """An entry of commands.yaml."""
+
+    description: str = ""
+    hint: str = ""
+    body: str = ""
+    isolated: bool = False
 
 
 class _Workflow(NamedTuple):
@@ -65,9 +78,11 @@ def init(
         steps.append(_install_file(project, path, text))
     for path, editor in _editors_by_settings_path(project, editors).items():
         steps.append(_register_server(project, path, editor))
+    steps = [replace(step, folder=str(project.root)) for step in steps]
     if workflow:
         repository = Project(project.top or project.root)
-        steps.append(_install_file(repository, workflow.path, workflow.text))
+        step = _install_file(repository, workflow.path, workflow.text)
+        steps.append(replace(step, folder=str(repository.root)))
     return steps
 
 
@@ -91,7 +106,7 @@ def _is_installed(project: Project, editor: Editor) -> bool:
 
 def _require_known(editor_names: Sequence[str]) -> None:
     unknown = next((name for name in editor_names if name not in EDITORS), None)
-    if unknown:
+    if unknown is not None:
         fix = f"{did_you_mean(unknown, EDITORS)}The editors are: {', '.join(EDITORS)}."
         raise UsageError("usage", f"sdd doesn't know the editor {unknown!r}.", fix)
 
@@ -124,14 +139,14 @@ def _render_editor_files(project: Project, editor_name: str) -> dict[str, str]:
     tools = [editor.tool_name.format(tool) for tool in EXPLORER_TOOLS]
     commands_yaml = render("editors/commands.yaml", request=editor.request, forks=editor.forks)
     files = {}
-    for name, command in yamltext.load(commands_yaml).items():
+    for name, command in _read_slash_commands(commands_yaml).items():
         files[editor.command_path.format(name)] = render(
             f"editors/{editor.command_template}",
             name=name,
-            description=json.dumps(command["description"]),
-            hint=json.dumps(command["hint"]),
-            body=command["body"],
-            isolated="isolated" in command,
+            description=json.dumps(command.description),
+            hint=json.dumps(command.hint),
+            body=command.body,
+            isolated=command.isolated,
             forks=editor.forks,
             tools=tools,
         )
@@ -140,16 +155,35 @@ def _render_editor_files(project: Project, editor_name: str) -> dict[str, str]:
     return files
 
 
+def _read_slash_commands(text: str) -> dict[str, _SlashCommand]:
+    """An override may have keys of its own, which are left alone."""
+    types = {field.name: field.type for field in fields(_SlashCommand)}
+    commands = {}
+    with blaming(f"{OVERRIDES}/editors/commands.yaml"):
+        for name, entry in yamltext.load(text).items():
+            if not isinstance(entry, yamltext.Table) or not entry.get("body"):
+                message = f"The command `{name}` has no `body`."
+                fix = "Mend the override, or delete it to use sdd's own template."
+                raise SddError("template-broken", message, fix)
+            values = {}
+            for key in filter(entry.get, types):
+                values[key] = read_as(types[key], RawSetting(f"{name}.{key}", entry[key], line=0))
+            commands[name] = _SlashCommand(**values)
+    return commands
+
+
 def _create_config(project: Project) -> Step:
     for folder in (SPECS, CHANGES):
         project.path(folder).mkdir(parents=True, exist_ok=True)
     path = project.config_path
     if project.path(path).exists():
         return Step(path, "unchanged")
-    technologies, checks = stack.detect(project)
-    text = project.templates.render("editors/config.yaml", stack=technologies, checks=checks)
+    technologies, setup, checks = stack.detect(project)
+    guesses = {"stack": technologies, "setup": setup, "checks": checks}
+    text = project.templates.render("editors/config.yaml", **guesses)
     project.write(path, text)
-    detected = [", ".join(names) for names in (technologies, checks) if names]
+    written_setup = [command for command in setup if command in text]  # An override may have none.
+    detected = [", ".join(names) for names in (technologies, written_setup, checks) if names]
     return Step(path, "created", "; ".join(detected))
 
 

@@ -1,15 +1,24 @@
-"""What a project is built with and how it runs its tests, as its manifests tell."""
+"""What a project is built with and how it is set up and tested, as its manifests tell."""
 
 import fnmatch
 import re
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
+from sdd import git
 from sdd.errors import SddError
 from sdd.project.project import Project
 
 
-class _TestClue(NamedTuple):
-    """The command runs the tests if one of the files exists, and has the pattern if any."""
+class Stack(NamedTuple):
+    technologies: list[str]  # Languages and frameworks.
+    setup: list[str]  # What installs the dependencies that a fresh worktree lacks.
+    checks: list[str]
+
+
+class _Clue(NamedTuple):
+    """The command is the guess if one of the files exists, and has the pattern if any."""
 
     command: str
     files: str  # Globs, with spaces between.
@@ -19,76 +28,105 @@ class _TestClue(NamedTuple):
 class _Ecosystem(NamedTuple):
     name: str
     manifests: str  # Globs, with spaces between.
-    clues: list[_TestClue]  # The first that fits counts.
+    clues: list[_Clue]  # For its tests. The first that fits counts.
+    setup: tuple[_Clue, ...] = ()  # The same. Most tools fetch what they need by themselves.
 
 
+class _NodeTool(NamedTuple):
+    name: str
+    lock_files: str
+    install: str  # It leaves the lock file as it is.
+
+
+_HAS_NODE_PACKAGES = r'"(?:dependencies|devDependencies|workspaces)"\s*:\s*[{\[]\s*"'
 _ECOSYSTEMS = (
     _Ecosystem(
         "Python",
         manifests="pyproject.toml setup.py setup.cfg requirements*.txt Pipfile",
         clues=[
-            _TestClue("uv run pytest -q", "uv.lock", pattern='name = "pytest"'),
-            _TestClue("poetry run pytest -q", "poetry.lock", pattern='name = "pytest"'),
-            _TestClue("pytest -q", "pytest.ini conftest.py"),
-            _TestClue("pytest -q", "pyproject.toml setup.* tox.ini", pattern="pytest"),
-            _TestClue("pytest -q", "requirements*.txt Pipfile", pattern="pytest"),
-            _TestClue("python manage.py test", "manage.py"),
-            _TestClue("pytest -q", "test tests test_*.py"),
+            _Clue("uv run pytest -q", "uv.lock", pattern='name = "pytest"'),
+            _Clue("poetry run pytest -q", "poetry.lock", pattern='name = "pytest"'),
+            _Clue("pdm run pytest -q", "pdm.lock", pattern='name = "pytest"'),
+            _Clue("pipenv run pytest -q", "Pipfile.lock", pattern='"pytest"'),
+            _Clue("pytest -q", "pytest.ini conftest.py"),
+            _Clue("pytest -q", "pyproject.toml setup.* tox.ini", pattern="pytest"),
+            _Clue("pytest -q", "requirements*.txt Pipfile", pattern="pytest"),
+            _Clue("python manage.py test", "manage.py"),
+            _Clue("pytest -q", "test tests test_*.py"),
         ],
+        setup=(
+            _Clue("", "uv.lock", pattern='name = "pytest"'),  # `uv run` installs.
+            _Clue("poetry install", "poetry.lock", pattern='name = "pytest"'),
+            _Clue("pdm sync", "pdm.lock", pattern='name = "pytest"'),
+            _Clue("pipenv sync --dev", "Pipfile.lock", pattern='"pytest"'),
+        ),
     ),
     _Ecosystem(
         "JavaScript",
         manifests="package.json",
         # The script that `npm init` writes only echoes an error.
-        clues=[_TestClue("{npm} test", "package.json", pattern=r'"test"\s*:\s*"(?!echo)')],
+        clues=[_Clue("{npm} test", "package.json", pattern=r'"test"\s*:\s*"(?!echo)')],
+        setup=(_Clue("{npm_install}", "package.json", pattern=_HAS_NODE_PACKAGES),),
     ),
-    _Ecosystem("Go", manifests="go.mod", clues=[_TestClue("go test ./...", "go.mod")]),
-    _Ecosystem("Rust", manifests="Cargo.toml", clues=[_TestClue("cargo test", "Cargo.toml")]),
+    _Ecosystem("Go", manifests="go.mod", clues=[_Clue("go test ./...", "go.mod")]),
+    _Ecosystem("Rust", manifests="Cargo.toml", clues=[_Clue("cargo test", "Cargo.toml")]),
     _Ecosystem(
         "Maven",
         manifests="pom.xml",
-        clues=[_TestClue("./mvnw test", "mvnw"), _TestClue("mvn test", "pom.xml")],
+        clues=[_Clue("./mvnw test", "mvnw"), _Clue("mvn test", "pom.xml")],
     ),
     _Ecosystem(
         "Gradle",
         manifests="build.gradle*",
-        clues=[_TestClue("./gradlew test", "gradlew"), _TestClue("gradle test", "*")],
+        clues=[_Clue("./gradlew test", "gradlew"), _Clue("gradle test", "*")],
     ),
     _Ecosystem(
         "Ruby",
         manifests="Gemfile",
         clues=[
-            _TestClue("bundle exec rspec", "Gemfile .rspec", pattern="rspec"),
-            _TestClue("bundle exec rake test", "Rakefile"),
+            _Clue("bundle exec rspec", "Gemfile .rspec", pattern="rspec"),
+            _Clue("bundle exec rake test", "Rakefile"),
         ],
+        setup=(_Clue("bundle install", "Gemfile"),),
     ),
     _Ecosystem(
         "PHP",
         manifests="composer.json",
         clues=[
-            _TestClue("composer test", "composer.json", pattern=r'"test"\s*:'),
-            _TestClue("vendor/bin/phpunit", "phpunit.xml*"),
+            _Clue("composer test", "composer.json", pattern=r'"test"\s*:'),
+            _Clue("vendor/bin/phpunit", "phpunit.xml*"),
         ],
+        setup=(_Clue("composer install --no-interaction", "composer.json"),),
     ),
     _Ecosystem(
-        ".NET", manifests="*.sln *.slnx *.csproj *.fsproj", clues=[_TestClue("dotnet test", "*")]
+        ".NET", manifests="*.sln *.slnx *.csproj *.fsproj", clues=[_Clue("dotnet test", "*")]
     ),
-    _Ecosystem("Elixir", manifests="mix.exs", clues=[_TestClue("mix test", "mix.exs")]),
     _Ecosystem(
-        "Swift", manifests="Package.swift", clues=[_TestClue("swift test", "Package.swift")]
+        "Elixir",
+        manifests="mix.exs",
+        clues=[_Clue("mix test", "mix.exs")],
+        setup=(_Clue("mix deps.get", "mix.lock"),),
     ),
+    _Ecosystem("Swift", manifests="Package.swift", clues=[_Clue("swift test", "Package.swift")]),
 )
 _MAKE_TEST_TARGET = r"(?m)^test\s*:"
-_RUNNERS_BY_LOCK_FILE = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun run"}
+_NODE_TOOLS = (
+    _NodeTool("pnpm", "pnpm-lock.yaml", "pnpm install --frozen-lockfile"),
+    # Later versions of Yarn take this flag for their own `--immutable`.
+    _NodeTool("yarn", "yarn.lock", "yarn install --frozen-lockfile"),
+    _NodeTool("bun run", "bun.lock bun.lockb", "bun install --frozen-lockfile"),
+    _NodeTool("npm", "package-lock.json npm-shrinkwrap.json", "npm ci"),
+)
+_NPM_WITHOUT_LOCK = _NodeTool("npm", "", "npm install --no-package-lock")
 _FRAMEWORKS = ("Django", "Flask", "FastAPI", "TypeScript", "React", "Vue", "Svelte", "Rails")
 # The name as a whole dependency: "react", django>=5, flask[async], or alone on a line.
 _DEPENDENCY = r"""(?im)(?:^|["']){name}(?=["'\[<>=~]|\s+[<>=~]|\s*$)"""
 
 
-def detect(project: Project) -> tuple[list[str], list[str]]:
-    """The languages and frameworks, and the test commands."""
+def detect(project: Project) -> Stack:
     root = _RootFolder(project)
     technologies = []
+    setup = []
     checks = []
     for ecosystem in _ECOSYSTEMS:
         if not root.has(ecosystem.manifests):
@@ -97,20 +135,46 @@ def detect(project: Project) -> tuple[list[str], list[str]]:
         for framework in _FRAMEWORKS:
             if root.has(ecosystem.manifests, _DEPENDENCY.format(name=framework)):
                 technologies.append(framework)
-        for clue in ecosystem.clues:
-            if root.has(clue.files, clue.pattern):
-                checks.append(clue.command.format(npm=_script_runner(root)))
-                break
+        setup += _guess(project, root, ecosystem.setup)
+        checks += _guess(project, root, ecosystem.clues)
     if not checks and root.has("Makefile", _MAKE_TEST_TARGET):
         checks.append("make test")
-    return list(dict.fromkeys(technologies)), checks
+    return Stack(list(dict.fromkeys(technologies)), setup, checks)
 
 
-def _script_runner(root: "_RootFolder") -> str:
-    for lock_file, runner in _RUNNERS_BY_LOCK_FILE.items():
-        if root.has(lock_file):
-            return runner
-    return "npm"
+def _guess(project: Project, root: "_RootFolder", clues: Sequence[_Clue]) -> list[str]:
+    """The command of the first clue that fits, if there is one."""
+    fitting = next((clue for clue in clues if root.has(clue.files, clue.pattern)), None)
+    if not fitting or not fitting.command:
+        return []
+    if "{npm" not in fitting.command:
+        return [fitting.command]
+    tool = _node_tool(project)
+    return [fitting.command.format(npm=tool.name, npm_install=tool.install)]
+
+
+def _node_tool(project: Project) -> _NodeTool:
+    """By the nearest lock file that a worktree would have. A workspace keeps it further up."""
+    folders = [project.root, *project.root.parents[: project.prefix.count("/")]]
+    for folder in folders:
+        if folder != project.root and not _is_workspace(folder):
+            continue
+        for tool in _NODE_TOOLS:
+            locks = [name for name in tool.lock_files.split() if (folder / name).is_file()]
+            if any(not is_ignored(folder, name) for name in locks):
+                return tool
+    return _NPM_WITHOUT_LOCK
+
+
+def _is_workspace(folder: Path) -> bool:
+    files = _RootFolder(Project(folder))
+    return files.has("pnpm-workspace.yaml") or files.has("package.json", '"workspaces"')
+
+
+def is_ignored(folder: Path, path: str) -> bool:
+    """Whether git ignores a path, so that no fresh worktree has it."""
+    env = {"GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses to run with it.
+    return git.attempt(folder, "check-ignore", "-q", "--", path, env=env).returncode == 0
 
 
 class _RootFolder:

@@ -17,6 +17,12 @@ sdd:
   # language: es              # of the prose; headings stay English
   # exclude: ["secrets/**"]   # never shown to a model
   delivery:
+    # These run first in each fresh worktree, which has only what is committed.
+{% if setup %}
+    setup: {{ setup | tojson }}
+{% else %}
+    # setup: ["make deps"]
+{% endif %}
     # These must pass before a delivered change is merged.{{ " Guessed from the project's files." if checks }}
 {% if checks %}
     checks: {{ checks | tojson }}
