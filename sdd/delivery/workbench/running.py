@@ -1,0 +1,86 @@
+"""Running the setup and the checks in turn, and watching what each does to the work."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from sdd.delivery import programs
+from sdd.delivery.programs import ProgramResult
+from sdd.delivery.workbench.environment import WorkEnvironment
+from sdd.delivery.workbench.refusals import reaching_commands, reaching_links
+from sdd.delivery.workbench.tracked import CheckoutState
+
+_CHECK_ADVICE = (
+    "A check must leave the work as it is: commit what it changed, or use a form that only "
+    "looks, such as `--check` in place of `--fix`."
+)
+_SETUP_ADVICE = (
+    "The setup must leave the work as it is: commit what it changed, or use a form that only "
+    "installs, such as `npm ci` in place of `npm install`."
+)
+
+
+class CheckRun(NamedTuple):
+    results: list[ProgramResult]  # One for each check that ran, or for a setup that failed.
+    faults: list[str]  # Why the results can't be trusted, such as a check that edited the work.
+
+
+class _SpoiledResult(ProgramResult):
+    """Of a command that exited with 0, but changed what it was run on."""
+
+    @property
+    def ending(self) -> str:
+        return "changed the work"
+
+
+def set_up_and_check(environment: WorkEnvironment, tell: Callable[[str], None]) -> CheckRun:
+    """A failed check doesn't stop the next one. A fault does, since no later result would count."""
+    faults = reaching_commands(environment)
+    if faults:
+        return CheckRun([], faults)
+    before = CheckoutState(environment.base.clone, environment.top)
+    failed_setup = run_setup(environment, before, tell)
+    if failed_setup:
+        return failed_setup
+
+    results = []
+    faults = reaching_links(environment)
+    for command in environment.base.settings.checks:
+        if faults:
+            break
+        tell(f"checking with {command}")
+        result, changes = _run(command, environment, before)
+        results.append(result)
+        faults = reaching_links(environment)  # A check may install packages too.
+        if changes:
+            faults.append(f"The check `{command}` {changes}. {_CHECK_ADVICE}")
+    return CheckRun(results, faults)
+
+
+def run_setup(
+    environment: WorkEnvironment, before: CheckoutState, tell: Callable[[str], None]
+) -> CheckRun | None:
+    """How it failed, if it did."""
+    for command in environment.setup:
+        tell(f"setting up with {command}")
+        result, changes = _run(command, environment, before)
+        if changes:
+            fault = f"The setup command `{command}` {changes}. {_SETUP_ADVICE}"
+            return CheckRun([result], [fault])
+        if result.code != 0:
+            return CheckRun([result], faults=[])
+    return None
+
+
+def _run(
+    command: str, environment: WorkEnvironment, before: CheckoutState
+) -> tuple[ProgramResult, str]:
+    """The result, and what the command did to tracked files."""
+    seconds = environment.base.settings.check_seconds
+    env = environment.for_checks()
+    result = programs.run(environment.runnable(command), environment.root, seconds, env)
+    result = replace(result, command=command)
+    changes = before.changes()
+    if changes and result.code == 0:
+        result = _SpoiledResult(**vars(result))
+    return result, changes
