@@ -15,7 +15,7 @@ from sdd.process import spawn
 # The agent's folder and PYTHONPATH may hold another `sdd`: the one that it is working on.
 _START = """\
 import sys
-sys.path[:0] = {path!a}
+sys.path += {path!a}
 from sdd.delivery.workbench.agent_checks import main
 sys.exit(main({plan!a}, sys.argv[1:]))
 """
