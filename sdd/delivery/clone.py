@@ -1,10 +1,8 @@
 """The git that delivery needs: commits of its own, moving branches safely, and the remote."""
 
-import signal
+import os
 import subprocess
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -12,20 +10,18 @@ from filelock import FileLock
 
 from sdd import git
 from sdd.backlog import claims
+from sdd.delivery.checkout import NETWORK_SECONDS, NO_EXTRAS, Checkout, as_options, complaint
+from sdd.delivery.half_update import merge_with_journal, undo_half_update
 from sdd.errors import OutsideError, SddError
 from sdd.project.project import Project
 
-NETWORK_SECONDS = 600
+__all__ = ["DOCKETS", "FETCHED_DOCKETS", "NETWORK_SECONDS", "Clone", "complaint"]
+
 DOCKETS = "refs/sdd/dockets/"
 FETCHED_DOCKETS = "refs/sdd/fetched-dockets/"
-# Each of these would outlive the command, or do more than it was asked.
-_NO_EXTRAS = (
-    *("-c", "gc.auto=0"),
-    *("-c", "maintenance.auto=false"),
-    *("-c", "submodule.recurse=false"),
-    *("-c", "rerere.enabled=false"),
-)
 _FETCH_ONLY_REFS = ("--no-write-fetch-head", "--no-recurse-submodules", "--no-tags")
+# In a checkout's git folder, the files that name a branch which is detached only for the moment.
+_BRANCH_IN_USE = ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START")
 
 
 class Clone:
@@ -46,30 +42,28 @@ class Clone:
 
     # Running git here
 
+    def checkout(self, top: Path | None = None, *, hooks: bool = False) -> Checkout:
+        """The user's, or another. Hooks are off, since one that fails would strand the work."""
+        checkout = Checkout(top or self.top, self.identity)
+        if hooks:
+            return checkout
+        return checkout.with_settings(f"core.hooksPath={self.shared / 'sdd' / 'no-hooks'}")
+
     def attempt(
         self, *args: str, cwd: Path | None = None, stdin: str = "", hooks: bool = False
     ) -> subprocess.CompletedProcess[str]:
-        """A local command. Hooks are off, since one that fails would strand the agent's work."""
-        settings = list(_NO_EXTRAS)
-        if not hooks:
-            settings += ["-c", f"core.hooksPath={self.shared / 'sdd' / 'no-hooks'}"]
-        with _uninterrupted():
-            return git.attempt(cwd or self.top, *settings, *args, stdin=stdin, env=self.identity)
+        return self.checkout(cwd, hooks=hooks).attempt(*args, stdin=stdin)
 
     def git(self, *args: str, cwd: Path | None = None, stdin: str = "") -> str:
-        result = self.attempt(*args, cwd=cwd, stdin=stdin)
-        if result.returncode:
-            message = f"git {args[0]} failed in {cwd or self.top}: {complaint(result)}"
-            raise OutsideError("git-failed", message, "Mend what git reports, then try again.")
-        return result.stdout.removesuffix("\n")
+        return self.checkout(cwd).git(*args, stdin=stdin)
 
     def ask(self, *args: str, cwd: Path | None = None) -> str:
         """The answer to a question, or "" if git has none."""
-        return self.attempt(*args, cwd=cwd).stdout.strip()
+        return self.checkout(cwd).ask(*args)
 
     def paths(self, command: str, *args: str, cwd: Path | None = None) -> list[str]:
         """What a command lists when it is given `-z`."""
-        return self.git(command, "-z", *args, cwd=cwd).split("\0")[:-1]
+        return self.checkout(cwd).paths(command, *args)
 
     @cached_property
     def identity(self) -> dict[str, str]:
@@ -80,6 +74,20 @@ class Clone:
                 env[f"GIT_{role}_NAME"] = "sdd"
                 env[f"GIT_{role}_EMAIL"] = "sdd@localhost"
         return env
+
+    def require_committable(self) -> None:
+        """Refuse if commits are to be signed, and signing doesn't work."""
+        if self.git("config", "--bool", "--default=false", "commit.gpgSign") != "true":
+            return
+        git_folder = self.checkout().git_folder
+        trial = ("commit-tree", "-S", "-m", "Try signing", self.git("mktree"))
+        # Not from the checkout, since a key's relative path won't be found from a worktree.
+        result = self.attempt(f"--git-dir={git_folder}", *trial, cwd=git_folder)
+        if result.returncode:
+            message = f"`commit.gpgSign` is on, and git can't sign a commit: {complaint(result)}"
+            turn_off = self.checkout().command("config", "commit.gpgSign", "false")
+            fix = f"Unlock the key or name it in `user.signingKey`, or else run `{turn_off}`."
+            raise OutsideError("signing-failed", message, fix)
 
     # Files, commits and branches
 
@@ -116,7 +124,7 @@ class Clone:
         return git.commit_id(self.top, f"refs/heads/{branch}")
 
     def contains(self, commit: str, ancestor: str) -> bool:
-        return self.attempt("merge-base", "--is-ancestor", ancestor, commit).returncode == 0
+        return self.checkout().contains(commit, ancestor)
 
     def fork_point(self, one: str, other: str) -> str:
         """The last commit that two have in common. A shallow clone is deepened to find it."""
@@ -130,27 +138,61 @@ class Clone:
         return fork
 
     def advance(self, branch: str, commit: str, expected: str = "") -> str:
-        """Fast-forward a local branch, with its files if it is checked out. Returns why not."""
-        ref = f"refs/heads/{branch}"
-        with self.lock:
-            checkout = self._checkout_of(ref)
-            if checkout:
-                careful = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash")
-                result = self.attempt("merge", "-q", *careful, commit, cwd=checkout, hooks=True)
-            else:
-                # Unlike update-ref, this refuses a branch in the middle of a rebase or a bisect.
-                result = self.attempt("fetch", *_FETCH_ONLY_REFS, ".", f"{commit}:{ref}")
-        if self.contains(ref, commit):
-            return ""
-        return complaint(result)
+        """Fast-forward a local branch, with its files if it is checked out. Returns why not.
 
-    def _checkout_of(self, ref: str) -> Path | None:
-        checkout = Path(self.git("for-each-ref", "--format=%(worktreepath)", ref))
+        With `expected` it must still be at that commit, or what was taken off it would return.
+        """
+        with self.lock:
+            try:
+                failure = self._fast_forward(branch, commit, expected)
+            except SddError as error:
+                failure = f"{error} {error.fix}"
+        if self.contains(f"refs/heads/{branch}", commit):
+            return ""
+        return failure
+
+    def _fast_forward(self, branch: str, commit: str, expected: str) -> str:
+        """What to say if the branch turns out not to have moved."""
+        ref = f"refs/heads/{branch}"
+        undo_half_update(self.checkout())  # It may have left the branch since.
+        checkout = self._checkout_of(ref)
+        if checkout:
+            undo_half_update(checkout)
+        if expected and self.tip(branch) != expected:
+            return f"{branch} is no longer at {expected[:12]}."
+        if self._is_in_use(branch):
+            return f"{branch} is in the middle of a rebase or a bisect."
+        if not checkout:
+            return complaint(self.attempt("fetch", *_FETCH_ONLY_REFS, ".", f"{commit}:{ref}"))
+
+        options = ["--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash"]
+        if not self.remote or branch.startswith("sdd/"):  # The commit is sdd's own.
+            options.append("--no-verify-signatures")
+        checkout = checkout.without_merge_options(branch)
+        return complaint(merge_with_journal(checkout, commit, *options))
+
+    def _checkout_of(self, ref: str) -> Checkout | None:
+        """With its hooks, so that `post-merge` runs."""
         if self.ask("symbolic-ref", "HEAD") == ref:
-            checkout = self.top  # Git misplaces a checkout whose git folder is elsewhere.
-        if checkout.is_absolute() and checkout.is_dir():
-            return checkout
-        return None
+            return self.checkout(hooks=True)
+        # This may be a git folder: that of a bare repository, or of a checkout that is elsewhere.
+        place = Path(self.git("for-each-ref", "--format=%(worktreepath)", ref))
+        if not place.is_absolute() or not place.is_dir():
+            return None
+        top = self.ask("rev-parse", "--show-toplevel", cwd=place)
+        if not top or self.ask("symbolic-ref", "HEAD", cwd=Path(top)) != ref:
+            return None
+        return self.checkout(Path(top), hooks=True)
+
+    def _is_in_use(self, branch: str) -> bool:
+        """Git before 2.35 would let a fetch move such a branch."""
+        for git_folder in (self.shared, *self.shared.glob("worktrees/*")):
+            for name in _BRANCH_IN_USE:
+                with suppress(OSError):
+                    named = os.fsdecode((git_folder / name).read_bytes()).strip()
+                    if named.removeprefix("refs/heads/") == branch:
+                        return True
+        return False
 
     # The remote
 
@@ -179,41 +221,31 @@ class Clone:
 
     def push(self, refspec: str, *options: str) -> str:
         """Returns git's complaint if the push failed, or seemed to."""
+        if failure := self._push_large_files(refspec):
+            return failure
         nothing_else = ("--no-follow-tags", "--recurse-submodules=no")
         return self._over_network("push", *nothing_else, *options, self.remote, refspec)
+
+    def _push_large_files(self, refspec: str) -> str:
+        """Git LFS leaves this to a hook, which is missing if only worktrees have used LFS."""
+        commit, _, ref = refspec.removeprefix("+").partition(":")
+        has_large_files = any(self.shared.glob("lfs/objects/*"))
+        if not commit or not ref.startswith("refs/heads/") or not has_large_files:
+            return ""
+        if not self.ask("config", "filter.lfs.clean"):  # It has been uninstalled.
+            return ""
+        result = self.checkout(hooks=True).over_network("lfs", "push", self.remote, commit)
+        return complaint(result) if result.returncode else ""
 
     def swap(self, ref: str, *, old: str, new: str) -> str:
         """Replace a ref on the remote only if it has the value `old`. "" stands for absent."""
         return self.push(f"{new}:{ref}", "--no-verify", f"--force-with-lease={ref}:{old}")
 
     def _over_network(self, command: str, *args: str) -> str:
-        words = (*_NO_EXTRAS, command, "-q", *args)
+        words = (*as_options(NO_EXTRAS), command, "-q", *args)
         # From the user's checkout, since the remote's address may be a relative path.
         with self.lock:
             result = git.attempt(self.top, *words, timeout=NETWORK_SECONDS)
         if result.returncode:
             return complaint(result)
         return ""
-
-
-def complaint(result: subprocess.CompletedProcess[str]) -> str:
-    """What a failed git command said, on one line and without its hints. It is never empty."""
-    output = result.stderr.strip() or result.stdout
-    words = []
-    for line in output.splitlines():
-        if not line.startswith("hint:"):
-            words += line.split()
-    return " ".join(words) or "git refused"
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Hold Ctrl-C back, from git too: stopped halfway, it leaves half a checkout and a lock."""
-    if sys.platform == "win32":
-        yield
-    else:
-        old_mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
-        try:
-            yield
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, old_mask)

@@ -5,12 +5,13 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from sdd import git
-from sdd.backlog import gate
-from sdd.errors import SddError
+from sdd.backlog import claims, gate
+from sdd.errors import OutsideError, SddError
 from sdd.project.change import open_changes
 from sdd.project.project import MAX_DOCUMENT_BYTES, Project, undated
 
 _REGULAR_FILE = "100"  # How git's modes 100644 and 100755 begin. A link's is 120000.
+_REAL_OBJECTS = {"GIT_NO_REPLACE_OBJECTS": "1"}  # What is read must be what is pushed.
 
 
 class _Entry(NamedTuple):
@@ -32,14 +33,25 @@ class Snapshot(Project):
         self._blob_ids: dict[str, str] = {}
         self._contents: dict[str, bytes] = {}
         self._entries: dict[str, dict[str, _Entry]] = defaultdict(dict)
+        self._fetch_lacking_files()
         self._list_tree()
+
+    def _fetch_lacking_files(self) -> None:
+        """A diff makes a partial clone fetch them at once. A listing would fetch one at a time."""
+        _, shared = claims.git_folders(self)
+        if any(shared.glob("objects/pack/*.promisor")):
+            empty_tree = git.git(self.root, "mktree").strip()
+            diff = ("diff-tree", "-r", "--shortstat", empty_tree, self.commit, "--", "openspec")
+            git.attempt(self.root, *diff, env=_REAL_OBJECTS)
 
     def _list_tree(self) -> None:
         ls_tree = ("ls-tree", "-r", "-t", "-l", "-z")
-        listing = git.git(self.root, *ls_tree, self.commit, "--", "openspec")
+        listing = git.git(self.root, *ls_tree, self.commit, "--", "openspec", env=_REAL_OBJECTS)
         for line in listing.split("\0")[:-1]:
             details, _, path = line.partition("\t")
             mode, kind, object_id, size = details.split()
+            if mode.startswith(_REGULAR_FILE) and not size.isdigit():
+                raise _unreadable(path)
             if mode.startswith(_REGULAR_FILE) and int(size) <= MAX_DOCUMENT_BYTES:
                 self._blob_ids[path] = object_id
             folder, _, name = path.rpartition("/")
@@ -74,6 +86,14 @@ class Snapshot(Project):
 
     def _load(self, paths: list[str]) -> None:
         unread = [path for path in paths if path in self._blob_ids and path not in self._contents]
-        contents = git.blobs(self.root, [self._blob_ids[path] for path in unread])
+        blob_ids = [self._blob_ids[path] for path in unread]
+        contents = git.blobs(self.root, blob_ids, env=_REAL_OBJECTS)
         for path, content in zip(unread, contents, strict=True):
-            self._contents[path] = content or b""
+            if content is None:
+                raise _unreadable(path)
+            self._contents[path] = content
+
+
+def _unreadable(path: str) -> OutsideError:
+    fix = "In a partial clone, check that `git fetch` works. Otherwise run `git fsck`."
+    return OutsideError("git-failed", "Git can't read the committed file.", fix, path=path)
