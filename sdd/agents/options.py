@@ -24,6 +24,9 @@ class Observer:
     def indexing(self, done: int, total: int) -> None:
         """How far the survey's index has come."""
 
+    def agent_line(self, line: str) -> None:
+        """The next line of a coding agent's log, while it works on a delivery."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Options:

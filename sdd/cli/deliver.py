@@ -82,6 +82,7 @@ def release(name: str, force: bool, directory: str, as_json: bool) -> None:
 @click.option("--all", "all_ready", is_flag=True, help="Go on until no ticket is ready.")
 @click.option("--resume", is_flag=True, help="Go on with this checkout's stopped delivery.")
 @click.option("--allow-incomplete", is_flag=True, help="Merge even if tasks are left open.")
+@click.option("--follow", is_flag=True, help="Print what the agent says and does, as it works.")
 @_who_option
 @engine_options
 @directory_option

@@ -41,7 +41,10 @@ def _limit_option(flag: str, default: int, unit: str) -> Callable[[Command], Com
 
 
 def engine_options(command: Command) -> Command:
-    """Add the engine's flags to a command, which gets them as one `options` argument."""
+    """Add the engine's flags to a command, which gets them as one `options` argument.
+
+    Its own `--follow`, if it has one, goes to the observer in there.
+    """
 
     @_engine_option
     @_model_option
@@ -51,12 +54,15 @@ def engine_options(command: Command) -> Command:
     def with_options(
         engine: str | None, model: str, max_turns: int, max_tokens: int, **others: Any
     ) -> None:
+        terminal = Terminal(
+            quiet_stdout=others.get("as_json", False), follow=others.pop("follow", False)
+        )
         options = Options(
             engine=engine or "",
             model=model,
             max_turns=max_turns,
             max_tokens=max_tokens,
-            observer=Terminal(quiet_stdout=others.get("as_json", False)),
+            observer=terminal,
         )
         try:
             command(options=options, **others)
@@ -69,8 +75,9 @@ def engine_options(command: Command) -> Command:
 class Terminal(Observer):
     """Progress goes to stderr: a line for each tool call and, on a terminal, a live status."""
 
-    def __init__(self, quiet_stdout: bool = False) -> None:
+    def __init__(self, quiet_stdout: bool = False, follow: bool = False) -> None:
         self._quiet_stdout = quiet_stdout
+        self._follow = follow
         self._prompt: PromptSession[str] | None = None
         self._mid_line = False
 
@@ -85,6 +92,10 @@ class Terminal(Observer):
 
     def indexing(self, done: int, total: int) -> None:
         status(f"indexing {done:,} of {total:,} files")
+
+    def agent_line(self, line: str) -> None:
+        if self._follow:
+            self.note(f"  {line}".rstrip())
 
     def reply(self, text: str) -> None:
         if text.strip() or self._mid_line:

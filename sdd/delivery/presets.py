@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from sdd import git
+from sdd.delivery.checks import AGENT_CHECKS_COMMAND
 from sdd.errors import OutsideError
 from sdd.process import find
 from sdd.project.config import DeliverySettings
@@ -39,7 +41,7 @@ def _configured_agent(settings: DeliverySettings, root: Path) -> AgentCommand:
     text = argv[0]
     preset = _PRESETS.get(text.lower())
     if preset:
-        return preset(_allowed_commands(settings.checks))
+        return preset(_allowed_commands(settings.checks), git.top_level(root) or root)
     if os.path.exists(root / text):
         return AgentCommand(argv, env={})
     return AgentCommand(_split_words(text) or argv, env={})
@@ -59,7 +61,7 @@ def _split_words(line: str) -> list[str]:
 def _allowed_commands(checks: Sequence[str]) -> list[str]:
     """What a preset may run in a shell: the checks, and git to remove or move a file."""
     allowed = []
-    for check in checks:
+    for check in (AGENT_CHECKS_COMMAND, *checks):
         # Both agents judge each command of a chain by itself.
         for part in check.split(" && "):
             command = part.strip()
@@ -67,20 +69,22 @@ def _allowed_commands(checks: Sequence[str]) -> list[str]:
     return [*allowed, "git rm *", "git mv *"]
 
 
-def _claude(allowed: list[str]) -> AgentCommand:
+def _claude(allowed: list[str], top: Path) -> AgentCommand:
     settings = {"permissions": {"allow": [f"Bash({command})" for command in allowed]}}
     argv = ["claude", "-p", "--permission-mode", "acceptEdits", "--strict-mcp-config"]
     argv += ["--tools", "Read,Edit,Write,Glob,Grep,Bash", "--settings", json.dumps(settings)]
+    argv += ["--add-dir", str(top), "--output-format", "stream-json", "--verbose"]
     # Otherwise `@path` in a ticket would pull in any file on the machine.
     return AgentCommand(argv, env={"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"})
 
 
-def _opencode(allowed: list[str]) -> AgentCommand:
+def _opencode(allowed: list[str], _top: Path) -> AgentCommand:
+    """It finds the worktree's top by itself."""
     file_tools = dict.fromkeys(("read", "edit", "glob", "grep", "list"), "allow")
     shell = {"*": "deny", **dict.fromkeys(allowed, "allow")}
     permission = {"*": "deny", **file_tools, "bash": shell}
     config = {"share": "disabled", "agent": {"sdd": {"mode": "primary", "permission": permission}}}
-    argv = ["opencode", "run", "--agent", "sdd", "--title", "sdd"]
+    argv = ["opencode", "run", "--agent", "sdd", "--title", "sdd", "--format", "json"]
     return AgentCommand(argv, env={"OPENCODE_CONFIG_CONTENT": json.dumps(config)})
 
 

@@ -1,34 +1,98 @@
 """The presets, with the real Claude Code and OpenCode against the scripted model."""
 
+import os
+
 import pytest
 from delivering import files, worktree
-from messages import call, say
+from messages import Failure, Reply, call, say
+
+from sdd.delivery.checks import AGENT_CHECKS_COMMAND
 
 pytestmark = pytest.mark.clients
 CHECK = "python --version && python check.py"
 
 
+def running(cli, command):
+    tool = {"claude": "Bash", "opencode": "bash"}[cli.name]
+    return [call(tool, command=command, description="Run it")]
+
+
+def creating(cli, path):
+    """`path` is a function, since the worktree doesn't exist yet."""
+    tool, key = {"claude": ("Write", "file_path"), "opencode": ("write", "filePath")}[cli.name]
+    return lambda _: [call(tool, content="DAYS = 14\n", **{key: str(path())})]
+
+
 def test_a_preset_may_edit_and_check_but_nothing_more(shop, repo, cli, model):
     repo.write({"check.py": "open('src/renew.py'); print('all', 'is', 'well')"})
     shop.configure(agent=cli.name, checks=[CHECK])
-    write, shell, key = {
-        "claude": ("Write", "Bash", "file_path"),
-        "opencode": ("write", "bash", "filePath"),
-    }[cli.name]
-
-    def run(command):
-        return [call(shell, command=command, description="Run it")]
-
-    def create(path):
-        return lambda _: [call(write, content="DAYS = 14\n", **{key: str(path())})]
-
-    model.will(create(lambda: worktree(repo).root / "src/renew.py"), run(CHECK))
-    model.will(run("git rm src/fines.py"), run("python -c \"open('unasked', 'w')\""))
-    model.will(create(lambda: shop.outside / "escaped"), [say("Done.")])
+    model.will(creating(cli, lambda: worktree(repo).root / "src/renew.py"), running(cli, CHECK))
+    model.will(running(cli, "git rm src/fines.py"))
+    model.will(running(cli, "python -c \"open('unasked', 'w')\""))
+    model.will(creating(cli, lambda: shop.outside / "escaped"), [say("Done.")])
     done = repo.sdd("deliver")
     assert done.code == 0, done.err
     assert "Renewing adds 14 days" in model.told(0) and "all is well" in model.told(2)
     assert repo.read("src/renew.py") == "DAYS = 14\n"
     assert not {"src/fines.py", "unasked"} & set(files(repo)) and len(model.requests) == 6
     assert not (shop.outside / "escaped").exists()
+    assert all(words in done.err for words in ("Done.", "ash python -c", "escaped`"))
     assert not any("web" in tool["name"].lower() for tool in model.requests[0]["tools"])
+
+
+def test_a_preset_reaches_the_whole_worktree_from_a_package(shop, repo, cli, model):
+    shop.configure(agent=cli.name)
+    (repo.root / "desk").mkdir()
+    repo.git("mv", "openspec", "desk/openspec")
+    repo.commit()
+    model.will(creating(cli, lambda: worktree(repo, "sdd/desk+renew").root / "src/renew.py"))
+    model.will([say("Done.")])
+    done = repo.at(repo.root / "desk").sdd("deliver", "--follow")
+    assert done.code == 0 and "rite src/renew.py\n  Done.\n" in done.err
+    assert repo.read("src/renew.py") == "DAYS = 14\n"
+
+
+def test_a_refused_file_needs_a_person(shop, repo, cli, model):
+    shop.configure(agent=cli.name)
+    for path in ("src/renew.py", ".npmrc"):
+        model.will(creating(cli, lambda path=path: worktree(repo).root / path))
+    model.will([say("Done.")])
+    done = repo.sdd("deliver", "--json")
+    if cli.name == "opencode":  # It has no files that it keeps from the model.
+        assert done.json["outcome"] == "merged" and ".npmrc" in files(repo)
+    else:
+        assert done.json["outcome"] == "awaiting_approval" and "- `Write .npmrc`" in done.err
+
+
+def test_a_cut_off_turn_does_not_merge(shop, repo, cli, model):
+    shop.configure(agent=cli.name)
+    model.will(creating(cli, lambda: worktree(repo).root / "src/renew.py"))
+    model.will(*[Reply([say("And next I")], stop="max_tokens")] * 8)  # Claude Code asks again.
+    failed = repo.sdd("deliver", "--json")
+    error = failed.json["error"]
+    assert error["code"] == "agent-unfinished" and "token limit" in error["message"]
+    assert "And next I" in failed.err and "src/renew.py" not in files(repo)
+
+
+def test_a_refused_key_ends_the_run_soon(shop, repo, cli, model):
+    shop.configure(agent=cli.name)
+    model.will(*[Failure(401, "authentication_error", "invalid x-api-key")] * 12)
+    assert repo.sdd("deliver", "--json").json["error"]["code"] == "agent-unauthorized"
+    assert len(model.requests) < 6
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the checks are a shell script")
+def test_a_piped_check_runs_through_the_checks_command(shop, repo, cli, model, monkeypatch):
+    check = "echo all is well | tr a-z A-Z"
+    shop.configure(agent=cli.name, checks=[check])
+    stand_in = shop.outside / "bin" / AGENT_CHECKS_COMMAND
+    stand_in.parent.mkdir()
+    stand_in.write_text(f"#!/bin/sh\n{check}\n")
+    stand_in.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{stand_in.parent}:{os.environ['PATH']}")
+    model.will(creating(cli, lambda: worktree(repo).root / "src/renew.py"))
+    model.will(running(cli, AGENT_CHECKS_COMMAND), running(cli, f"{AGENT_CHECKS_COMMAND} 1"))
+    model.will([say("Done.")])
+    done = repo.sdd("deliver")
+    assert done.code == 0 and "not allowed" not in done.err
+    assert "ALL IS WELL" in model.told(2) and "ALL IS WELL" in model.told(3)

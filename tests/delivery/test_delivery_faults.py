@@ -55,7 +55,8 @@ def test_a_crash_or_a_time_out_keeps_the_work(shop, repo, end, seconds, said):
     shop.agent(WORK, end)
     failed = repo.sdd("deliver")
     assert failed.code == 3 and said in failed.err and "failed" in row(repo)["reason"]
-    assert said in repo.sdd("claim", "renew").err and "src/renew.py" in files(repo, "sdd/renew")
+    assert "The agent" in repo.sdd("claim", "renew").err
+    assert "src/renew.py" in files(repo, "sdd/renew")
     shop.configure(agent_seconds=0)
     shop.agent("write('rest', '')")
     assert repo.sdd("deliver", "--resume").code == 0 and {"rest", "src/renew.py"} < set(files(repo))
