@@ -1,34 +1,87 @@
 """`finish: pr`: opening the pull request, through `gh`."""
 
+import re
 import shutil
 
 from sdd import git
 from sdd.delivery import programs
 from sdd.delivery.base import Base
-from sdd.delivery.clone import NETWORK_SECONDS
+from sdd.delivery.clone import NETWORK_SECONDS, Clone
+from sdd.delivery.forge import ForgeRepository, remote_repository, with_absolute_links
 from sdd.delivery.job import DeliveryJob
+from sdd.delivery.programs import ProgramResult
+from sdd.delivery.scrub import scrub_for_git
 from sdd.errors import OutsideError
 
 MAX_PULL_REQUEST_CHARACTERS = 60_000
+QUESTION_SECONDS = 30
+
+_NEEDS_LOGIN = 4  # gh's exit code.
+_LOGGED_OUT = re.compile(r"HTTP 401|gh auth login|not logged in")
+_OUT_OF_REACH = re.compile(
+    r"Could not resolve to a Repository|HTTP 404|SAML enforcement|none of the git remotes"
+    r"|error connecting to|connection refused"
+)
 
 
 def require_gh(base: Base) -> None:
-    if not base.clone.remote or not shutil.which("gh"):
+    """Refuse if no pull request could be opened. A busy or a silent server proves nothing."""
+    clone = base.clone
+    if not clone.remote or not shutil.which("gh"):
         message = "`finish: pr` needs the `gh` program and `sdd.delivery.remote`."
         raise OutsideError("gh-missing", message, "Provide both, or set `finish: branch`.")
+    repository = remote_repository(clone)
+    question = ["repo", "view", "--json=name"]
+    login = "gh auth login"
+    if repository:
+        question.append(str(repository))
+        login += f" --hostname {repository.host}"
+    result = _gh(clone, question, QUESTION_SECONDS)
+    if not result.code:
+        return
+    if _OUT_OF_REACH.search(result.tail):
+        message = f"gh can't reach {repository or 'a repository'} for the remote {clone.remote}."
+        fix = "Check the remote's address and `gh auth status`, or set `finish: branch`."
+        raise OutsideError("gh-failed", message, f"{_quoted(result)} {fix}")
+    if result.code == _NEEDS_LOGIN or _LOGGED_OUT.search(result.tail):
+        message = "gh is not logged in, or its token was refused."
+        raise OutsideError("gh-failed", message, f"Run `{login}`, or set `finish: branch`.")
 
 
-def open_pull_request(job: DeliveryJob, report: str) -> str:
-    """Returns its address, or the branch's name if `gh` printed none."""
-    argv = ["gh", "pr", "create", f"--base={job.base.branch}", f"--head={job.branch}"]
-    argv += [f"--title={job.title}", "--body-file=-"]
-    body = report[:MAX_PULL_REQUEST_CHARACTERS]
-    result = programs.run(argv, job.clone.top, NETWORK_SECONDS, env=git.environment(), stdin=body)
-    words = result.tail.split()
+def open_pull_request(job: DeliveryJob, report: str, commit: str = "") -> str:
+    """Returns its address, or the branch's name if `gh` printed none.
+
+    The report's links lead to `commit`, which is by default the tip of the delivery's branch.
+    """
+    repository = remote_repository(job.clone)
+    arguments = ["pr", "create", f"--base={job.base.branch}", f"--head={job.branch}"]
+    arguments += [f"--title={job.title}", "--body-file=-"]
+    if repository:
+        arguments.append(f"--repo={repository}")
+    body = _body(report, repository, commit or job.clone.tip(job.branch) or job.branch)
+    result = _gh(job.clone, arguments, NETWORK_SECONDS, stdin=body)
     if result.code != 0 and "already exists" not in result.tail:
-        message = f"gh {result.ending}: {' '.join(words)}"
-        raise OutsideError("gh-failed", message, "See `gh auth status`.")
-    for word in reversed(words):
+        fix = f"{_quoted(result)} See `gh auth status`."
+        raise OutsideError("gh-failed", f"gh {result.ending}, and opened no pull request.", fix)
+    for word in reversed(result.tail.split()):
         if "://" in word:
             return word
     return job.branch
+
+
+def _body(report: str, repository: ForgeRepository | None, commit: str) -> str:
+    address = repository.address if repository else ".."  # From a pull request's own page.
+    body = with_absolute_links(scrub_for_git(report), address, commit)
+    if len(body) <= MAX_PULL_REQUEST_CHARACTERS:
+        return body
+    whole_lines = body[:MAX_PULL_REQUEST_CHARACTERS].rpartition("\n")[0]
+    return f"{whole_lines}\n\nThe rest is in verify-report.md, on this branch.\n"
+
+
+def _gh(clone: Clone, arguments: list[str], seconds: int, stdin: str = "") -> ProgramResult:
+    return programs.run(["gh", *arguments], clone.top, seconds, git.environment(), stdin=stdin)
+
+
+def _quoted(result: ProgramResult) -> str:
+    """For an error's fix. Its message is stored in the claim, and so holds no program's output."""
+    return f'It said: "{" ".join(result.tail.split())}"'
