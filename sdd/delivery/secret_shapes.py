@@ -69,7 +69,7 @@ _ASSIGNMENT = re.compile(
     r"|(?:api|access|secret|private|account|signing|encryption|master)[_-]?key(?:_base)?)"
     r"(?P<sign>=(?![=>\s])|[\\\"'\]]*+[ \t]*+(?:=>|:=|=(?!=)|:(?!:))[ \t]*+)"
     r"(?:b?(?P<quote>\\?[\"'])(?![\s,)])(?P<quoted>(?:(?!(?P=quote))\\?.)*+)"
-    r"|(?![\w.-]{1,40}=[\"']\w)(?P<bare>[^\s\"'`]++))",
+    r"|(?![\w.-]{1,40}=[\"'][\w\[])(?P<bare>[^\s\"'`]++))",
     re.IGNORECASE,
 )
 _FLAG = re.compile(r"--(?:password|token|secret|api-key) +(?P<secret>(?=[A-Za-z]*+\d)[^\s\"']{6,})")
@@ -114,8 +114,8 @@ def _bare_value(word: str) -> str:
     if next_field and not _ASSIGNMENT.search(word):
         word = word[: next_field.start()]
     if "(" in word:
-        return word.rstrip(",;.")
-    return word.rstrip(",;.)}")
+        return word.rstrip(",;.:")
+    return word.rstrip(",;.:)}")
 
 
 def _stands_in(value: str) -> bool:
