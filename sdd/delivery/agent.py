@@ -58,6 +58,8 @@ def _run_logged(
                 agent.argv, worktree.root, seconds, env, stdin=brief, listener=output.take
             )
         except OSError as error:
+            if not error.filename:  # Such as a full disk, which is no fault of the agent's.
+                raise
             message = f"The coding agent can't be run: {error.strerror}."
             fix = f"Check that `{agent.program}` starts by itself. A script needs a `#!` line."
             raise OutsideError("agent-failed", message, fix) from error
@@ -112,15 +114,14 @@ def _unmade_edits(job: DeliveryJob, output: AgentOutput, start: str) -> list[str
     if not output.refused_edits:
         return []
     worktree = job.worktree
-    project = worktree.change().project
-    changed = job.clone.changed(project, start)
+    changed = set()
+    for name in job.clone.changed(worktree.change().project, start):
+        folder = worktree.top if name.startswith("/") else worktree.root
+        changed.add(folder / name.removeprefix("/"))
     doubts = []
     for edit in output.refused_edits:
         file = Path(os.path.realpath(worktree.root / printable(edit)))
-        if not file.is_relative_to(worktree.top):
-            continue
-        path = file.relative_to(worktree.top).as_posix()
-        name = path.removeprefix(project.prefix) if path.startswith(project.prefix) else f"/{path}"
-        if name not in changed:
+        if file.is_relative_to(worktree.top) and file not in changed:
+            path = file.relative_to(worktree.top).as_posix()
             doubts.append(f"The agent was not allowed to edit {path}, which is unchanged.")
     return list(dict.fromkeys(doubts))
