@@ -3,13 +3,14 @@
 import os
 from pathlib import Path
 
-from sdd.delivery import admissions, programs
-from sdd.delivery.account import AgentAccount
-from sdd.delivery.agent_output import AgentOutput, RunEnding
+from sdd.delivery import programs
+from sdd.delivery.coder import admissions
+from sdd.delivery.coder.account import AgentAccount
+from sdd.delivery.coder.agent_output import AgentOutput, RunEnding
+from sdd.delivery.coder.last_words import shortened
+from sdd.delivery.coder.preset_events import output_class
+from sdd.delivery.coder.presets import agent_command
 from sdd.delivery.job import DeliveryJob
-from sdd.delivery.last_words import shortened
-from sdd.delivery.preset_events import output_class
-from sdd.delivery.presets import agent_command
 from sdd.delivery.programs import ProgramResult
 from sdd.delivery.scrub import scrub_for_git
 from sdd.documents.escape import printable

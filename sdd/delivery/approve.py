@@ -5,10 +5,10 @@ import os
 from sdd.agents.options import Observer, Options
 from sdd.backlog.claims import Claim, Stage
 from sdd.delivery import claiming
-from sdd.delivery.base import Base
 from sdd.delivery.finish import finish, is_as_submitted
 from sdd.delivery.job import DeliveryJob
-from sdd.delivery.worktree import scratch_worktree
+from sdd.delivery.repository.base import Base
+from sdd.delivery.repository.worktree import scratch_worktree
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.usage import Usage

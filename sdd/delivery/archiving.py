@@ -1,8 +1,8 @@
 """Archiving a delivered change, and finding out beforehand that it can be done."""
 
 from sdd.delivery.job import DeliveryJob, Rejected
+from sdd.delivery.repository.worktree import ARCHIVE_TRAILER, ScratchWorktree
 from sdd.delivery.terms import same_terms
-from sdd.delivery.worktree import ARCHIVE_TRAILER, ScratchWorktree
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import SPECS

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from sdd.delivery.base import Base
+from sdd.delivery.repository.base import Base
 from sdd.delivery.workbench import agent_checks
 from sdd.delivery.workbench.agent_setup import set_up_if_due
 from sdd.delivery.workbench.environment import WorkEnvironment

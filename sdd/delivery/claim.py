@@ -4,7 +4,7 @@ import os
 
 from sdd.backlog.claims import Claim
 from sdd.delivery import claiming
-from sdd.delivery.base import Base
+from sdd.delivery.repository.base import Base
 from sdd.errors import SddError
 
 

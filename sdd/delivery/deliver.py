@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from sdd.agents.options import Options
 from sdd.delivery import claiming
-from sdd.delivery.base import Base
 from sdd.delivery.dispatch import Dispatcher
 from sdd.delivery.endings import catch_up
 from sdd.delivery.job import Rejected
+from sdd.delivery.repository.base import Base
 from sdd.envelope import Envelope, Status
 from sdd.errors import SddError
 from sdd.wording import shell_name

@@ -7,16 +7,16 @@ from enum import StrEnum
 from sdd import disk
 from sdd.backlog import claims
 from sdd.backlog.drift import drifted
-from sdd.delivery import team_plan
 from sdd.delivery.agent import run_agent
 from sdd.delivery.archiving import require_archivable
 from sdd.delivery.branch import drop_secrets_from_history, open_branch
 from sdd.delivery.checks import AGENT_CHECKS_COMMAND, Workbench
 from sdd.delivery.finish import finish
 from sdd.delivery.job import DeliveryJob, Rejected
+from sdd.delivery.repository.worktree import scratch_worktree
 from sdd.delivery.standing import remember_doubts
+from sdd.delivery.team import team_plan
 from sdd.delivery.verification import REPORT
-from sdd.delivery.worktree import scratch_worktree
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 

@@ -7,12 +7,12 @@ from sdd.agents.choice import ENGINES, NO_MODEL, choose_engine
 from sdd.agents.options import Options
 from sdd.backlog.claims import Claim, Stage
 from sdd.delivery import claiming
-from sdd.delivery.base import Base
+from sdd.delivery.coder.presets import agent_command
 from sdd.delivery.develop import develop
 from sdd.delivery.holds import require_no_hold
 from sdd.delivery.job import DeliveryJob
-from sdd.delivery.presets import agent_command
 from sdd.delivery.pull_request import require_gh
+from sdd.delivery.repository.base import Base
 from sdd.envelope import Envelope
 from sdd.errors import OutsideError, SddError, UsageError
 from sdd.usage import Usage

@@ -11,8 +11,8 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Literal
 
 from sdd.backlog import claims
-from sdd.delivery.base import Base
-from sdd.delivery.clone import DOCKETS, FETCHED_DOCKETS
+from sdd.delivery.repository.base import Base
+from sdd.delivery.repository.clone import DOCKETS, FETCHED_DOCKETS
 from sdd.delivery.scrub import scrub_for_git
 from sdd.errors import SddError
 

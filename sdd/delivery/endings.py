@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from sdd.backlog.claims import Stage
 from sdd.delivery import claiming
-from sdd.delivery.base import Base
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.pull_request import open_pull_request
+from sdd.delivery.repository.base import Base
 from sdd.delivery.verification import REPORT, Verification
 from sdd.envelope import Envelope, Status
 from sdd.errors import OutsideError, SddError

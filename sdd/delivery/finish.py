@@ -10,9 +10,9 @@ from sdd.delivery.endings import MergeCandidate
 from sdd.delivery.holds import require_no_hold
 from sdd.delivery.job import DeliveryJob, Rejected
 from sdd.delivery.provenance import is_for_another_ticket
+from sdd.delivery.repository.worktree import ScratchWorktree
 from sdd.delivery.standing import with_standing
 from sdd.delivery.verification import REPORT, Opinion, Verification, verify_work
-from sdd.delivery.worktree import ScratchWorktree
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.project.project import CHANGES
@@ -109,7 +109,7 @@ def _verify_on_base(job: DeliveryJob, scratch: ScratchWorktree, tip: str) -> Ver
 def _ask_reviewers(
     job: DeliveryJob, scratch: ScratchWorktree, work: Verification, earlier: Opinion | None
 ) -> Opinion:
-    from sdd.delivery.reviewing import review_once
+    from sdd.delivery.team.reviewing import review_once
 
     with scratch.without_explorations():
         return review_once(job, work, scratch.head, earlier)

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from sdd import git
 from sdd.delivery import programs
-from sdd.delivery.clone import Clone
+from sdd.delivery.repository.clone import Clone
 from sdd.documents.markdown import Document
 from sdd.documents.pins import Citation, citations
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from sdd.delivery.base import Base
-from sdd.delivery.worktree import AgentWorktree, ScratchWorktree
+from sdd.delivery.repository.base import Base
+from sdd.delivery.repository.worktree import AgentWorktree, ScratchWorktree
 from sdd.documents.ticket import Ticket
 from sdd.errors import SddError
 from sdd.project.change import Change

@@ -9,12 +9,12 @@ from sdd import disk
 from sdd.agents.options import Options
 from sdd.backlog.claims import Claim, Stage, local_note_path
 from sdd.delivery import claiming
-from sdd.delivery.account import AgentAccount
-from sdd.delivery.base import Base
 from sdd.delivery.claiming import MAX_NOTE_CHARACTERS
+from sdd.delivery.coder.account import AgentAccount
 from sdd.delivery.docket import Docket, DocketFile
 from sdd.delivery.provenance import leaked_variables, purged_base
-from sdd.delivery.worktree import AgentWorktree
+from sdd.delivery.repository.base import Base
+from sdd.delivery.repository.worktree import AgentWorktree
 from sdd.documents.markdown import Document
 from sdd.documents.pins import without_pins
 from sdd.errors import SddError

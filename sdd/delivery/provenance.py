@@ -2,8 +2,8 @@
 
 from difflib import SequenceMatcher
 
-from sdd.delivery.base import Base
 from sdd.delivery.docket import Docket
+from sdd.delivery.repository.base import Base
 from sdd.delivery.scrub import secret_variables
 from sdd.delivery.terms import same_terms
 from sdd.errors import SddError

@@ -5,11 +5,11 @@ import shutil
 
 from sdd import git
 from sdd.delivery import programs
-from sdd.delivery.base import Base
-from sdd.delivery.clone import NETWORK_SECONDS, Clone
 from sdd.delivery.forge import ForgeRepository, remote_repository, with_absolute_links
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.programs import ProgramResult
+from sdd.delivery.repository.base import Base
+from sdd.delivery.repository.clone import NETWORK_SECONDS, Clone
 from sdd.delivery.scrub import scrub_for_git
 from sdd.errors import OutsideError
 

@@ -4,7 +4,7 @@ import fnmatch
 import re
 
 from sdd.codebase.view import matcher
-from sdd.delivery.base import Base
+from sdd.delivery.repository.base import Base
 from sdd.documents.markdown import Document
 from sdd.documents.ticket import Ticket
 from sdd.project.change import Change

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import replace
 
-from sdd.delivery.account import AgentAccount
+from sdd.delivery.coder.account import AgentAccount
 from sdd.delivery.docket import Docket
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.verification import Verification

@@ -7,11 +7,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from sdd.delivery.base import Base
 from sdd.delivery.checks import Workbench
-from sdd.delivery.leftovers import leftovers
 from sdd.delivery.programs import ProgramResult
 from sdd.delivery.provenance import leaked_variables
+from sdd.delivery.repository.base import Base
+from sdd.delivery.repository.leftovers import leftovers
 from sdd.delivery.risks import find_risks
 from sdd.delivery.scrub import scrub, scrub_for_git
 from sdd.delivery.terms import forbidden_edits, unagreed_edits

@@ -3,7 +3,7 @@
 import os
 
 from sdd.agents.options import Observer
-from sdd.delivery.base import Base
+from sdd.delivery.repository.base import Base
 from sdd.delivery.verification import Verification, verify_work_by_hand
 from sdd.envelope import Envelope, Status
 from sdd.errors import SddError

@@ -10,7 +10,7 @@ from typing import Literal
 from sdd import git
 from sdd.agents.choice import ENGINES, NO_MODEL, choose_engine, choose_model
 from sdd.agents.options import Options
-from sdd.delivery.presets import agent_command
+from sdd.delivery.coder.presets import agent_command
 from sdd.editors.install import installed
 from sdd.editors.runnability import Trouble, check_trouble, needed_setup, setup_trouble
 from sdd.errors import SddError

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sdd.delivery.shell_text import missing_programs, relative_programs
+from sdd.delivery.shell.shell_text import missing_programs, relative_programs
 from sdd.editors import stack
 from sdd.process import find
 from sdd.project.project import Project

@@ -4,8 +4,8 @@ import pytest
 from delivering import FOLDER, WORK, files
 from worktrees import follow, opened, refusal, try_git
 
-from sdd.delivery.leftovers import leftovers
-from sdd.delivery.worktree import scratch_worktree
+from sdd.delivery.repository.leftovers import leftovers
+from sdd.delivery.repository.worktree import scratch_worktree
 
 
 def changed(repo):

@@ -1,7 +1,7 @@
 """What an agent's words say of its run. All the samples are model-written."""
 
-from sdd.delivery.admissions import admission, denies_access, giving_up
-from sdd.delivery.last_words import LastWords
+from sdd.delivery.coder.admissions import admission, denies_access, giving_up
+from sdd.delivery.coder.last_words import LastWords
 
 GIVING_UP = [
     "UNFINISHED: the calendar service is missing",

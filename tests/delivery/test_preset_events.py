@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from sdd.delivery import agent_output
-from sdd.delivery.agent_output import RunEnding
-from sdd.delivery.preset_events import output_class
+from sdd.delivery.coder import agent_output
+from sdd.delivery.coder.agent_output import RunEnding
+from sdd.delivery.coder.preset_events import output_class
 
 NPMRC = {"file_path": "/work/.npmrc", "content": "x"}
 START = {"type": "step_start"}

@@ -6,8 +6,8 @@ import pytest
 from delivering import row
 from fake_github import HOST, github_fixture  # noqa: F401
 
-from sdd.delivery.clone import Clone
 from sdd.delivery.forge import remote_repository, with_absolute_links
+from sdd.delivery.repository.clone import Clone
 from sdd.project.project import Project
 
 ADDRESS = f"http://{HOST}/acme/library"

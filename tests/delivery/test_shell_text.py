@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from sdd.delivery.cmd_line import cmd_line
-from sdd.delivery.shell_text import missing_programs, runnable
+from sdd.delivery.shell.cmd_line import cmd_line
+from sdd.delivery.shell.shell_text import missing_programs, runnable
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="runs a POSIX shell")
 SHELLS = list(filter(shutil.which, ("sh", "bash")))

@@ -6,9 +6,9 @@ import pytest
 from delivering import FOLDER, WORK, files, python, worktree
 from worktrees import follow, fresh_base, opened, refusal
 
-from sdd.delivery.leftovers import leftovers
-from sdd.delivery.submodules import resolve_address
-from sdd.delivery.worktree import scratch_worktree, tidy
+from sdd.delivery.repository.leftovers import leftovers
+from sdd.delivery.repository.submodules import resolve_address
+from sdd.delivery.repository.worktree import scratch_worktree, tidy
 
 LOCAL = ("-c", "protocol.file.allow=always")
 

@@ -8,7 +8,7 @@ import pytest
 from delivering import FOLDER, SPEC, WORK, files, python
 from worktrees import fresh_base, opened, try_git
 
-from sdd.delivery.worktree import scratch_worktree
+from sdd.delivery.repository.worktree import scratch_worktree
 
 MAIN_SPEC = "openspec/specs/loans/spec.md"
 

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from sdd.delivery.base import Base
-from sdd.delivery.worktree import AgentWorktree
+from sdd.delivery.repository.base import Base
+from sdd.delivery.repository.worktree import AgentWorktree
 from sdd.errors import SddError
 
 

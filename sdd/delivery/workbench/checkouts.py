@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sdd import git
-from sdd.delivery.clone import Clone
+from sdd.delivery.repository.clone import Clone
 from sdd.delivery.workbench.import_hook import is_tool, locate
 
 _BUILD_FOLDERS = {"build", "_build", ".build", "dist", "out", "target", "obj", "bin"}

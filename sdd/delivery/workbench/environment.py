@@ -5,13 +5,13 @@ import shutil
 from pathlib import Path
 
 from sdd import git
-from sdd.delivery.base import Base
-from sdd.delivery.shell_text import runnable
+from sdd.delivery.repository.base import Base
+from sdd.delivery.repository.worktree import AgentWorktree, ScratchWorktree
+from sdd.delivery.shell.shell_text import runnable
 from sdd.delivery.workbench.checkouts import list_checkouts
 from sdd.delivery.workbench.links import cover_linked_programs
 from sdd.delivery.workbench.python_project import PythonProject
 from sdd.delivery.workbench.variables import move_other_variables, move_search_paths
-from sdd.delivery.worktree import AgentWorktree, ScratchWorktree
 
 _LINK_MODE = "120000"
 

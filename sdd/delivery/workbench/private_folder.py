@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sdd import disk
-from sdd.delivery.clone import Clone
+from sdd.delivery.repository.clone import Clone
 
 _KEY_LENGTH = 12
 _OWNER_FILE = "checkout"

@@ -2,8 +2,8 @@
 
 import os
 
-from sdd.delivery.base import Base
-from sdd.delivery.shell_text import missing_programs
+from sdd.delivery.repository.base import Base
+from sdd.delivery.shell.shell_text import missing_programs
 from sdd.delivery.workbench.command_paths import programs_left_behind, reached_paths
 from sdd.delivery.workbench.environment import WorkEnvironment
 from sdd.delivery.workbench.links import links_out_of_work

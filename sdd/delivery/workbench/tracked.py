@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from sdd.delivery.clone import Clone
+from sdd.delivery.repository.clone import Clone
 from sdd.wording import join_names
 
 _STATUS = (

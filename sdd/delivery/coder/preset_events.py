@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from sdd.delivery.admissions import denies_access
-from sdd.delivery.agent_output import AgentOutput, Event, PresetOutput, RunEnding, ToolAction
+from sdd.delivery.coder.admissions import denies_access
+from sdd.delivery.coder.agent_output import AgentOutput, Event, PresetOutput, RunEnding, ToolAction
 
 _EDITING_TOOLS = ("write", "edit", "multiedit", "notebookedit")
 _SUBJECT_KEYS = ("command", "file_path", "filePath", "notebook_path", "pattern", "path")

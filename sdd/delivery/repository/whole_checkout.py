@@ -8,8 +8,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from sdd.delivery.checkout import Checkout
-from sdd.delivery.clone import Clone
+from sdd.delivery.repository.checkout import Checkout
+from sdd.delivery.repository.clone import Clone
 
 _WHOLE = {"core.bare": "false", "core.sparseCheckout": "false", "index.sparse": "false"}
 _CLOCK_TICK_SECONDS = 1.1  # Git compares the times of files in whole seconds.

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection
 
-from sdd.delivery.base import Base
-from sdd.delivery.checkout import Checkout
-from sdd.delivery.submodule_work import unpublished, unpublished_error
-from sdd.delivery.submodules import submodules
+from sdd.delivery.repository.base import Base
+from sdd.delivery.repository.checkout import Checkout
+from sdd.delivery.repository.submodule_work import unpublished, unpublished_error
+from sdd.delivery.repository.submodules import submodules
 from sdd.project.project import Project
 
 _LAST_MARKER = "^>{7,} "

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
-from sdd.delivery.checkout import Checkout
-from sdd.delivery.clone import Clone
-from sdd.delivery.submodules import declarations, stage_gitlinks, submodules
-from sdd.delivery.whole_checkout import make_whole
+from sdd.delivery.repository.checkout import Checkout
+from sdd.delivery.repository.clone import Clone
+from sdd.delivery.repository.submodules import declarations, stage_gitlinks, submodules
+from sdd.delivery.repository.whole_checkout import make_whole
 
 
 def stage_everything(clone: Clone, checkout: Checkout, *, hidden: Collection[str]) -> None:

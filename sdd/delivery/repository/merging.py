@@ -2,12 +2,12 @@
 
 import re
 
-from sdd.delivery.checkout import Checkout, complaint
-from sdd.delivery.clone import Clone
-from sdd.delivery.half_update import merge_with_journal
-from sdd.delivery.submodule_work import holds_own_work
-from sdd.delivery.submodules import submodules
-from sdd.delivery.whole_checkout import calm_false_edits, remove_folder
+from sdd.delivery.repository.checkout import Checkout, complaint
+from sdd.delivery.repository.clone import Clone
+from sdd.delivery.repository.half_update import merge_with_journal
+from sdd.delivery.repository.submodule_work import holds_own_work
+from sdd.delivery.repository.submodules import submodules
+from sdd.delivery.repository.whole_checkout import calm_false_edits, remove_folder
 from sdd.errors import SddError
 
 _PLAIN_MERGE = ("--ff", "--commit", "--no-squash", "--no-autostash", "--no-verify-signatures")

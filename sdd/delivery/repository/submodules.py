@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sdd.delivery.checkout import GITLINK_MODE, Checkout, TreeEntry
-from sdd.delivery.clone import Clone
-from sdd.delivery.whole_checkout import remove_folder
+from sdd.delivery.repository.checkout import GITLINK_MODE, Checkout, TreeEntry
+from sdd.delivery.repository.clone import Clone
+from sdd.delivery.repository.whole_checkout import remove_folder
 from sdd.errors import OutsideError
 
 # In a submodule: where sdd last saw its HEAD agree with the repository around it.

@@ -7,7 +7,7 @@ from contextlib import suppress
 from enum import Enum
 from typing import Any, NamedTuple
 
-from sdd.delivery.last_words import LastWords, shortened
+from sdd.delivery.coder.last_words import LastWords, shortened
 from sdd.delivery.programs import safe_text
 
 MAX_LINE_BYTES = 8_000_000  # One event may hold a whole file.

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from sdd.delivery.checkout import Checkout
-from sdd.delivery.whole_checkout import make_whole
+from sdd.delivery.repository.checkout import Checkout
+from sdd.delivery.repository.whole_checkout import make_whole
 from sdd.documents.markdown import Document
 from sdd.errors import SddError
 

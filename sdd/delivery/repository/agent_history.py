@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from sdd import disk
-from sdd.delivery.checkout import Checkout
+from sdd.delivery.repository.checkout import Checkout
 from sdd.errors import SddError
 
 

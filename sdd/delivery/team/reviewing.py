@@ -4,10 +4,10 @@ A no from either goes into the docket before anything else happens.
 """
 
 from sdd.agents.session import perform
-from sdd.delivery.assessor import Assessor
 from sdd.delivery.job import DeliveryJob
-from sdd.delivery.reviewer import Reviewer
 from sdd.delivery.standing import fingerprint_work
+from sdd.delivery.team.assessor import Assessor
+from sdd.delivery.team.reviewer import Reviewer
 from sdd.delivery.verification import Judged, Opinion, Verification
 
 

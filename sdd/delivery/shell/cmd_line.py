@@ -3,7 +3,7 @@
 import os
 import re
 
-from sdd.delivery.strict_script import VIEWERS
+from sdd.delivery.shell.strict_script import VIEWERS
 
 _QUOTED = re.compile(r'"[^"\n]*"')
 _CONTINUATION = re.compile(r"(?: \\|\^|(?<=&&)|(?<=\|))[ \t]*\n\s*")

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from sdd import disk
-from sdd.delivery.clone import Clone
-from sdd.delivery.whole_checkout import discard_worktree
+from sdd.delivery.repository.clone import Clone
+from sdd.delivery.repository.whole_checkout import discard_worktree
 
 
 def clone_state_folder(clone: Clone) -> Path:

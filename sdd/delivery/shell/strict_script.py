@@ -8,8 +8,14 @@ import re
 import shlex
 from operator import itemgetter
 
-from sdd.delivery.shell_syntax import Pipeline, ShellCommand, Statement, parse, simple_commands
-from sdd.delivery.shell_tokens import UnknownSyntaxError, tokenize
+from sdd.delivery.shell.shell_syntax import (
+    Pipeline,
+    ShellCommand,
+    Statement,
+    parse,
+    simple_commands,
+)
+from sdd.delivery.shell.shell_tokens import UnknownSyntaxError, tokenize
 
 # At the end of a pipe these only show text, and succeed whatever it says.
 VIEWERS = (

@@ -11,14 +11,25 @@ from pathlib import Path
 
 from sdd import disk
 from sdd.backlog import claims
-from sdd.delivery import agent_history, places, submodule_work, unfinished, whole_checkout
-from sdd.delivery.agent_history import RunStart
-from sdd.delivery.base import Base
-from sdd.delivery.checkout import Checkout
-from sdd.delivery.half_update import undo_half_update
-from sdd.delivery.merging import merge_commit
-from sdd.delivery.staging import stage_everything
-from sdd.delivery.submodules import Submodule, empty_used_submodules, place_submodules, submodules
+from sdd.delivery.repository import (
+    agent_history,
+    places,
+    submodule_work,
+    unfinished,
+    whole_checkout,
+)
+from sdd.delivery.repository.agent_history import RunStart
+from sdd.delivery.repository.base import Base
+from sdd.delivery.repository.checkout import Checkout
+from sdd.delivery.repository.half_update import undo_half_update
+from sdd.delivery.repository.merging import merge_commit
+from sdd.delivery.repository.staging import stage_everything
+from sdd.delivery.repository.submodules import (
+    Submodule,
+    empty_used_submodules,
+    place_submodules,
+    submodules,
+)
 from sdd.errors import SddError
 from sdd.project.change import Change, is_exploration
 from sdd.project.project import CHANGES, Project

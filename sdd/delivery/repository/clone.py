@@ -10,8 +10,14 @@ from filelock import FileLock
 
 from sdd import git
 from sdd.backlog import claims
-from sdd.delivery.checkout import NETWORK_SECONDS, NO_EXTRAS, Checkout, as_options, complaint
-from sdd.delivery.half_update import merge_with_journal, undo_half_update
+from sdd.delivery.repository.checkout import (
+    NETWORK_SECONDS,
+    NO_EXTRAS,
+    Checkout,
+    as_options,
+    complaint,
+)
+from sdd.delivery.repository.half_update import merge_with_journal, undo_half_update
 from sdd.errors import OutsideError, SddError
 from sdd.project.project import Project
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from sdd.delivery.shell_tokens import Token, UnknownSyntaxError, tokenize
+from sdd.delivery.shell.shell_tokens import Token, UnknownSyntaxError, tokenize
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
 _CLOSERS = {"then", "elif", "else", "fi", "do", "done", "esac", "}", ")", ";;", ";;&", ""}

@@ -3,7 +3,7 @@
 import re
 from collections import deque
 
-from sdd.delivery import admissions
+from sdd.delivery.coder import admissions
 
 _KEPT_LINES = 80
 _MAX_LINE_CHARACTERS = 4000

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from sdd import git
-from sdd.delivery.checkout import Checkout, complaint
-from sdd.delivery.submodules import ELSEWHERE, Submodule, declarations, with_inner
+from sdd.delivery.repository.checkout import Checkout, complaint
+from sdd.delivery.repository.submodules import ELSEWHERE, Submodule, declarations, with_inner
 from sdd.errors import OutsideError, SddError
 from sdd.wording import join_names
 

@@ -8,7 +8,7 @@ from sdd.agents.reader import Reader
 from sdd.agents.reports import Area, Report
 from sdd.agents.role import RoleSpec, Submission
 from sdd.delivery.job import DeliveryJob
-from sdd.delivery.review_brief import review_brief
+from sdd.delivery.team.review_brief import review_brief
 from sdd.delivery.verification import Verification
 from sdd.project.change import is_exploration
 

@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from sdd.delivery.cmd_line import cmd_line, cmd_parts
-from sdd.delivery.shell_syntax import ShellCommand, Statement, parse, simple_commands
-from sdd.delivery.shell_tokens import UnknownSyntaxError
-from sdd.delivery.strict_script import needs_bash, strict_script
+from sdd.delivery.shell.cmd_line import cmd_line, cmd_parts
+from sdd.delivery.shell.shell_syntax import ShellCommand, Statement, parse, simple_commands
+from sdd.delivery.shell.shell_tokens import UnknownSyntaxError
+from sdd.delivery.shell.strict_script import needs_bash, strict_script
 
 _BUILT_IN = re.compile(
     r"[.:\[]|alias|bg|break|builtin|cd|command|continue|declare|echo|eval|exec|exit|export|false"

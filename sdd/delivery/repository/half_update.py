@@ -12,7 +12,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from sdd import disk
-from sdd.delivery.checkout import Checkout, Difference, TreeEntry
+from sdd.delivery.repository.checkout import Checkout, Difference, TreeEntry
 from sdd.errors import OutsideError, SddError
 
 _DISK_BLOCK_BYTES = 4096  # A write that is cut short ends at a multiple of this.

@@ -1,0 +1,1 @@
+"""Reading a configured command, so that it runs as its author meant it."""

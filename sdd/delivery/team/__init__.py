@@ -1,0 +1,1 @@
+"""The roles of `mode: team` around the coding agent: planners, the reviewer and the assessor."""
