@@ -16,7 +16,7 @@ from sdd.wording import shell_name
 
 # After an error with one of these codes, the next ticket would fare no better.
 _STOPS_EVERY_TICKET = (
-    *("usage", "config-invalid", "template-broken", "io-error", "base-busy", "cannot-commit"),
+    *("usage", "config-invalid", "template-broken", "io-error", "base-busy", "signing-failed"),
     *("remote-failed", "claim-failed", "push-failed", "gh-missing", "gh-failed"),
     *("agent-missing", "agent-unauthorized", "setup-failed", "check-missing"),
     *("needs-model", "no-credentials", "unauthorized", "forbidden", "payment-required"),

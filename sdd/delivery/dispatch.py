@@ -122,6 +122,7 @@ class Dispatcher:
         if settings != base.project.config.sdd.delivery and is_first_ticket:
             self.options.observer.note(f"The delivery settings on {base} apply; yours differ.")
         _require_agent(base)
+        base.clone.require_committable()
         if settings.finish == "pr":
             require_gh(base)
         if mode == "team":

@@ -63,7 +63,7 @@ def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
     outcome = "branch"
     next_command = ["git", "merge", job.clone.label(job.branch)]
     if settings.finish == "pr":
-        address = open_pull_request(job, candidate.report)
+        address = open_pull_request(job, candidate.report, candidate.archived)
         outcome = "pull_request"
         next_command = ["gh", "pr", "view", job.branch]
         note = f"Its pull request is {address}"

@@ -48,17 +48,14 @@ def require_gh(base: Base) -> None:
         raise OutsideError("gh-failed", message, f"Run `{login}`, or set `finish: branch`.")
 
 
-def open_pull_request(job: DeliveryJob, report: str, commit: str = "") -> str:
-    """Returns its address, or the branch's name if `gh` printed none.
-
-    The report's links lead to `commit`, which is by default the tip of the delivery's branch.
-    """
+def open_pull_request(job: DeliveryJob, report: str, commit: str) -> str:
+    """Returns its address, or the branch's name if `gh` printed none. Links lead to `commit`."""
     repository = remote_repository(job.clone)
     arguments = ["pr", "create", f"--base={job.base.branch}", f"--head={job.branch}"]
     arguments += [f"--title={job.title}", "--body-file=-"]
     if repository:
         arguments.append(f"--repo={repository}")
-    body = _body(report, repository, commit or job.clone.tip(job.branch) or job.branch)
+    body = _body(report, repository, commit)
     result = _gh(job.clone, arguments, NETWORK_SECONDS, stdin=body)
     if result.code != 0 and "already exists" not in result.tail:
         fix = f"{_quoted(result)} See `gh auth status`."
