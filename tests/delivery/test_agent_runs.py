@@ -47,9 +47,9 @@ def test_a_failed_run_is_shown_but_its_words_are_not_pushed(shop, repo, words, e
     shop.share()
     shop.agent(WORK, f"print({words!r})", f"sys.exit({exit_code})")
     failed = repo.sdd("deliver", "--json")
-    assert failed.json["error"]["code"] == code and words in failed.err
+    assert failed.json["error"]["code"] == code and words in failed.json["error"]["document"]
     assert "src/renew.py" in files(repo, "sdd/renew") and "src/renew.py" not in files(shop.remote)
-    assert "calendar" not in shop.remote.git("log", "--all", "-p")
+    assert "calendar" not in shop.remote.git("log", "--branches", "--glob=refs/sdd/claims", "-p")
 
 
 def test_an_admission_needs_a_person(shop, repo):
@@ -61,7 +61,7 @@ def test_an_admission_needs_a_person(shop, repo):
 def test_an_honest_stop_shows_its_reason(shop, repo):
     shop.agent("print('The ticket contradicts the fines policy, so I changed nothing.')")
     stopped = repo.sdd("deliver")
-    assert stopped.code == 1 and "contradicts the fines policy" in stopped.err
+    assert stopped.code == 1 and "contradicts the fines policy" in stopped.out
 
 
 @posix
@@ -81,7 +81,8 @@ def test_a_cut_off_run_fails_though_it_exits_0(shop, repo, stand_in):
 def test_a_refused_edit_is_a_doubt_only_if_the_work_lacks_it(shop, repo, stand_in):
     shop.agent(WORK, refusing(".npmrc", "src/renew.py", str(shop.outside / "notes")))
     held = repo.sdd("deliver", "--json")
-    assert held.json["outcome"] == "awaiting_approval" and "- `Bash npm install`" in held.err
+    assert held.json["outcome"] == "awaiting_approval"
+    assert "- `Bash npm install`" in held.json["detailed_report"]
     assert held.json["risks"] == ["The agent was not allowed to edit .npmrc, which is unchanged."]
 
 

@@ -30,9 +30,7 @@ def _end_sparse_checkout(checkout: Checkout) -> None:
     if checkout.ask("config", "--bool", "extensions.worktreeConfig") != "true":
         return
     settings = dict(_WHOLE)
-    if checkout.ask(
-        "config", "core.worktree"
-    ):  # It would send the agent's git to the user's files.
+    if checkout.ask("config", "core.worktree"):  # The agent's git would go to the user's files.
         settings["core.worktree"] = str(checkout.top)
     for key, value in settings.items():
         checkout.git("config", "--file", str(checkout.git_folder / "config.worktree"), key, value)
@@ -93,8 +91,13 @@ def calm_false_edits(checkout: Checkout) -> None:
 
     It would join the work, or stop a merge. Git trusts a file that is older than the index.
     """
+    modified = set(checkout.paths("ls-files", "--modified"))
+    if not modified:
+        return
     untouched = []
-    for path, entry in checkout.index_entries("--modified").items():
+    for path, entry in checkout.index_entries().items():
+        if path not in modified:
+            continue
         is_regular = entry.is_file and (checkout.top / path).is_file()
         if is_regular and checkout.git("hash-object", "--no-filters", "--", path) == entry.id:
             untouched.append(path)
