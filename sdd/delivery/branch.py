@@ -76,7 +76,10 @@ def _settle_local(job: DeliveryJob, resumed: bool) -> bool:
     if origin.is_sound:
         return True
 
-    old_tip = worktree.commit(f"Work on {job.name}, set aside")
+    worktree.commit(f"Work on {job.name}, set aside")
+    if not origin.is_abandoned:
+        worktree.undo_archive()
+    old_tip = worktree.head
     worktree.git("checkout", "-q", "--detach")  # A kill from here on leaves the branch as it was.
     holds_work = not job.clone.contains(origin.purged or job.base.now.commit, old_tip)
     place = _set_aside(job, old_tip) if holds_work else ""
@@ -98,7 +101,7 @@ def _replay(job: DeliveryJob, old_base: str, old_tip: str) -> bool:
     if job.clone.attempt("cherry-pick", alone, cwd=worktree.top).returncode:
         worktree.git("reset", "-q", "--hard")
         return False
-    if not worktree.change().document("proposal"):  # It had been archived, which can't be undone.
+    if not worktree.change().document("proposal"):  # The agent archived it.
         worktree.git("reset", "-q", "--hard", "HEAD~")
         return False
     return True

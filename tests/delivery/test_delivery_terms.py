@@ -82,10 +82,9 @@ def test_an_agent_that_switches_to_the_users_branch_merges_none_of_it(shop, repo
 
 
 def test_a_check_that_switches_branch_cannot_move_the_base(shop, repo):
-    shop.configure(checks=["git switch main", "git no-such-command"])
+    shop.configure(checks=["git switch main"])
     repo.git("switch", "-q", "--detach")
     before = repo.git("rev-parse", "main")
     failed = repo.sdd("deliver")
-    assert failed.code == 1 and "git no-such-command" in failed.err
-    assert "`git switch main` passed" in failed.out
+    assert failed.code == 1 and "`git switch main` changed" in failed.err
     assert "src/renew.py" in files(repo, "sdd/renew") and repo.git("rev-parse", "main") == before

@@ -11,9 +11,8 @@ from worktrees import fresh_base, opened
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="kills a process group from a filter")
 
-ADVANCE = (
-    "import sys; from sdd.delivery.repository.base import Base; Base('.').clone.advance('main', sys.argv[1])"
-)
+IMPORTS = "import sys; from sdd.delivery.repository.worktree import AgentWorktree, Base"
+ADVANCE = f"{IMPORTS}; Base('.').clone.advance('main', sys.argv[1])"
 COMING = {"README.md": "New", "a/b/new.py": "New", "src/fines.py": "New", "src/z.dat": "New"}
 
 
@@ -97,8 +96,7 @@ def test_half_a_merge_in_the_agents_worktree_is_not_taken_for_work(shop, repo):
     work = tree.head
     repo.commit(COMING)
     arm(repo, where=place)
-    imports = "from sdd.delivery.repository.base import Base; from sdd.delivery.repository.worktree import AgentWorktree"
-    die(repo, f"{imports}; AgentWorktree(Base('.'), 'renew').bring_in_base()")
+    die(repo, f"{IMPORTS}; AgentWorktree(Base('.'), 'renew').bring_in_base()")
     (tree.checkout.git_folder / "index.lock").unlink()
     tree.open()
     tree.save("Work")

@@ -115,7 +115,7 @@ def test_an_approval_can_not_bring_a_purged_commit_back(shop, repo):
 
 def test_what_a_check_or_the_agent_prints_is_shown_and_never_committed(shop, repo, monkeypatch):
     monkeypatch.setenv("DB_PASSWORD", PASSWORD)
-    printing = "import os; print('no' + 'where', os.environ['DB_PASSWORD'], flush=True); os._exit(1)"
+    printing = "import os, sys; print('no' + 'where', os.environ['DB_PASSWORD']); sys.exit(1)"
     shop.configure(checks=[python(printing)])
     old_template = "{% for result in work.results %}{{ result.tail }}{% endfor %}"
     repo.commit({"openspec/templates/documents/check-results.md": old_template})
