@@ -2,8 +2,10 @@
 
 import json
 import os
+from http import HTTPStatus
 from http.client import HTTPException
 from typing import Any
+from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -57,6 +59,8 @@ class Engram:
         """There is no look-up by key, and a search finds near misses too."""
         query = {"q": key, "project": self.project, "scope": "project", "limit": MAX_HITS}
         hits = self._request(f"/search?{urlencode(query)}") or []
+        if not isinstance(hits, list):
+            raise self._failure("its answer to a search isn't a list")
         for hit in hits:
             if isinstance(hit, dict) and hit.get("title") == key:
                 return hit
@@ -79,7 +83,7 @@ class Engram:
             number = int(observation["id"])
             stored = self._request(f"/observations/{number}")
             return str(stored["content"])
-        except (KeyError, TypeError, ValueError):
+        except (KeyError, TypeError, ValueError, OverflowError):
             raise self._failure("its answer isn't an observation") from None
 
     def _request(self, route: str, **body: str) -> Any:
@@ -90,9 +94,21 @@ class Engram:
             opener = build_opener(ProxyHandler({}))
             with opener.open(request, timeout=TIMEOUT_SECONDS) as response:
                 return json.load(response)
-        except (OSError, ValueError, HTTPException) as error:
+        except HTTPError as error:
+            if route.startswith("/search") and _is_unknown_project(error):
+                return None
+            raise self._failure(str(error)) from None
+        except (OSError, ValueError, HTTPException, RecursionError) as error:
             raise self._failure(str(error)) from None
 
     def _failure(self, cause: str) -> OutsideError:
         fix = "Start it with `engram serve`, check ENGRAM_PORT, or use --store openspec."
         return OutsideError("engram-failed", f"Engram at {self.url} can't be used: {cause}.", fix)
+
+
+def _is_unknown_project(error: HTTPError) -> bool:
+    """Engram's answer until a project has data. Any other 404 is a failure."""
+    try:
+        return error.code == HTTPStatus.NOT_FOUND and b"unknown_project" in error.read()
+    except (OSError, HTTPException):
+        return False
