@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from sdd import disk
 from sdd.errors import SddError
-from sdd.project.project import Project
+from sdd.project.project import CHANGES, Project
 
 
 class _Rewrite(NamedTuple):
@@ -22,10 +22,10 @@ class _Rewrite(NamedTuple):
 def write_all(project: Project, files: dict[str, str], lock: FileLock) -> None:
     """A failure undoes the writes, and a kill leaves a journal for `finish_writes`."""
     journal = _journal_path(project)
-    rewrites = {path: _Rewrite(project.read(path), text) for path, text in files.items()}
-    new_folders = _missing_folders(project, list(files))
     needs_journal = len(files) > 1  # The write of one file is all or none by itself.
     with lock:
+        rewrites = {path: _Rewrite(project.read(path), text) for path, text in files.items()}
+        new_folders = _missing_folders(project, list(files))
         try:
             if needs_journal:
                 disk.write_text(journal, json.dumps(rewrites))
@@ -48,16 +48,33 @@ def finish_writes(project: Project) -> None:
     journal = _journal_path(project)
     if not journal.exists():
         return
-    with suppress(ValueError):  # A damaged journal must not bar every later run.
-        _replay(project, journal)
+    for path, rewrite in _read_journal(journal).items():
+        with suppress(SddError):  # A file that can no longer be read has been edited since.
+            if project.read(path) == rewrite.before:
+                project.write(path, rewrite.after)
     journal.unlink()
 
 
-def _replay(project: Project, journal: Path) -> None:
-    rewrites = json.loads(journal.read_bytes())
-    for path, (before, after) in rewrites.items():
-        if project.read(path) == before:
-            project.write(path, after)
+def _read_journal(journal: Path) -> dict[str, _Rewrite]:
+    """Empty if any of it is damaged: half a save is worse than none, and later runs must go on."""
+    try:
+        saved = json.loads(journal.read_bytes())
+    except (ValueError, RecursionError):
+        return {}
+    if not isinstance(saved, dict):
+        return {}
+    rewrites = {}
+    for path, texts in saved.items():
+        match texts:
+            case [str() | None as before, str(after)] if _is_in_a_change(path):
+                rewrites[path] = _Rewrite(before, after)
+            case _:
+                return {}
+    return rewrites
+
+
+def _is_in_a_change(path: str) -> bool:
+    return path.startswith(f"{CHANGES}/") and "\0" not in path
 
 
 def _undo(project: Project, rewrites: dict[str, _Rewrite], new_folders: set[Path]) -> None:
