@@ -27,6 +27,9 @@ _HEADING_KEYS = {
 _TITLE_LABEL = re.compile(r"^(?:change|proposal|propuesta)\s*(?::\s*|$)", re.IGNORECASE)
 # A bullet or a number, and any checkbox after it.
 _ITEM_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])(?:\s+|$)(?:\[.?\]\s*)?")
+# What people list with but Markdown doesn't: a table's row, `[ ]`, `•`, `AC-1:` or `**Label:**`.
+_STATEMENT_START = re.compile(r"[|•]|\[.?\]|\**[A-Z]+-?\d+\**[:.)]|\*\*[^*]+(?::\*\*|\*\*:)")
+_SENTENCE_ENDS = (".", "!", "?", "。", "！", "？")
 # Punctuation alone, or `_tbd_`, `N/A` or `**TODO**: say more`.
 _PLACEHOLDER = re.compile(r"[\W_]*(?:(?i:todo|tbd|n/a)[\W_]*|(?:TODO|TBD)\**:.*)?")
 # A YAML value in double or single quotes, inside which `#` starts no comment.
@@ -80,23 +83,44 @@ def read_ticket(document: Document) -> Ticket:
 
 
 def statements(document: Document, heading: Heading) -> list[str]:
-    """A section's list items and other lines, less the placeholders."""
+    """A section's list items, table rows and sentences, less the placeholders."""
     groups: list[list[str]] = []  # The lines of each statement.
     in_list = False
-    for line in document.content(heading):
+    previous = ""
+    for line in _section_lines(document, heading):
+        text = line.strip()
         if marker := _ITEM_MARKER.match(line):
             in_list = True
             groups.append([line[marker.end() :].strip()])
-        elif in_list and line[0].isspace():
-            groups[-1].append(line.strip())
-        else:
-            groups.append([line.strip()])
+        elif text:
+            hangs_under_item = in_list and line[0].isspace()
+            if hangs_under_item or _is_wrapped(previous, text):
+                groups[-1].append(text)
+            else:
+                groups.append([text])
+        previous = text
     texts = []
     for lines in groups:
         text = " ".join(lines).strip()
         if not _PLACEHOLDER.fullmatch(text):
             texts.append(text)
     return texts
+
+
+def _section_lines(document: Document, heading: Heading) -> list[str]:
+    """The visible lines, with blank ones in place of the headings among them."""
+    content = set(document.content(heading))
+    section = document.visible[heading.body - 1 : heading.last]
+    return [line if line.rstrip() in content else "" for line in section]
+
+
+def _is_wrapped(previous: str, text: str) -> bool:
+    """Whether a line goes on with the sentence of the line before."""
+    if not previous or _PLACEHOLDER.fullmatch(previous) or previous.startswith("|"):
+        return False
+    if text[0].islower():
+        return True
+    return not previous.endswith(_SENTENCE_ENDS) and not _STATEMENT_START.match(text)
 
 
 def _title(document: Document) -> str:
