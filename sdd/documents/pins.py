@@ -16,10 +16,17 @@ from sdd.documents.span import Span, matched_span
 from sdd.errors import SddError
 
 VERSION = 1
-# A citation, such as `[10-24](/src/a.py#L10-L24)` or `[7](/src/a.py#L7)`.
+# A citation, such as `[10-24](/src/a.py#L10-L24)` or `[7](/README.md?plain=1#L7)`.
 LINK = re.compile(
     r"\[[^\[\]\n]*\]"
-    r"\(/(?P<path>[^()\s#]+)#L(?P<start>\d{1,9})(?:-L(?P<end>\d{1,9}))?\)"
+    r"\(/(?P<path>[^()\s#]+?)(?:\?plain=1)?#L(?P<start>\d{1,9})(?:-L(?P<end>\d{1,9}))?\)"
+)
+# GitHub renders these files, and shows their lines only when asked for the plain text.
+_RENDERED_SUFFIXES = (
+    *(".md", ".markdown", ".mdown", ".mdwn", ".mkd", ".mkdn", ".mdx", ".rmd", ".qmd", ".litcoffee"),
+    *(".rst", ".rest", ".adoc", ".asciidoc", ".asc", ".org", ".textile", ".rdoc", ".pod"),
+    *(".creole", ".mediawiki", ".wiki", ".mmd", ".mermaid"),
+    *(".csv", ".tsv", ".ipynb", ".svg", ".geojson", ".topojson"),
 )
 _COMMENT_OPENING = "<!-- sdd:pins "
 _DIGEST_LENGTH = 12
@@ -115,7 +122,10 @@ def link(prefix: str, path: str, span: Span) -> Markdown:
 
 
 def _link_target(prefix: str, path: str, span: Span) -> str:
-    target = f"/{quote(prefix + path)}#L{span.start}"
+    target = f"/{quote(prefix + path)}"
+    if path.lower().endswith(_RENDERED_SUFFIXES):
+        target += "?plain=1"
+    target += f"#L{span.start}"
     if span.end != span.start:
         target += f"-L{span.end}"
     return target
@@ -187,9 +197,10 @@ def repinned(document: Document, prefix: str, moves: Mapping[Pin, Pin], commit: 
     saved = read_pins(document)
     updated = replace(saved, commit=commit or saved.commit, pins=_moved_pins(saved.pins, moves))
     lines = _lines_with_moved_citations(document, prefix, moves)
-    index = pins_line(document) - 1
-    old_comment = lines[index].strip()
-    lines[index] = lines[index].replace(old_comment, updated.comment())
+    if comment_line := pins_line(document):
+        index = comment_line - 1
+        old_comment = lines[index].strip()
+        lines[index] = lines[index].replace(old_comment, updated.comment())
     return document.bom + "".join(lines)
 
 
