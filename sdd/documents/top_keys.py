@@ -1,0 +1,55 @@
+"""One top-level key of a YAML file, read alone: many a configuration is invalid further down."""
+
+import re
+from typing import NamedTuple
+
+from sdd.errors import SddError
+
+_LINE_END = re.compile(r"\r\n?")
+# The first line that is not blank, a comment, a directive or a bare `---`.
+_FIRST_CONTENT = re.compile(r"^(?![ \t]*(?:#|$)|%|---[ \t]*(?:#|$)).", re.MULTILINE)
+# The usual form of a value, which needs no parser: one word, and perhaps a comment.
+_ONE_WORD = re.compile(r"[ \t]+(?!null\b)(?P<word>\w[\w.-]*)(?:[ \t]+#.*|[ \t]*)")
+
+
+class KeyValue(NamedTuple):
+    text: str
+    line: int
+
+
+def top_level_value(text: str, key: str) -> KeyValue | None:
+    """None if the key is absent or empty. Errors carry a line, and no path."""
+    if key not in text.lower():
+        return None
+    text = _LINE_END.sub("\n", text.removeprefix("\ufeff"))
+    first = _FIRST_CONTENT.search(text)
+    if first and first[0] in " \t{-":  # Its keys needn't be at the start of their lines.
+        return _parse(text, key, first_line=1)
+
+    # The key, the rest of its line, and the indented or blank lines after that.
+    pattern = rf"""^["']?{key}["']?[ \t]*:(?P<rest>.*)(?:\n(?:[ \t-].*|#.*|$))*+"""
+    entries = list(re.finditer(pattern, text, re.MULTILINE | re.IGNORECASE))
+    if not entries:
+        return None
+    entry = entries[-1]
+    line = text.count("\n", 0, entry.start()) + 1
+    if len(entries) > 1:
+        fix = "Keep the one that is meant and delete the other."
+        raise SddError("duplicate-key", f"The key `{key}` is given twice.", fix, line=line)
+    if plain := _ONE_WORD.fullmatch(entry["rest"]):
+        return KeyValue(plain["word"], line)
+    return _parse(entry[0], key, first_line=line)
+
+
+def _parse(text: str, key: str, first_line: int) -> KeyValue | None:
+    from sdd.documents import yamltext  # Slow to import, and seldom needed.
+
+    table = yamltext.load(text, first_line).folded()
+    value = table.get(key)
+    if value is None or value == "":
+        return None
+    line = table.lines[key].first
+    if not isinstance(value, str):
+        fix = f"Write `{key}: NAME`, or delete it."
+        raise SddError("invalid-value", f"`{key}` is not one name.", fix, line=line)
+    return KeyValue(value.strip(), line)
