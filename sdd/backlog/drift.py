@@ -89,12 +89,11 @@ class CurrentCode:
         from sdd.codebase.view import Codebase
 
         try:
-            self.project.codebase.hidden("openspec")  # Any question makes a bad pattern fail.
+            return self.project.codebase
         except SddError:
             if self._config_may_exclude():
                 return None
             return Codebase(self.project.root)
-        return self.project.codebase
 
     @cached_property
     def by_name(self) -> dict[str, list[str]]:

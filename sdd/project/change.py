@@ -1,15 +1,19 @@
 """One change's folder, read as far as someone asks."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 from sdd.documents.markdown import Box, Document
-from sdd.documents.schema import EXPLORATION, SPEC_DRIVEN, DeliveryUse
+from sdd.documents.schema import EXPLORATION, DeliveryUse, DocumentKind, Schema
 from sdd.documents.ticket import Ticket, read_ticket, statements
 from sdd.errors import SddError
-from sdd.project.project import CHANGES, Project, first_present
+from sdd.project.project import CHANGES, Project
+from sdd.project.schemas import SchemaChoice
 
 _BLANKS = "\ufeff \t\r\n"
+_TASKS_WITHOUT_MATCH = "tasks.md"
 
 
 class Change:
@@ -19,50 +23,81 @@ class Change:
         self.project = project
         self.name = name
         self.folder = folder or f"{CHANGES}/{name}"
-        self.schema = SPEC_DRIVEN
         self._documents: dict[str, Document | None] = {}
+        self._paths: dict[str, str] = {}
+        self._listings: dict[str, dict[str, str]] = {}
+
+    @property
+    def schema(self) -> Schema:
+        """One that is unknown or broken gives the usual kinds, and the ticket a fault."""
+        return self._choice.schema
+
+    @property
+    def schema_fault(self) -> SddError | None:
+        return self._choice.fault
 
     def path(self, kind: str) -> str:
-        return f"{self.folder}/{self._file_names[kind]}"
+        """A kind's file, as it is spelled on disk. Of several task lists, the one in hand."""
+        if kind not in self._paths:
+            if kind == "tasks" and not self.schema.kind(kind).is_one_file:
+                self._paths[kind] = self._task_list_in_hand()
+            else:
+                self._paths[kind] = self._first_present(self.schema.kind(kind).files)
+        return self._paths[kind]
 
     def paths(self, kind: str) -> list[str]:
         """The files of one kind. A single file has its path even while it is absent."""
-        if self.schema.kind(kind).is_one_file:
+        if kind == "specs":
+            return self.spec_paths
+        document_kind = self.schema.kind(kind)
+        if document_kind.is_one_file:
             return [self.path(kind)]
-        return self.spec_paths
+        paths = self._matching(document_kind)
+        if kind == "tasks":
+            return paths or [self._first_present((_TASKS_WITHOUT_MATCH,))]
+        return [path for path in paths if self._is_document(path)]
 
     def paths_used_as(self, *uses: DeliveryUse) -> list[str]:
         """The files that a delivery puts to these uses, in the order of reading."""
-        paths = []
+        # A glob may take in the ticket or the exploration, which keep their own use.
+        use_by_path: dict[str, DeliveryUse] = {}
         for kind in self.schema.kinds:
-            if kind.in_delivery in uses:
-                paths += self.paths(kind.id)
-        return paths
+            for path in self.paths(kind.id):
+                if kind.in_delivery != "guidance":
+                    use_by_path[path] = kind.in_delivery
+                elif not is_exploration(path):
+                    use_by_path.setdefault(path, "guidance")
+        return [path for path, use in use_by_path.items() if use in uses]
 
     @cached_property
     def spec_paths(self) -> list[str]:
         """The change's delta specs, wherever other tools put them."""
         file_names = self.schema.kind("specs").files
-        flat = []
-        for entry in self.project.entries(self.folder):
-            if entry.name.lower() in file_names:
-                flat.append(f"{self.folder}/{entry.name}")
-        nested = self.project.markdown_under(f"{self.folder}/specs")
-        return nested + flat
+        present = self._listing(self.folder)
+        flat = [f"{self.folder}/{present[name]}" for name in file_names if name in present]
+        if "specs" not in present:
+            return flat
+        return self.project.markdown_under(f"{self.folder}/specs") + flat
 
     def document(self, kind: str) -> Document | None:
         """The document, or None if it is absent or blank."""
-        if kind not in self._documents:
-            text = self.project.read(self.path(kind)) or ""
-            self._documents[kind] = Document(text) if text.strip(_BLANKS) else None
-        return self._documents[kind]
+        return self.document_at(self.path(kind))
+
+    def document_at(self, path: str) -> Document | None:
+        if path not in self._documents:
+            text = self.project.read(path) or ""
+            self._documents[path] = Document(text) if text.strip(_BLANKS) else None
+        return self._documents[path]
 
     @cached_property
     def tasks(self) -> list[Box]:
-        document = self.document("tasks")
-        if not document:
-            return []
-        return document.boxes
+        """Those of the file in hand come first, so that the first open one is in that file."""
+        boxes = []
+        for path in dict.fromkeys([self.path("tasks"), *self.paths("tasks")]):
+            document = self.document_at(path)
+            if document:
+                boxes += document.boxes
+        return boxes
 
     @cached_property
     def ticket(self) -> Ticket | None:
@@ -71,55 +106,100 @@ class Change:
             document = self.document("proposal")
         except SddError as error:
             return Ticket(faults=(error.with_traceback(None),))
-        if not document:
-            return None
-        return self.ticket_in(document)
+        if document:
+            return self.ticket_in(document)
+        if self.schema_fault:
+            return Ticket(faults=(self.schema_fault,))
+        return None
 
     def ticket_in(self, document: Document) -> Ticket:
-        """The ticket that this text would make.
-
-        A ready ticket also takes on the faults of the other files that delivery reads.
-        """
+        """The ticket that this text would make."""
         ticket = read_ticket(document)
-        if ticket.status != "ready":
-            return ticket
+        if self.schema_fault:
+            ticket = replace(ticket, faults=(*ticket.faults, self.schema_fault))
+        if ticket.status == "ready":
+            return self.as_ready(ticket)
+        return ticket
+
+    def as_ready(self, ticket: Ticket, scenarios_wanted: int | None = None) -> Ticket:
+        """A ready ticket also takes on the faults of the other files that delivery reads."""
         try:
             self._refuse_merge_conflicts()
-            return self.with_scenarios(ticket)
+            return self.with_scenarios(ticket, scenarios_wanted)
         except SddError as error:
             return replace(ticket, faults=(*ticket.faults, error.with_traceback(None)))
 
-    def with_scenarios(self, ticket: Ticket) -> Ticket:
+    def with_scenarios(self, ticket: Ticket, wanted: int | None = None) -> Ticket:
         """The ticket, with the scenarios of the delta specs as its criteria if it has none."""
         if ticket.criteria:
             return ticket
-        scenarios = self._scenario_titles()
+        scenarios = list(islice(self._scenario_titles(), wanted))
         if not scenarios:
             return ticket
         lacks = tuple(part for part in ticket.lacks if part != "criteria")
         return replace(ticket, criteria=tuple(scenarios), lacks=lacks)
 
     @cached_property
-    def _file_names(self) -> dict[str, str]:
-        """Each kind's file, spelled as it is on disk."""
-        entries = self.project.entries(self.folder)
-        return {kind.id: first_present(entries, kind.files) for kind in self.schema.kinds}
+    def _choice(self) -> SchemaChoice:
+        return self.project.schemas.of_change(self.folder)
+
+    def _first_present(self, files: tuple[str, ...]) -> str:
+        """The path of the first of these files that exists, in any case; else of the first."""
+        for file in files:
+            folder, _, name = f"{self.folder}/{file}".rpartition("/")
+            spelling = self._listing(folder).get(name.lower())
+            if spelling:
+                return f"{folder}/{spelling}"
+        return f"{self.folder}/{files[0]}"
+
+    def _listing(self, folder: str) -> dict[str, str]:
+        """The names in a folder, by their lower case."""
+        if folder not in self._listings:
+            entries = self.project.entries(folder)
+            self._listings[folder] = {entry.name.lower(): entry.name for entry in entries}
+        return self._listings[folder]
+
+    def _matching(self, kind: DocumentKind) -> list[str]:
+        return [path for path in self._files if kind.matches(path.removeprefix(f"{self.folder}/"))]
+
+    @cached_property
+    def _files(self) -> list[str]:
+        return self.project.files_under(self.folder)
+
+    def _is_document(self, path: str) -> bool:
+        """A schema may also ask for pictures and the like, which are no faulty Markdown."""
+        if path.lower().endswith(".md"):
+            return True
+        try:
+            return "\0" not in (self.project.read(path) or "")
+        except SddError:
+            return False
+
+    def _task_list_in_hand(self) -> str:
+        """The first that has an open task, or a fault that may hide one; else the first."""
+        paths = self.paths("tasks")
+        for path in paths:
+            try:
+                document = self.document_at(path)
+            except SddError:
+                return path
+            if document and (document.fault() or not all(box.done for box in document.boxes)):
+                return path
+        return paths[0]
 
     def _refuse_merge_conflicts(self) -> None:
         for path in self.paths_used_as("guidance") + self.spec_paths:
-            document = Document(self.project.read(path) or "")
-            if document.conflict_line:
+            document = self.document_at(path)
+            if document and document.conflict_line:
                 document.require_sound(path)
 
-    def _scenario_titles(self) -> list[str]:
+    def _scenario_titles(self) -> Iterator[str]:
         """The scenarios in the delta specs that state something."""
-        titles = []
         for path in self.spec_paths:
-            document = Document(self.project.read(path) or "")
+            document = self.document_at(path) or Document("")
             for heading in document.sections("scenario", "escenario"):
                 if statements(document, heading):
-                    titles.append(heading.title)
-        return titles
+                    yield heading.title
 
 
 def open_changes(project: Project) -> dict[str, Change]:

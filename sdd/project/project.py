@@ -1,9 +1,7 @@
 """A project's root, and all reading and writing under its `openspec/` folder."""
 
 import os
-import re
 import stat
-import unicodedata
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -13,8 +11,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sdd import git
+from sdd.documents.top_keys import top_level_value
 from sdd.errors import SddError, UsageError
-from sdd.wording import did_you_mean
+from sdd.project import elsewhere
+from sdd.project.elsewhere import StorePointer
+from sdd.project.names import change_meant, is_archived_as, require_good_name
+from sdd.project.names import slug as slug
+from sdd.project.names import undated as undated
+from sdd.project.schemas import RECORD, Schemas
+from sdd.wording import did_you_mean, shell_name
 
 # Imported where they are used: `sdd list` seldom needs them, and is mostly start-up time.
 if TYPE_CHECKING:
@@ -26,13 +31,6 @@ CHANGES = "openspec/changes"
 ARCHIVE = "openspec/changes/archive"
 SPECS = "openspec/specs"
 MAX_DOCUMENT_BYTES = 2_000_000
-MAX_NAME = 100
-
-_HYPHENATED_WORDS = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
-# The archive's own folder, and the device names that Windows allows no folder to have.
-_RESERVED_NAME = re.compile(r"archive|con|prn|aux|nul|com\d|lpt\d")
-_LEADING_DATES = re.compile(r"^(?:\d{4}-\d\d-\d\d[-_])+")  # `2025-01-31-`, once or more.
-_CAMEL_CASE_BOUNDARY = "([a-z])([A-Z][a-z])"  # The `wLo` of `renewLoans`.
 
 
 class Project:
@@ -41,6 +39,8 @@ class Project:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self.top = git.top_level(self.root)
+        self.start = self.root  # The folder in which the command was given.
+        self.followed: StorePointer | None = None  # What led here, if the root is a store.
         self._linkless_folders: set[str] = {""}
 
     @classmethod
@@ -50,10 +50,58 @@ class Project:
         if not start.is_dir():
             raise UsageError("no-such-folder", f"{directory} is not a folder.", "Check -C.")
         top = git.top_level(start)
-        for folder in (start, *start.parents):
-            if (folder / "openspec").is_dir() or folder == top:
-                return cls(folder)
-        return cls(start)
+        upward = (start, *start.parents)
+        roots = (folder for folder in upward if (folder / "openspec").is_dir() or folder == top)
+        project = cls(next(roots, start))
+        project.start = start
+        return project
+
+    @classmethod
+    def find_plans(cls, directory: str | os.PathLike[str] = ".") -> "Project":
+        """The same, or the store that holds its plans: for a command that needs no code."""
+        project = cls.find(directory)
+        pointer = project.pointer_in_force
+        if not (project.root / "openspec").is_dir():
+            elsewhere.refuse_if_plans_are_below(project.root)
+            pointer = elsewhere.default_pointer()
+        if not pointer:
+            return project
+        store = cls(pointer.folder())
+        store.followed = pointer
+        return store
+
+    @property
+    def _pointer(self) -> StorePointer | None:
+        """OpenSpec's `store:` key, which is not sdd's own `sdd.store`."""
+        path = self.config_path
+        try:
+            text = self.read(path) or ""
+        except SddError:  # Whoever needs the configuration reports that.
+            return None
+        with blaming(path):
+            named = top_level_value(text, "store")
+        return StorePointer(named.text, path, named.line) if named else None
+
+    @cached_property
+    def pointer_in_force(self) -> StorePointer | None:
+        """As in OpenSpec, a folder of changes or specs here switches the pointer off."""
+        if (self.root / CHANGES).is_dir() or (self.root / SPECS).is_dir():
+            return None
+        return self._pointer
+
+    def ignored_pointer(self) -> SddError | None:
+        """Why a `store:` key has no effect, if there is such a key."""
+        try:
+            pointer = self._pointer
+        except SddError as error:
+            return error
+        if pointer and not self.pointer_in_force:
+            return pointer.ignored()
+        return None
+
+    def require_plans_here(self) -> None:
+        if self.pointer_in_force:
+            raise self.pointer_in_force.refusal()
 
     @property
     def prefix(self) -> str:
@@ -74,9 +122,12 @@ class Project:
 
     @cached_property
     def codebase(self) -> "Codebase":
-        from sdd.codebase.view import Codebase
+        from sdd.codebase.view import Codebase, matcher
 
-        return Codebase(self.root, self.config.sdd.exclude)
+        exclude = self.config.sdd.exclude
+        if exclude:
+            matcher(exclude)  # A bad pattern is refused here, and not at some later question.
+        return Codebase(self.root, exclude)
 
     @cached_property
     def templates(self) -> "Templates":
@@ -84,10 +135,16 @@ class Project:
 
         return Templates(self.read)
 
+    @cached_property
+    def schemas(self) -> Schemas:
+        return Schemas(self.read, self.entries, self.config_path)
+
     # Files and folders
 
     def path(self, path: str) -> Path:
         """Where a path is on disk, provided that no step on the way is a link."""
+        if path.startswith((CHANGES, SPECS)):  # Nothing is written but by way of this.
+            self.require_plans_here()
         return Path(self._location(path))
 
     def _location(self, path: str) -> str:
@@ -142,7 +199,9 @@ class Project:
         return f"{folder}/{first_present(self.entries(folder), names)}"
 
     def markdown_under(self, folder: str) -> list[str]:
-        """Every Markdown file below a folder."""
+        return [path for path in self.files_under(folder) if path.lower().endswith(".md")]
+
+    def files_under(self, folder: str) -> list[str]:
         paths = []
         unvisited = deque([folder])
         while unvisited:
@@ -150,7 +209,7 @@ class Project:
             for entry in self.entries(parent):
                 if entry.is_dir(follow_symlinks=False):
                     unvisited.append(f"{parent}/{entry.name}")
-                elif entry.name.lower().endswith(".md"):
+                else:
                     paths.append(f"{parent}/{entry.name}")
         return sorted(paths, key=lambda path: path.split("/"))
 
@@ -158,11 +217,27 @@ class Project:
 
     def changes(self) -> list[str]:
         """The names of the open changes."""
+        archived = self.archived()
         names = []
         for entry in self.entries(CHANGES):
-            if entry.is_dir() and entry.name != "archive":
+            if not entry.is_dir() or entry.name == "archive":
+                continue
+            # Git leaves a folder behind for one ignored file, when it moves all the rest.
+            if undated(entry.name) not in archived or self._holds_work(f"{CHANGES}/{entry.name}"):
                 names.append(entry.name)
         return names
+
+    def _holds_work(self, folder: str) -> bool:
+        """Whether it has a ticket, a plan or a record, or can't be read and so may have."""
+        try:
+            if self.read(f"{folder}/{RECORD}") is not None:
+                return True
+            files = [path.removeprefix(f"{folder}/") for path in self.files_under(folder)]
+        except SddError:
+            return True
+        kinds = self.schemas.default.schema.kinds
+        delivered = [kind for kind in kinds if kind.in_delivery != "withheld"]
+        return any(kind.matches(file) for kind in delivered for file in files)
 
     def archived(self) -> dict[str, str]:
         """Each archived change's name, without its date, and its newest folder."""
@@ -180,19 +255,38 @@ class Project:
                 files[capability or "spec"] = path
         return files
 
-    def require_open(self, name: str) -> str:
+    def change_meant(self, given: str) -> str:
+        """The one reading of a change's name, or of any path to it or to a file in it."""
+        starts = [self.start, Path(), self.root, self.top or self.root]
+        return change_meant(given, self.root / CHANGES, self.changes(), starts)
+
+    def archive_folder(self, name: str) -> str:
+        """The newest folder in the archive for what `change_meant` gave, or nothing."""
+        for folder in reversed(self.archive_folders()):
+            if is_archived_as(name.removeprefix("archive/"), folder):
+                return folder
+        return ""
+
+    def require_open(self, given: str) -> str:
         """The name of an open change, given as a name or a path; or a refusal that suggests one."""
-        path = name.replace("\\", "/").rstrip("/")
-        _, _, name = path.rpartition("changes/")
+        self.require_plans_here()
+        name = self.change_meant(given)
         open_names = self.changes()
         if name in open_names:
             return name
-        if name in self.archived():
-            fix = f"Read it with `sdd show {name}`."
-            raise SddError("already-archived", f"{name} is done and archived.", fix)
+        self._refuse_archived(name)
         self.require_files()
+        if not (self.root / "openspec").is_dir():
+            elsewhere.refuse_if_plans_are_below(self.root)
         fix = f"{did_you_mean(name, open_names)}`sdd list` shows the open changes."
+        if CHANGES in name:
+            fix = f"That is not in {self.root / CHANGES}. For another project, give -C."
         raise SddError("no-such-change", f"There is no change named {name}.", fix)
+
+    def _refuse_archived(self, name: str) -> None:
+        if self.archive_folder(name):
+            fix = f"Read it with `sdd show {shell_name(name)}`."
+            raise SddError("already-archived", f"{name} is done and archived.", fix)
 
     def require_files(self, store: str = "") -> None:
         """Refuse a store that keeps no files: this one, or else the configured one."""
@@ -203,18 +297,15 @@ class Project:
             message = f"The gate, planning and delivery need files, and the {store} store has none."
             raise SddError("needs-files", message, "Set `sdd.store` to openspec or hybrid.")
 
-    def require_usable(self, name: str) -> str:
-        """The name of an open change or a good name for a new one, else a refusal."""
+    def require_usable(self, given: str) -> str:
+        """The name of an open change or a good name for a new one, given as a name or a path."""
+        self.require_plans_here()
+        name = self.change_meant(given)
         if name in self.changes():
             return name
-        good_name = slug(name)
-        if name == good_name and _HYPHENATED_WORDS.fullmatch(name):
-            return name
-        raise UsageError(
-            "bad-name",
-            f"{name[:MAX_NAME]!r} can't name a change: use lower-case words joined by hyphens.",
-            f"Try {good_name or 'a name such as renew-loans'}.",
-        )
+        if name.startswith("archive/"):
+            self._refuse_archived(name)
+        return require_good_name(name)
 
 
 def first_present(entries: Iterable[os.DirEntry[str]], names: Sequence[str]) -> str:
@@ -224,25 +315,6 @@ def first_present(entries: Iterable[os.DirEntry[str]], names: Sequence[str]) -> 
         if name in spellings:
             return spellings[name]
     return names[0]
-
-
-def slug(text: str, limit: int = MAX_NAME) -> str:
-    """A good name for a change, made from any text; "" if the text has nothing to go on."""
-    decomposed = unicodedata.normalize("NFKD", text)
-    unaccented = "".join(char for char in decomposed if not unicodedata.combining(char))
-    spaced = re.sub(_CAMEL_CASE_BOUNDARY, r"\1 \2", unaccented)
-    words = re.findall("[a-z0-9]+", spaced.lower())
-    name = "-".join(words)
-    if len(name) > limit:
-        whole_words, _, _ = name[: limit + 1].rpartition("-")
-        name = whole_words or name[:limit]
-    if _RESERVED_NAME.fullmatch(name):
-        return f"{name}-change"
-    return name
-
-
-def undated(folder: str) -> str:
-    return _LEADING_DATES.sub("", folder)
 
 
 @contextmanager

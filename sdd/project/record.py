@@ -11,6 +11,7 @@ from sdd.documents.yamltext import Table
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import blaming
+from sdd.project.schemas import RECORD
 
 VERSION = 1
 Bases = dict[str, dict[str, str]]
@@ -27,7 +28,7 @@ class Record:
 
 
 def record_path(change: Change) -> str:
-    return f"{change.folder}/.openspec.yaml"
+    return f"{change.folder}/{RECORD}"
 
 
 def read_record(change: Change) -> Record:
@@ -55,7 +56,9 @@ def _read_bases(table: Table) -> Bases:
             raise SddError("record-unreadable", message, "Upgrade sdd.")
         capabilities = entry.get("bases") or {}
         for capability, requirements in capabilities.items():
-            bases[capability] = {name: str(text) for name, text in requirements.items()}
+            if not all(isinstance(text, str) for text in requirements.values()):
+                raise TypeError
+            bases[capability] = dict(requirements)
     except (AttributeError, TypeError, ValueError):
         line, _last = table.lines["sdd"]
         fix = "Restore it from git, or delete it and run `sdd check --fix`."
@@ -81,29 +84,21 @@ def write_record(change: Change, bases: Bases, **flags: bool) -> str:
     newline = document.newline
     text = "".join(line.rstrip("\r\n") + newline for line in document.lines)
 
-    entries: dict[str, Any] = {}
-    if "schema" not in yamltext.load(text):
-        entries["schema"] = _schema_name(change)  # `openspec status` fails without one.
-    entries.update(flags)
-    entries["sdd"] = None
-    if bases:
-        entries["sdd"] = {"version": VERSION, "bases": bases}
-
-    for key, value in entries.items():
-        text = _with_entry(text, key, value, newline)
     with blaming(path):
+        entries: dict[str, Any] = {}
+        names_schema = yamltext.load(text).folded().get("schema")
+        if not names_schema and not change.schema_fault:
+            entries["schema"] = change.schema.name  # `openspec status` fails without one.
+        entries.update(flags)
+        entries["sdd"] = None
+        if bases:
+            entries["sdd"] = {"version": VERSION, "bases": bases}
+
+        for key, value in entries.items():
+            text = _with_entry(text, key, value, newline)
         yamltext.load(text)  # What can't be read back must not be written.
     change.project.write(path, document.bom + text)
     return path
-
-
-def _schema_name(change: Change) -> str:
-    """Only the configuration's `schema:` line is parsed: many are invalid YAML further down."""
-    config = Document(change.project.read(change.project.config_path) or "")
-    for line in config.lines:
-        if line.startswith("schema:"):
-            return str(yamltext.load(line).get("schema") or change.schema.name)
-    return change.schema.name
 
 
 def _with_entry(text: str, key: str, value: Any, newline: str) -> str:

@@ -106,12 +106,8 @@ def _read_change(change: Change) -> _Candidate:
 
 def _document_paths(change: Change) -> list[str]:
     """The change's files other than its specs. The ticket is first, as it says the most."""
-    file_names = list(change.schema.kind("proposal").files)
-    for kind in change.schema.kinds:
-        if kind.is_one_file and kind.id != "proposal":
-            file_names += kind.files
-    spellings = {entry.name.lower(): entry.name for entry in change.project.entries(change.folder)}
-    return [f"{change.folder}/{spellings[name]}" for name in file_names if name in spellings]
+    kinds = [kind.id for kind in change.schema.kinds if kind.is_one_file]
+    return list(dict.fromkeys(change.path(kind) for kind in ["proposal", *kinds]))
 
 
 def _read_texts(project: Project, paths: list[str]) -> dict[str, str]:

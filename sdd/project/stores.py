@@ -13,7 +13,8 @@ from sdd.project import journal
 from sdd.project.change import Change
 from sdd.project.config import StoreKind
 from sdd.project.engram import Engram
-from sdd.project.project import Project, slug
+from sdd.project.names import slug
+from sdd.project.project import Project
 
 # The kinds of document that a store keeps, and the last part of each one's key in Engram.
 _STORED_KINDS = {"exploration": "explore", "proposal": "proposal"}
