@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from sdd.backlog.claims import read_claims
+from sdd.backlog.claims import Claim, read_claims
 from sdd.backlog.drift import CurrentCode, Drift, pinned, trace
-from sdd.backlog.gate import Backlog, State, verdict_for
+from sdd.backlog.gate import DRAFT, NO_TICKET, READY, Backlog, State, Verdict, verdict_for
+from sdd.backlog.next_step import advise, outlook_of
 from sdd.documents.ticket import Ticket
 from sdd.errors import SddError
 from sdd.project.change import Change
@@ -47,6 +48,11 @@ class Row:
     drift: dict[str, int]
     next: str
     path: str
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the reason says no more than the state does."""
+        return self.reason in (NO_TICKET, DRAFT, READY)
 
     @property
     def drift_summary(self) -> str:
@@ -99,22 +105,24 @@ class Board:
 def read_board(code: CurrentCode, names: Collection[str] | None = None) -> Board:
     """The open changes, or those named. Documents are let go of as soon as they are counted."""
     project = code.project
+    project.require_plans_here()
     tickets = {}  # Of every open change, since one that is shown may wait for any other.
     task_counts = {}  # Of the changes to show.
+    outlooks = {}
     citations = []
     for name in project.changes():
         change = Change(project, name)
         tickets[name] = change.ticket
         if names is None or name in names:
             task_counts[name] = _count_tasks(change)
+            outlooks[name] = outlook_of(change)
             citations += pinned(change)
     backlog = Backlog(tickets=tickets, done=project.archived(), claims=read_claims(project))
 
     drifts_by_change = defaultdict(list)
     for drift in trace(code, citations):
-        # Once work has begun, the work itself may be what changed or deleted the cited code.
-        has_begun = drift.change in backlog.claims or task_counts[drift.change].done > 0
-        if drift.state == "moved" or not has_begun:
+        is_claimed = drift.change in backlog.claims
+        if drift.state == "moved" or not has_begun(is_claimed, task_counts[drift.change]):
             drifts_by_change[drift.change].append(drift)
 
     rows = []
@@ -125,7 +133,8 @@ def read_board(code: CurrentCode, names: Collection[str] | None = None) -> Board
             path=f"{CHANGES}/{name}",
             ticket=tickets[name],
             tasks=tasks,
-            backlog=backlog,
+            verdict=advise(project, name, outlooks[name], backlog),
+            claim=backlog.claims.get(name),
             drifts=drifts_by_change[name],
         )
         rows.append(row)
@@ -133,18 +142,30 @@ def read_board(code: CurrentCode, names: Collection[str] | None = None) -> Board
     return Board(root=str(project.root), changes=rows, backlog=backlog, drifts=drifts)
 
 
+def has_begun(is_claimed: bool, tasks: TaskCount) -> bool:
+    """From then on, the work itself may be what changed, shortened or deleted the cited code."""
+    return is_claimed or tasks.done > 0
+
+
 def read_archive(project: Project, folders: Sequence[str]) -> Board:
     """The archived changes in these folders."""
-    backlog = Backlog(tickets={}, done=project.archived(), claims={})
+    newest = project.archived()
+    backlog = Backlog(tickets={}, done=newest, claims={})
+    open_names = set(project.changes())
     rows = []
     for folder in folders:
         change = Change(project, undated(folder), f"{ARCHIVE}/{folder}")
+        verdict = verdict_for(change.name, backlog)
+        has_namesake = change.name in open_names or newest[change.name] != change.folder
+        if has_namesake:
+            verdict = replace(verdict, next=f"sdd show {shell_name(f'archive/{folder}')}")
         row = _row(
             name=change.name,
             path=change.folder,
             ticket=change.ticket,
             tasks=_count_tasks(change),
-            backlog=backlog,
+            verdict=verdict,
+            claim=None,
             drifts=[],
         )
         rows.append(row)
@@ -165,18 +186,11 @@ def _row(
     path: str,
     ticket: Ticket | None,
     tasks: TaskCount,
-    backlog: Backlog,
+    verdict: Verdict,
+    claim: Claim | None,
     drifts: list[Drift],
 ) -> Row:
     ticket = ticket or Ticket()
-    claim = backlog.claims.get(name)
-    verdict = verdict_for(name, backlog)
-
-    next_command = verdict.next
-    was_built_by_hand = verdict.state == "draft" and tasks.all_done
-    if was_built_by_hand:
-        next_command = f"sdd archive {shell_name(name)}"
-
     drift_counts = dict.fromkeys(_DRIFT_WORST_FIRST, 0)
     for drift in drifts:
         drift_counts[drift.state] += 1
@@ -190,6 +204,6 @@ def _row(
         assigned_to=claim.owner if claim else None,
         tasks=tasks,
         drift=drift_counts,
-        next=next_command,
+        next=verdict.next,
         path=path,
     )

@@ -2,9 +2,9 @@
 
 import posixpath
 from collections import deque
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal
@@ -18,6 +18,10 @@ from sdd.project.project import Project, undated
 from sdd.wording import MAX_NAMED, did_you_mean, join_names, shell_name
 
 State = Literal["exploring", "draft", "blocked", "waiting", "ready", "claimed", "done"]
+
+NO_TICKET = "There is no ticket yet."
+DRAFT = "The ticket is a draft."
+READY = "Delivery may take it."
 
 _TICKET_PARTS = {
     "problem": "a problem (## Why)",
@@ -60,6 +64,9 @@ class Backlog:
 
     def is_known(self, name: str) -> bool:
         return name in self.tickets or self.is_done(name)
+
+    def open_among(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if name in self.tickets]
 
     @cached_property
     def tangled(self) -> Collection[str]:
@@ -108,26 +115,46 @@ def verdict_for(name: str, backlog: Backlog) -> Verdict:
 
     ticket = backlog.tickets[name]
     if not ticket:
-        return Verdict("exploring", "There is no ticket yet.", f"sdd propose {argument}")
+        return Verdict("exploring", NO_TICKET, f"sdd propose {argument}")
     if ticket.faults:
         fault = ticket.faults[0]
         file_name = posixpath.basename(fault.path) or PROPOSAL.files[0]
         return Verdict("blocked", f"{file_name}: {fault.message}", f"sdd check {argument}")
-    if ticket.status == "draft":
-        return Verdict("draft", "The ticket is a draft.", f"sdd ready {argument}")
-    if ticket.status == "blocked":
-        reason = ticket.reason or "It is marked blocked."
-        return Verdict("blocked", reason, f"sdd ready {argument}")
+    if ticket.status != "ready":
+        if ticket.lacks == ("criteria",):  # Its specs are unread so far, and may have a scenario.
+            ticket = replace(ticket, lacks=())
+        return held_verdict(name, ticket, backlog)
 
     errors = obstacles(name, backlog)
     if errors:
         reason = " ".join(error.message for error in errors)
         return Verdict("blocked", reason, f"sdd check {argument}")
-    still_open = [dependency for dependency in ticket.blocked_by if dependency in backlog.tickets]
+    still_open = backlog.open_among(ticket.blocked_by)
     if still_open:
         reason = f"It waits for {join_names(still_open)}."
         return Verdict("waiting", reason, f"sdd show {shell_name(still_open[0])}")
-    return Verdict("ready", "Delivery may take it.", f"sdd deliver {argument}")
+    return Verdict("ready", READY, f"sdd deliver {argument}")
+
+
+def held_verdict(name: str, ticket: Ticket, backlog: Backlog) -> Verdict:
+    """For a ticket that says draft or blocked. `sdd ready` is next only if it would be accepted."""
+    argument = shell_name(name)
+    errors = obstacles(name, backlog, ticket)
+    command = f"sdd ready {argument}"
+    remark = ""
+    if ticket.lacks and not ticket.faults:
+        remark = f" Fill in {_missing_parts(ticket)} by hand, then run `{command}`."
+        command = f"sdd show {argument}"
+    elif errors:
+        remark = f" {errors[0].message}"
+        command = f"sdd check {argument}"
+    if ticket.status == "blocked":
+        return Verdict("blocked", ticket.reason or "It is marked blocked.", command)
+    return Verdict("draft", DRAFT + remark, command)
+
+
+def _missing_parts(ticket: Ticket) -> str:
+    return " and ".join(_TICKET_PARTS[part] for part in ticket.lacks)
 
 
 def _claimed_verdict(claim: Claim, argument: str) -> Verdict:
@@ -140,15 +167,14 @@ def _claimed_verdict(claim: Claim, argument: str) -> Verdict:
     return Verdict("claimed", on_one_line, command.format(argument))
 
 
-def obstacles(name: str, backlog: Backlog) -> list[SddError]:
-    """What would keep a change's ticket from being ready, whatever its status says."""
-    ticket = backlog.tickets.get(name)
+def obstacles(name: str, backlog: Backlog, ticket: Ticket | None = None) -> list[SddError]:
+    """What would keep a change's ticket, or this reading of it, from being ready."""
+    ticket = ticket or backlog.tickets.get(name)
     if not ticket:
         return []
     errors = list(ticket.faults)
     if ticket.lacks and not ticket.faults:
-        missing = " and ".join(_TICKET_PARTS[part] for part in ticket.lacks)
-        message = f"The ticket lacks {missing}."
+        message = f"The ticket lacks {_missing_parts(ticket)}."
         errors.append(SddError("ticket-incomplete", message, "Write what is missing."))
 
     line = ticket.blocked_by_line

@@ -6,16 +6,18 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from sdd.backlog.board import Board, Row, read_archive, read_board
+from sdd.backlog.claims import Claim, git_folders, nonce_path
 from sdd.backlog.drift import CurrentCode, Drift, pinned, repin, trace
 from sdd.backlog.gate import obstacles, read_backlog
 from sdd.backlog.mentions import Mention, mentions
+from sdd.backlog.next_step import no_ticket
 from sdd.documents.escape import printable
 from sdd.documents.markdown import Document
 from sdd.documents.pins import without_pins
 from sdd.documents.ticket import with_status
 from sdd.errors import SddError, UsageError
 from sdd.project.change import Change
-from sdd.project.project import SPECS, Project, blaming, undated
+from sdd.project.project import SPECS, Project, blaming
 from sdd.wording import did_you_mean, shell_name
 
 Directory = str | os.PathLike[str]
@@ -74,7 +76,7 @@ def list_changes(
     *, directory: Directory = ".", ready: bool = False, archived: bool = False
 ) -> Board:
     """The open changes; or only those that delivery may take; or the archived ones."""
-    project = Project.find(directory)
+    project = Project.find_plans(directory)
     if archived:
         board = read_archive(project, project.archive_folders())
     else:
@@ -89,7 +91,7 @@ def list_specs(*, directory: Directory = ".") -> dict[str, Any]:
     """The main specs, each with its number of requirements; None if it can't be read."""
     from sdd.documents.specs import read_spec
 
-    project = Project.find(directory)
+    project = Project.find_plans(directory)
     specs = []
     for name, path in project.specs().items():
         try:
@@ -105,30 +107,30 @@ def list_specs(*, directory: Directory = ".") -> dict[str, Any]:
 
 def show(name: str, *, store: str = "", directory: Directory = ".") -> Shown:
     """An open change, else an archived one, else a spec. `specs/NAME` always means the spec."""
-    project = Project.find(directory)
+    project = Project.find(directory) if store == "engram" else Project.find_plans(directory)
     specs = project.specs()
-    # The name may be a path, such as `openspec/changes/renew-loans/`.
     path = name.replace("\\", "/").rstrip("/")
     _, _, path = path.rpartition("openspec/")
 
-    change_name = path.removeprefix("changes/")
+    bare_name = path.removeprefix("./").removeprefix("specs/").removesuffix("/spec.md")
+    if path.startswith("specs/") and bare_name in specs:
+        return _show_spec(project, bare_name, specs[bare_name])
+
+    change_name = project.change_meant(name)
     if change_name in project.changes():
         return _show_open(project, change_name)
-
-    archived_name = change_name.removeprefix("archive/")
-    for folder in reversed(project.archive_folders()):  # The newest first.
-        if archived_name in (folder, undated(folder)):
-            return _show_archived(project, folder)
-
-    bare_name = path.removeprefix("specs/").removesuffix("/spec.md")
+    folder = project.archive_folder(change_name)
+    if folder:
+        return _show_archived(project, folder)
     if bare_name in specs:
         return _show_spec(project, bare_name, specs[bare_name])
 
-    remembered = _engram_texts(project, store, bare_name)
+    remembered = _engram_texts(project, store, change_name)
     if remembered:
-        return Shown(name=bare_name, documents=remembered)
+        return Shown(name=change_name, documents=remembered)
 
-    hint = did_you_mean(bare_name, [*project.changes(), *project.archived(), *specs])
+    known = [*project.changes(), *project.archived(), *specs]
+    hint = did_you_mean(bare_name if path.startswith("specs/") else change_name, known)
     fix = f"{hint}`sdd list` shows the names, with `--archived` or `--specs` for the rest."
     raise SddError("no-such-change", f"There is no change or spec named {name}.", fix)
 
@@ -217,16 +219,34 @@ def block(name: str, reason: str, *, directory: Directory = ".") -> Marked:
     with blaming(change.path("proposal")):
         _save_proposal(change, with_status(proposal, "blocked", reason))
     board = read_board(CurrentCode(change.project), [change.name])
+    claim = board.backlog.claims.get(change.name)
+    if claim and not _is_held_in_this_clone(change.project, claim):
+        raise _block_not_seen(change, claim)
     return Marked(change=board.changes[0], repinned=[], drift=[])
 
 
+def _is_held_in_this_clone(project: Project, claim: Claim) -> bool:
+    """In any of its worktrees. Such a delivery looks for a block in them all."""
+    own, shared = git_folders(project)
+    nonce = nonce_path(project, claim).relative_to(own)
+    return any((folder / nonce).exists() for folder in (shared, *shared.glob("worktrees/*")))
+
+
+def _block_not_seen(change: Change, claim: Claim) -> SddError:
+    message = (
+        f"The block is saved here, but {claim.owner} holds {change.name} in another clone. "
+        "Only pushing it to the base branch stops that delivery."
+    )
+    fix = "Commit this file and push it to the base branch."
+    return SddError("claimed", message, fix, path=change.path("proposal"))
+
+
 def _require_proposal(name: str, directory: Directory) -> tuple[Change, Document]:
-    project = Project.find(directory)
+    project = Project.find_plans(directory)
     change = Change(project, project.require_open(name))
     proposal = change.document("proposal")
     if not proposal:
-        fix = f"Write one with `sdd propose {shell_name(change.name)}`."
-        raise SddError("no-ticket", f"{change.name} has no ticket yet.", fix)
+        raise no_ticket(change, f"{change.name} has no ticket yet.")
     return change, proposal
 
 

@@ -11,6 +11,7 @@ from sdd.documents import pins
 from sdd.documents.markdown import Document
 from sdd.errors import SddError
 from sdd.project.change import Change
+from sdd.project.project import CHANGES
 
 _PATH_CHARACTER = r"[\w./@+-]"
 _LINE_RANGE = r"\d{1,9}(?:[-–]\d{1,9})?(?!\d)"  # `4` or `4-6`
@@ -32,6 +33,11 @@ class Mention:
     written: str
     lines: str
     paths: list[str]
+
+    @property
+    def change(self) -> str:
+        name, _, _ = self.document.removeprefix(f"{CHANGES}/").partition("/")
+        return name
 
     @property
     def last(self) -> int:

@@ -59,7 +59,7 @@ class CheckResult:
 
 def check(*names: str, directory: str | os.PathLike[str] = ".", fix: bool = False) -> CheckResult:
     """Review the named changes, or the whole folder less the archive. Only `fix` writes."""
-    project = Project.find(directory)
+    project = Project.find_plans(directory)
     code = CurrentCode(project)
     history = History(project)
     chosen = [project.require_open(name) for name in names] or None  # None stands for all of them.

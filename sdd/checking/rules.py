@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import combinations
 
+from sdd.backlog.board import has_begun
 from sdd.backlog.gate import obstacles
 from sdd.checking.check_scope import CheckScope
 from sdd.checking.finding import LEVELS, Finding, Level
+from sdd.checking.schema_rules import broken_schema, broken_schema_documents, ignored_store
 from sdd.documents.specs import flaws, read_spec
 from sdd.errors import SddError
 from sdd.project.change import Change
@@ -57,7 +59,7 @@ def drifted_citations(scope: CheckScope) -> Iterator[Finding]:
         if drift.state == "moved":
             level = "note"
             fix = f"Run `sdd check --fix {name}`."
-        elif drift.state == "changed":
+        elif drift.now:
             fix = f"Read it again. If the change still holds, run `sdd ready {name}`."
         else:
             fix = "See whether the change still holds, then correct or delete the citation."
@@ -92,7 +94,7 @@ def broken_documents(scope: CheckScope) -> Iterator[Finding]:
             continue
         never_delivered = document.kind.in_delivery == "withheld"
         open_fence = document.fault.code == "fence-unclosed"
-        if never_delivered or (open_fence and document.kind.id == "design"):
+        if never_delivered or (open_fence and document.kind.id != "tasks"):
             yield Finding.of("warning", document.fault, document.path)
         else:
             yield Finding.of("error", document.fault, document.path)
@@ -139,7 +141,11 @@ def citations_past_the_end(scope: CheckScope) -> Iterator[Finding]:
     def length(path: str) -> int:
         return len(scope.code.lines(path))
 
+    rows = scope.board.changes
+    begun = {row.name for row in rows if has_begun(row.state == "claimed", row.tasks)}
     for cited in scope.mentions:
+        if cited.change in begun:
+            continue
         # A file that can't be read has no lines, and proves nothing.
         if not all(0 < length(path) < cited.last for path in cited.paths):
             continue
@@ -247,6 +253,9 @@ RULES: tuple[Callable[[CheckScope], Iterator[Finding]], ...] = (
     drifted_citations,
     ticket_obstacles,
     broken_documents,
+    broken_schema,
+    broken_schema_documents,
+    ignored_store,
     damaged_pins,
     empty_documents,
     tasks_without_checkboxes,

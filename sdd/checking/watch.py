@@ -32,7 +32,7 @@ _WRITES: list[type[events.FileSystemEvent]] = [
 
 def watch(*names: str, directory: str | os.PathLike[str] = ".") -> Iterator[CheckResult | SddError]:
     """Yields the review, then each one that differs. A failure is yielded, and watching goes on."""
-    project = Project.find(directory)
+    project = Project.find_plans(directory)
     trees = [project.root / "openspec"]
     claim_files = []
     if project.top:
@@ -40,12 +40,12 @@ def watch(*names: str, directory: str | os.PathLike[str] = ".") -> Iterator[Chec
         _, store = git_folders(project)
         trees += [store / "refs" / "sdd", store / "reftable"]
         claim_files.append(store / "packed-refs")
-    cited = check(*names, directory=project.root).cited
+    cited = check(*names, directory=directory).cited
     last_shown = None
     while True:
         cited_files = [project.root / path for path in cited]
         with _watching(project.root, trees, claim_files + cited_files) as alarm:
-            result = _check_or_error(names, project.root)
+            result = _check_or_error(names, Path(directory))
             if isinstance(result, CheckResult) and result.cited != cited:
                 cited = result.cited
                 continue  # Look again, once the new files are watched too.

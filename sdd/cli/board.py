@@ -6,6 +6,7 @@ import click
 
 from sdd.cli.output import print_json, print_markdown, print_next, say
 from sdd.cli.parameters import (
+    announce_store,
     change_argument,
     complete_change_or_spec,
     directory_option,
@@ -13,6 +14,7 @@ from sdd.cli.parameters import (
     store_option,
 )
 from sdd.cli.table import print_board, print_table
+from sdd.wording import shell_name
 
 if TYPE_CHECKING:
     from sdd.backlog.board import Board, Row
@@ -43,6 +45,7 @@ def list_command(
     listings_asked_for = [only_ready, archived, specs].count(True)
     if listings_asked_for > 1 or (specs and graph):
         raise click.UsageError("Use one of --ready, --archived and --specs; specs have no graph.")
+    announce_store(directory)
     if specs:
         _print_specs(list_specs(directory=directory), as_json)
         return
@@ -102,6 +105,8 @@ def show(name: str, store: str, directory: str, as_json: bool) -> None:
     """
     from sdd.backlog import manage
 
+    if store != "engram":
+        announce_store(directory)
     shown = manage.show(name, store=store, directory=directory)
     if as_json:
         print_json(shown.to_json())
@@ -124,7 +129,8 @@ def _print_change(change: "Row", shown: "Shown") -> None:
         rule = f"── {document_name} ".ljust(_RULE_WIDTH, "─")
         say(f"\n{rule}\n")
         print_markdown(text)
-    if change.state != "done":
+    leads_back_here = change.next == f"sdd show {shell_name(change.name)}"
+    if change.state != "done" and not leads_back_here:
         say("", err=True)
         print_next(change.next)
 
@@ -144,6 +150,7 @@ def ready(name: str, directory: str, as_json: bool) -> None:
     """
     from sdd.backlog import manage
 
+    announce_store(directory)
     marked = manage.ready(name, directory=directory)
     _print_marked(marked, as_json)
 
@@ -162,6 +169,7 @@ def block(name: str, reason: str, directory: str, as_json: bool) -> None:
     """
     from sdd.backlog import manage
 
+    announce_store(directory)
     marked = manage.block(name, reason, directory=directory)
     _print_marked(marked, as_json)
 

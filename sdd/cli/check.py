@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sdd.cli.output import INTERRUPTED, print_json, say
-from sdd.cli.parameters import complete_change, directory_option, json_option
+from sdd.cli.parameters import announce_store, complete_change, directory_option, json_option
 from sdd.cli.table import one_line, print_board
 from sdd.errors import SddError
 
@@ -53,9 +53,10 @@ def check_command(
     """
     from sdd.checking.check import check
 
+    if watch and (fix or as_json or style != "text"):
+        raise click.UsageError("--watch doesn't go with --fix, --json or --format.")
+    announce_store(directory)
     if watch:
-        if fix or as_json or style != "text":
-            raise click.UsageError("--watch doesn't go with --fix, --json or --format.")
         with suppress(KeyboardInterrupt):  # The way to stop, and so no error to report.
             _watch(names, directory)
         return INTERRUPTED

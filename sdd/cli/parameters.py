@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from sdd.cli.output import say
 from sdd.errors import SddError
 
 directory_option = click.option(
@@ -22,7 +23,7 @@ def complete_change(ctx: click.Context, param: click.Parameter, typed: str) -> l
     from sdd.project.project import Project
 
     try:
-        names = Project.find(ctx.params.get("directory") or ".").changes()
+        names = Project.find_plans(ctx.params.get("directory") or ".").changes()
     except SddError:
         return []
     return [name for name in names if name.startswith(typed)]
@@ -33,7 +34,7 @@ def complete_change_or_spec(ctx: click.Context, param: click.Parameter, typed: s
     from sdd.project.project import Project
 
     try:
-        project = Project.find(ctx.params.get("directory") or ".")
+        project = Project.find_plans(ctx.params.get("directory") or ".")
         names = dict.fromkeys([*project.changes(), *project.specs(), *project.archived()])
     except SddError:
         return []
@@ -41,6 +42,17 @@ def complete_change_or_spec(ctx: click.Context, param: click.Parameter, typed: s
 
 
 change_argument = click.argument("name", shell_complete=complete_change)
+
+
+def announce_store(directory: str) -> None:
+    """Say so if the plans come from outside the project, or were meant to and don't."""
+    from sdd.project.project import Project
+
+    project = Project.find_plans(directory)
+    if project.followed:
+        say(f"Using the OpenSpec store {project.followed.id}, at {project.root}.", err=True)
+    elif ignored := project.ignored_pointer():
+        say(f"note: {ignored}", err=True)
 
 
 def topic_of(words: tuple[str, ...]) -> str | None:

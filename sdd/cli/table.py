@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 _BOARD_HEADER = ["CHANGE", "STATE", "TASKS", "HOLDER", "DRIFT", "NEXT"]
 _STATE_COLUMN = 1
 _STATE_COLOURS = {"ready": "green", "blocked": "red", "waiting": "yellow", "claimed": "cyan"}
-_STATES_WITH_NOTE = ("blocked", "waiting", "claimed")
 _GAP = 2  # Between columns. A column's width includes it.
 _MIN_NAME_WIDTH = 12
 _MAX_HOLDER_LENGTH = 12
@@ -35,7 +34,7 @@ def print_board(changes: Sequence["Row"]) -> None:
     if board_width > shutil.get_terminal_size().columns:
         for cells in rows:
             cells[-1] = _without_name(cells[-1])
-    notes = [change.reason if change.state in _STATES_WITH_NOTE else "" for change in changes]
+    notes = ["" if change.is_plain else change.reason for change in changes]
     print_table(_BOARD_HEADER, rows, notes)
 
 

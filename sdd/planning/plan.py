@@ -1,6 +1,7 @@
 """`plan`: the specs, the design and the tasks, each by a planner in a conversation of its own."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 from sdd.agents.options import Options
@@ -8,12 +9,14 @@ from sdd.agents.session import Session
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.planning.design_planner import DesignPlanner
-from sdd.planning.missing import kinds_to_plan, next_command
+from sdd.planning.missing import kinds_left, kinds_to_plan, next_command, writable_kinds
 from sdd.planning.planner import Planner
 from sdd.planning.specs_planner import SpecsPlanner
 from sdd.planning.tasks_planner import TasksPlanner
+from sdd.project.change import Change
 from sdd.project.project import Project
 from sdd.usage import Usage
+from sdd.wording import join_names
 
 # By the id of the kind of document. The change's schema gives their order.
 PLANNERS: dict[str, type[Planner[Any]]] = {
@@ -37,7 +40,7 @@ def plan(
     name = project.require_open(name)
     kinds = kinds_to_plan(project, name, only, overwrite)
     if not kinds:
-        return _nothing_to_plan(project, name, only)
+        return _with_what_is_left(_nothing_to_plan(project, name, only), Change(project, name))
 
     usage = Usage()
     results: list[Envelope] = []
@@ -50,7 +53,19 @@ def plan(
             if saved:
                 error.fix += f" Saved so far, and kept: {', '.join(saved)}."
             raise
-    return _joined(project, name, results, usage)
+    return _with_what_is_left(_joined(project, name, results, usage), Change(project, name))
+
+
+def _with_what_is_left(envelope: Envelope, change: Change) -> Envelope:
+    left = kinds_left(change)
+    if not left:
+        return envelope
+    remark = (
+        f"The schema {change.schema.name} also asks for {join_names(left)}, "
+        "which sdd can't write: use OpenSpec, or write that by hand."
+    )
+    summary = f"{envelope.executive_summary} {remark}".strip()
+    return replace(envelope, status="partial", executive_summary=summary)
 
 
 def _perform_aloud(
@@ -62,9 +77,14 @@ def _perform_aloud(
 
 
 def _nothing_to_plan(project: Project, name: str, only: str | None) -> Envelope:
-    documents = only or "specs, design and tasks"
+    kinds = [only] if only else writable_kinds(Change(project, name))
+    summary = "Its schema has no document that sdd writes."
+    if kinds:
+        *others, last = kinds
+        documents = f"{', '.join(others)} and {last}" if others else last
+        summary = f"{name} has its {documents} already; --overwrite writes anew."
     return Envelope(
-        executive_summary=f"{name} has its {documents} already; --overwrite writes anew.",
+        executive_summary=summary,
         next_recommended=next_command(project, name, doubtful=False),
         outcome="unchanged",
     )

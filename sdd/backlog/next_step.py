@@ -1,0 +1,129 @@
+"""The step that works next. The gate sees only tickets; this looks at a change's other files."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from sdd import git
+from sdd.backlog import claims, gate
+from sdd.backlog.claims import Claim, Stage
+from sdd.backlog.gate import Backlog, Verdict
+from sdd.documents import pins
+from sdd.documents.ticket import Ticket
+from sdd.errors import SddError
+from sdd.project.change import Change
+from sdd.project.elsewhere import directory_flag
+from sdd.project.project import Project
+from sdd.wording import join_names, shell_name
+
+_ALL_TICKED = "The work is done: all its tasks are ticked."
+
+
+class Outlook(NamedTuple):
+    """What a change's files say of its next step. It is small, so that the files can be let go."""
+
+    is_finished: bool = False  # It was built by hand or with another tool, and never made ready.
+    ticket_command: str = ""  # If it has no ticket.
+    held_ticket: Ticket | None = None  # A draft or blocked one, as `sdd ready` would see it.
+
+
+def outlook_of(change: Change) -> Outlook:
+    ticket = change.ticket
+    if ticket and (ticket.faults or ticket.status == "ready"):
+        return Outlook()
+    is_blocked = ticket and ticket.status == "blocked"
+    if not is_blocked and _all_ticked(change):
+        return Outlook(is_finished=True)
+    if not ticket:
+        return Outlook(ticket_command=_ticket_command(change))
+    return Outlook(held_ticket=change.as_ready(ticket, scenarios_wanted=1))
+
+
+def advise(project: Project, name: str, outlook: Outlook, backlog: Backlog) -> Verdict:
+    """The gate's state, with a command that won't be refused for anything that the files show."""
+    verdict = gate.verdict_for(name, backlog)
+    if verdict.state == "claimed":
+        return _for_this_checkout(project, backlog.claims[name], verdict)
+    if verdict.state == "ready":
+        return _for_ready(project, name, verdict)
+    if outlook.is_finished:
+        return _for_finished(project, name, backlog, verdict)
+    if outlook.held_ticket:
+        return gate.held_verdict(name, outlook.held_ticket, backlog)
+    return replace(verdict, next=outlook.ticket_command or verdict.next)
+
+
+def no_ticket(change: Change, message: str) -> SddError:
+    """The refusal of a command that needs a ticket."""
+    if change.schema_fault:
+        return change.schema_fault
+    fix = f"Run `{_ticket_command(change)}`, or write {change.path('proposal')} by hand."
+    return SddError("no-ticket", message, fix)
+
+
+def _ticket_command(change: Change) -> str:
+    """The command that gives a change its first ticket, or shows what stops that."""
+    name = shell_name(change.name)
+    if change.project.followed:  # A store has no code to write one from.
+        return f"sdd show {name}"
+    try:
+        exploration = change.document("exploration")
+        if exploration:
+            exploration.require_sound(change.path("exploration"))
+            pins.read_pins(exploration)
+    except SddError:
+        return f"sdd check {name}"
+    command = f"sdd propose {name}" if exploration else f"sdd new {name}"
+    if not change.project.top:
+        command += " --init-repo"
+    return command
+
+
+def _all_ticked(change: Change) -> bool:
+    """Never of a broken list, which may hide open tasks."""
+    try:
+        document = change.document("tasks")
+        if not document or not change.tasks:
+            return False
+        return all(task.done for task in change.tasks) and not document.fault()
+    except SddError:
+        return False
+
+
+def _for_finished(project: Project, name: str, backlog: Backlog, verdict: Verdict) -> Verdict:
+    ticket = backlog.tickets[name] or Ticket()
+    errors = gate.obstacles(name, backlog, replace(ticket, lacks=()))
+    if errors:
+        reason = f"{_ALL_TICKED} {errors[0].message}"
+        return replace(verdict, reason=reason, next=f"sdd check {shell_name(name)}")
+    still_open = backlog.open_among(ticket.blocked_by)
+    if still_open:
+        reason = f"{_ALL_TICKED} It waits for {join_names(still_open)}."
+        return replace(verdict, reason=reason, next=f"sdd show {shell_name(still_open[0])}")
+    command = f"sdd archive {shell_name(name)}"
+    if project.followed:
+        command += f" {directory_flag(project.root)}"
+    return replace(verdict, reason=_ALL_TICKED, next=command)
+
+
+def _for_ready(project: Project, name: str, verdict: Verdict) -> Verdict:
+    if project.followed:
+        reason = "It is ready, but sdd can't deliver from a store."
+    elif not project.top:
+        reason = "Delivery may take it once it is committed in a git repository."
+    else:
+        return verdict
+    return replace(verdict, reason=reason, next=f"sdd show {shell_name(name)}")
+
+
+def _for_this_checkout(project: Project, claim: Claim, verdict: Verdict) -> Verdict:
+    """Only the checkout that holds a claim may go on with it, and only someone else may approve."""
+    show = f"sdd show {shell_name(claim.name)}"
+    if verdict.next.startswith("sdd deliver") and not claims.nonce_path(project, claim).exists():
+        reason = f"{verdict.reason} It goes on in the checkout that claimed it."
+        return replace(verdict, reason=reason, next=show)
+    if claim.stage == Stage.AWAITING_APPROVAL:
+        user = git.attempt(project.root, "config", "user.name").stdout
+        if user.casefold().split() == claim.owner.casefold().split():
+            reason = f"{verdict.reason} Someone else runs `{verdict.next}`."
+            return replace(verdict, reason=reason, next=show)
+    return verdict
