@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from operator import attrgetter
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from sdd import git
 from sdd.backlog import trail
-from sdd.backlog.alignment import align, follow
+from sdd.backlog.locating import PinState, is_in_other_file, locate
 from sdd.documents import pins
 from sdd.documents.pins import Pin
 from sdd.documents.span import Span
@@ -22,7 +22,6 @@ from sdd.project.project import Project
 if TYPE_CHECKING:
     from sdd.codebase.view import Codebase
 
-PinState = Literal["unchanged", "moved", "changed", "gone"]
 MAX_GUESSES = 200
 _CACHED_FILES = 16
 
@@ -65,8 +64,10 @@ class Drift:
 
     def __str__(self) -> str:
         old_place = f"{self.path}:{self.span}"
-        if not self.now:
+        if self.state == "gone":
             return f"{old_place} is gone"
+        if not self.now:
+            return f"{old_place} has changed, and nothing shows for certain where it is now"
         new_place = f"{self.now.path}:{self.now.span}"
         if self.state == "moved":
             return f"{old_place} has moved to {new_place}"
@@ -121,7 +122,7 @@ class CurrentCode:
             return renamed
         likely = []
         for guess in self._guesses(path):
-            if any(pin.find(self.lines(guess)) for pin in cited):
+            if any(is_in_other_file(pin, self.lines(guess)) for pin in cited):
                 likely.append(guess)
         if len(likely) == 1:
             return likely[0]
@@ -221,7 +222,7 @@ def trace(code: CurrentCode, cited: Sequence[Drift]) -> list[Drift]:
     for citation in sorted(cited, key=attrgetter("path")):  # So that each file is read once.
         if code.view.hidden(citation.path):
             continue
-        if not citation.pin.holds(code.lines(citation.path), citation.span):
+        if not citation.pin.is_in_place(code.lines(citation.path)):
             stale_by_version[citation.commit, citation.path].append(citation)
 
     drifts = []
@@ -240,53 +241,15 @@ def _trace_in_file(code: CurrentCode, stale: list[Drift], before: list[str]) -> 
     drifts = []
     for citation in stale:
         state, span = locate(citation.pin, lines, before)
-        if state == "unchanged":  # The same lines, but the file has been renamed.
-            state = "moved"
+        if state == "unchanged":
+            if path == citation.path:
+                continue
+            state = "moved"  # The same lines, but the file has been renamed.
         now = None
         if span:
             now = Pin.of(path, span, lines)
         drifts.append(replace(citation, state=state, now=now))
     return drifts
-
-
-def locate(
-    pin: Pin, lines: Sequence[str], before: Sequence[str] = ()
-) -> tuple[PinState, Span | None]:
-    """A pin's state in a file's lines, and its place. `before` is the file as it was pinned."""
-    nearest = pin.find(lines)
-    if nearest == pin.span:
-        return "unchanged", nearest
-
-    old_places = list(pin.places(before))
-    alignment = align(tuple(before), tuple(lines)) if old_places else []
-    if not alignment:  # There is only today's text to go by.
-        if nearest:
-            return "moved", nearest
-        return _changed_or_gone(_likely_place(pin, lines), lines)
-
-    followed = follow(old_places[0], alignment)
-    if followed and pin.holds(lines, followed):
-        return "moved", followed
-    # Text that the file always had elsewhere, such as `return None`, is not where this went.
-    if nearest and len(list(pin.places(lines))) >= len(old_places):
-        return "moved", nearest
-    return _changed_or_gone(followed, lines)
-
-
-def _likely_place(pin: Pin, lines: Sequence[str]) -> Span | None:
-    """As many lines as were pinned, from one that looks like their first or from the old start."""
-    start = next(pin.starts(lines), pin.span.start)
-    end = min(len(lines), start + pin.span.end - pin.span.start)
-    if start > end:
-        return None
-    return Span(start, end)
-
-
-def _changed_or_gone(span: Span | None, lines: Sequence[str]) -> tuple[PinState, Span | None]:
-    """The code is gone if nothing but blank lines stands in its place."""
-    if span and "".join(span.of(lines)).strip():
-        return "changed", span
-    return "gone", None
 
 
 def repin(

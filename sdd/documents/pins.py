@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from urllib.parse import quote, unquote
 from sdd.documents.escape import Markdown, code
 from sdd.documents.markdown import Document
 from sdd.documents.span import Span, matched_span
+from sdd.documents.surroundings import Surroundings
 from sdd.errors import SddError
 
 VERSION = 1
@@ -36,23 +37,39 @@ _MAX_HASHED_LINES = 500_000  # In a file whose lines are all alike, every one co
 
 @dataclass(frozen=True)
 class Pin:
-    """`digest` is of all the cited lines; `head` is of the first, to find them after a move."""
+    """`digest` is of all the cited lines; `head` is of the first, to find them after a move.
+
+    The pins of the first release have nothing `around` them.
+    """
 
     path: str
     span: Span
     digest: str
     head: str
+    around: Surroundings | None = field(default=None, compare=False)
 
     @classmethod
     def of(cls, path: str, span: Span, lines: Sequence[str]) -> "Pin":
         cited = span.of(lines)
-        return cls(path, span, digest=digest(cited), head=digest(cited[:1])[:_HEAD_LENGTH])
+        pin = cls(path, span, digest=digest(cited), head=digest(cited[:1])[:_HEAD_LENGTH])
+        return replace(pin, around=Surroundings.of(span, lines, pin.places(lines)))
 
     def find(self, lines: Sequence[str]) -> Span | None:
-        """Where the pinned text stands now: the place nearest to where it was."""
-        if self.holds(lines, self.span):
+        """Where the pinned text stands now. The same words in some other place are not it."""
+        if self.is_in_place(lines):
             return self.span
-        return next(self.places(lines), None)
+        return (self.around or Surroundings()).pick(list(self.places(lines)), lines)
+
+    def is_in_place(self, lines: Sequence[str]) -> bool:
+        if not self.holds(lines, self.span):
+            return False
+        return not self.around or self.around.fit_in_place(self.span, lines)
+
+    def to_json(self) -> dict[str, str]:
+        entry = {"path": self.path, "lines": str(self.span), "hash": self.digest, "head": self.head}
+        if self.around:
+            entry["around"] = str(self.around)
+        return entry
 
     def holds(self, lines: Sequence[str], span: Span) -> bool:
         return span.end <= len(lines) and digest(span.of(lines)) == self.digest
@@ -84,10 +101,7 @@ class Pins:
     written: tuple[str, ...] = ()
 
     def comment(self) -> str:
-        pins = [
-            {"path": pin.path, "lines": str(pin.span), "hash": pin.digest, "head": pin.head}
-            for pin in dict.fromkeys(self.pins)
-        ]
+        pins = [pin.to_json() for pin in dict.fromkeys(self.pins)]
         data = {"v": VERSION, "commit": self.commit, "pins": pins}
         if self.written:
             data["written"] = " ".join(self.written)
@@ -179,7 +193,8 @@ def _parse_comment(comment: str, line: int) -> Pins:
     pins = []
     for entry in data["pins"]:
         span = Span.parse(entry["lines"])
-        pins.append(Pin(str(entry["path"]), span, str(entry["hash"]), str(entry["head"])))
+        around = Surroundings.parse(entry["around"]) if "around" in entry else None
+        pins.append(Pin(str(entry["path"]), span, str(entry["hash"]), str(entry["head"]), around))
     written = data.get("written", "").split()
     return Pins(commit=str(data["commit"]), pins=tuple(pins), written=tuple(written))
 

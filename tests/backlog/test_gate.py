@@ -203,7 +203,7 @@ def test_ready_patches_any_front_matter(folder, before, after):
         (ticket("status: draft\nblocked_by: [ghost]"), "ghost"),
         (ticket("<<<<<<< a\nstatus: draft\n=======\n>>>>>>> b"), "conflict"),
         ("# Title\n\n---\nblocked_by: [x]\n---\n" + BODY, "not at the top"),
-        ("\n", "sdd propose c"),
+        ("\n", "sdd new c"),
     ],
 )
 def test_a_refused_ready_says_why_and_writes_nothing(folder, text, said):

@@ -121,9 +121,11 @@ def test_loose_citations_warn_only_past_the_end(repo):
         "## 2. Affected areas\n- `loans.py:4-6` - here\n- `src/fines.py:1, 90` - there\n"
         "- `src/holds.py:5` (new)\n- `localhost:8080`\n```\nsrc/fines.py:77\n```\n"
     )
-    repo.write({f"{C}/explore.md": areas, f"{C}/tasks.md": "- [x] 1.1 Done\n"})
+    repo.write({f"{C}/explore.md": areas, f"{C}/tasks.md": "- [ ] 1.1 Do it\n"})
     (finding,) = findings(repo)
     assert (finding["code"], finding["line"]) == ("citation-past-end", 3)
+    repo.write({f"{C}/tasks.md": "- [x] 1.1 Do it\n"})  # The work may have shortened the file.
+    assert findings(repo) == []
     assert repo.sdd("show", "c", "--json").json["citations"][0]["paths"] == ["src/loans.py"]
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 from conftest import ticket
 
-from sdd.backlog.drift import locate
+from sdd.backlog.locating import locate
 from sdd.documents import pins, yamltext
 from sdd.documents.markdown import Document
 from sdd.documents.pins import Pin, Pins
@@ -137,6 +137,6 @@ def test_a_pin_is_traced_through_any_edit():
         intact = any(lines[at : at + len(cited)] == cited for at in range(len(lines)))
         assert (state in ("unchanged", "moved")) == intact
         assert not intact or span.of(lines) == cited
-        assert state == "gone" or 0 < span.start <= span.end <= len(lines)
+        assert not span or 0 < span.start <= span.end <= len(lines)
         state, span = locate(pin, lines, before)
         assert set(cited) & set(lines) <= set(span.of(lines) if span else ())
