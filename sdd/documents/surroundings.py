@@ -11,10 +11,8 @@ _MAX_COMPARED = 50  # Finding a place's scope may take a pass over the file.
 _DISTINCTIVE_LINES = 3
 _DISTINCTIVE_WORDS = 10
 _WORD = re.compile(r"\w+")
-# A line that may name what is indented under it: no comment, bracket, branch or loop.
-_NAMING_LINE = re.compile(
-    r"""(?!(?:if|elif|else|for|while|do|try|except|catch|finally|with|switch|match)\b)[\w"'<-]"""
-)
+_STATEMENT = re.compile(r"""[\w"'<-]""")  # No comment, and no bracket that closes or opens.
+_BRANCH = re.compile(r"(?:if|elif|else|for|while|do|try|except|catch|finally|with|switch|match)\b")
 # From `(` on, in `def renew(loan):`. In `it("renews", ...` the name is still to come.
 _PARAMETERS = re.compile(r"""(?<=\w)\((?!["'`]).*""")
 _MODIFIERS = re.compile(r"(?:(?:async|export|default|pub|public|protected|private|static) +)*+")
@@ -104,9 +102,12 @@ def scope_of(span: Span, lines: Sequence[str]) -> str:
         if not depth:
             break
         text = lines[index].strip()
-        if _indent(lines[index]) < depth and _NAMING_LINE.match(text):
-            depth = _indent(lines[index])
-            names.append(_PARAMETERS.sub("", _MODIFIERS.sub("", text, count=1)))
+        if _indent(lines[index]) >= depth or not _STATEMENT.match(text):
+            continue
+        depth = _indent(lines[index])
+        header = _MODIFIERS.sub("", text, count=1)
+        if not _BRANCH.match(header):
+            names.append(_PARAMETERS.sub("", header))
     return mark(" ".join(names))
 
 

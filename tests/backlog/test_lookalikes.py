@@ -63,6 +63,7 @@ def test_a_lookalike_is_never_taken_for_deleted_code(before, after, evidence):
         (RENEW, RENEW.replace("def renew(loan", "async def renew(loan, days"), ("unchanged", "3")),
         (RENEW, RENEW.replace("overdue", "late").replace("extend", "push"), ("unchanged", "3")),
         (RENEW, RENEW.replace("renew", "prolong"), ("unchanged", "3")),
+        (RENEW, RENEW.replace("    if", "    log()\n    if"), ("moved", "4")),
         (RENEW + LEND, LEND + RENEW, ("moved", "7")),
         (RENEW, WAIVE + RENEW, ("moved", "8")),
         (RENEW + COPY, COPY + RENEW, ("moved", "8")),
