@@ -89,6 +89,8 @@ class CurrentCode:
         """None if a broken configuration may exclude files: then none is known to be safe."""
         from sdd.codebase.view import Codebase
 
+        if self.project.followed:  # A store holds none of the code that its plans cite.
+            return None
         try:
             return self.project.codebase
         except SddError:

@@ -14,7 +14,8 @@ from sdd.documents.schema import PROPOSAL
 from sdd.documents.ticket import Ticket
 from sdd.errors import SddError
 from sdd.project.change import Change
-from sdd.project.project import Project, undated
+from sdd.project.names import may_be_archived_as, undated
+from sdd.project.project import Project
 from sdd.wording import MAX_NAMED, did_you_mean, join_names, shell_name
 
 State = Literal["exploring", "draft", "blocked", "waiting", "ready", "claimed", "done"]
@@ -54,13 +55,14 @@ class Backlog:
     """All that the gate needs: each open change's ticket, the archived names, and the claims."""
 
     tickets: Mapping[str, Ticket | None]
-    done: Collection[str]
+    done: Mapping[str, str]  # As `Project.archived` gives them.
     claims: Mapping[str, Claim]
 
     def is_done(self, name: str) -> bool:
-        if name in self.tickets:
+        if name in self.tickets or undated(name) not in self.done:
             return False
-        return name in self.done or undated(name) in self.done
+        newest_folder = posixpath.basename(self.done[undated(name)])
+        return may_be_archived_as(name, newest_folder)
 
     def is_known(self, name: str) -> bool:
         return name in self.tickets or self.is_done(name)

@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from sdd.backlog.board import Board, Row, read_archive, read_board
-from sdd.backlog.claims import Claim, git_folders, nonce_path
 from sdd.backlog.drift import CurrentCode, Drift, pinned, repin, trace
 from sdd.backlog.gate import obstacles, read_backlog
 from sdd.backlog.mentions import Mention, mentions
@@ -17,6 +16,7 @@ from sdd.documents.pins import without_pins
 from sdd.documents.ticket import with_status
 from sdd.errors import SddError, UsageError
 from sdd.project.change import Change
+from sdd.project.names import spelled_as_known
 from sdd.project.project import SPECS, Project, blaming
 from sdd.wording import did_you_mean, shell_name
 
@@ -56,12 +56,14 @@ class Marked:
     change: Row
     repinned: list[Drift]
     drift: list[Drift]
+    reminder: str = ""  # What it takes for other clones to see a block.
 
     def to_json(self) -> dict[str, Any]:
         return {
             **asdict(self.change),
             "repinned": _drifts_json(self.repinned),
             "drifted": _drifts_json(self.drift),
+            "reminder": self.reminder,
         }
 
 
@@ -110,9 +112,10 @@ def show(name: str, *, store: str = "", directory: Directory = ".") -> Shown:
     project = Project.find(directory) if store == "engram" else Project.find_plans(directory)
     specs = project.specs()
     path = name.replace("\\", "/").rstrip("/")
-    _, _, path = path.rpartition("openspec/")
+    _, _, path = path.removeprefix("./").rpartition("openspec/")
 
-    bare_name = path.removeprefix("./").removeprefix("specs/").removesuffix("/spec.md")
+    bare_name = path.removeprefix("specs/").removesuffix("/spec.md")
+    bare_name = spelled_as_known(bare_name, specs)
     if path.startswith("specs/") and bare_name in specs:
         return _show_spec(project, bare_name, specs[bare_name])
 
@@ -191,15 +194,19 @@ def _engram_texts(project: Project, store: str, name: str) -> dict[str, str]:
 # Setting the status
 
 
-def ready(name: str, *, directory: Directory = ".") -> Marked:
-    """Open the gate for a complete ticket, and confirm its citations against today's code."""
+def proposal_made_ready(name: str, directory: Directory) -> tuple[Change, Document]:
+    """The ticket as it would be saved, if the gate would then open."""
     change, proposal = _require_proposal(name, directory)
-    project = change.project
     if not proposal.conflict_line:  # Left as it is, a conflict is refused as an obstacle.
         with blaming(change.path("proposal")):
             proposal = Document(with_status(proposal, "ready"))
     _refuse_obstacles(change, proposal)
+    return change, proposal
 
+
+def open_gate(change: Change, proposal: Document) -> Marked:
+    """Save the ready ticket, and pin its drifted citations again."""
+    project = change.project
     code = CurrentCode(project)
     drifts = trace(code, pinned(change))
     _save_proposal(change, proposal.text)
@@ -211,7 +218,9 @@ def ready(name: str, *, directory: Directory = ".") -> Marked:
 
 
 def block(name: str, reason: str, *, directory: Directory = ".") -> Marked:
-    """Close the gate, and say why."""
+    """Close the gate, and say why. It fails, though saved, if another clone holds the change."""
+    from sdd.backlog.reach import confirm_block
+
     if not printable(reason).strip():
         fix = f'Run `sdd block {shell_name(name)} "what it waits for"`.'
         raise UsageError("usage", "A blocked ticket needs a reason.", fix)
@@ -219,26 +228,8 @@ def block(name: str, reason: str, *, directory: Directory = ".") -> Marked:
     with blaming(change.path("proposal")):
         _save_proposal(change, with_status(proposal, "blocked", reason))
     board = read_board(CurrentCode(change.project), [change.name])
-    claim = board.backlog.claims.get(change.name)
-    if claim and not _is_held_in_this_clone(change.project, claim):
-        raise _block_not_seen(change, claim)
-    return Marked(change=board.changes[0], repinned=[], drift=[])
-
-
-def _is_held_in_this_clone(project: Project, claim: Claim) -> bool:
-    """In any of its worktrees. Such a delivery looks for a block in them all."""
-    own, shared = git_folders(project)
-    nonce = nonce_path(project, claim).relative_to(own)
-    return any((folder / nonce).exists() for folder in (shared, *shared.glob("worktrees/*")))
-
-
-def _block_not_seen(change: Change, claim: Claim) -> SddError:
-    message = (
-        f"The block is saved here, but {claim.owner} holds {change.name} in another clone. "
-        "Only pushing it to the base branch stops that delivery."
-    )
-    fix = "Commit this file and push it to the base branch."
-    return SddError("claimed", message, fix, path=change.path("proposal"))
+    reminder = confirm_block(change, board.backlog.claims.get(change.name))
+    return Marked(change=board.changes[0], repinned=[], drift=[], reminder=reminder)
 
 
 def _require_proposal(name: str, directory: Directory) -> tuple[Change, Document]:

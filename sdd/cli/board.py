@@ -148,10 +148,10 @@ def ready(name: str, directory: str, as_json: bool) -> None:
     Example:
       sdd ready renew-loans
     """
-    from sdd.backlog import manage
+    from sdd.checking.ready import ready as mark_ready
 
     announce_store(directory)
-    marked = manage.ready(name, directory=directory)
+    marked = mark_ready(name, directory=directory)
     _print_marked(marked, as_json)
 
 
@@ -181,6 +181,8 @@ def _print_marked(marked: "Marked", as_json: bool) -> None:
     say(_headline(marked.change))
     _print_drifts("Pinned again", marked.repinned)
     _print_drifts("Not pinned", marked.drift)
+    if marked.reminder:
+        say(marked.reminder, err=True)
     print_next(marked.change.next)
 
 

@@ -44,6 +44,33 @@ def is_archived_as(name: str, folder: str) -> bool:
     return bool(found) and not after and not undated(before)
 
 
+def may_be_archived_as(name: str, folder: str) -> bool:
+    """The first release put the day of archiving, which is no earlier, in place of a name's own."""
+    return is_archived_as(name, folder) or (undated(name) == undated(folder) and folder >= name)
+
+
+def folder_meant(name: str, archive: Sequence[str]) -> str:
+    """The newest of the archive's folders that has this name, or nothing."""
+    for is_meant in (is_archived_as, may_be_archived_as):
+        for folder in reversed(archive):
+            if is_meant(_fold(name), _fold(folder)):
+                return folder
+    return ""
+
+
+def spelled_as_known(name: str, known: Collection[str]) -> str:
+    """The one known name that differs only as macOS and Windows allow it to; else this one."""
+    if name in known:
+        return name
+    folded = _fold(name)
+    alike = [other for other in known if _fold(other) == folded]
+    return alike[0] if len(alike) == 1 else name
+
+
+def _fold(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
 def require_good_name(name: str) -> str:
     """The name, if a new change may have it."""
     good_name = slug(name)
@@ -63,7 +90,11 @@ def change_meant(given: str, changes: Path, known: Collection[str], starts: Sequ
     """
     is_path = any(character in given for character in "/\\.")
     if given in known or not is_path or "\0" in given:
-        return given
+        return spelled_as_known(given, known)
+    return spelled_as_known(_folder_at(given, changes, starts), known)
+
+
+def _folder_at(given: str, changes: Path, starts: Sequence[Path]) -> str:
     path = os.path.expanduser(given.replace("\\", "/"))
     places = list(_places_in(changes, path, [*starts, changes.parent, changes]))
     for place in places:

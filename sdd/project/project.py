@@ -15,10 +15,11 @@ from sdd.documents.top_keys import top_level_value
 from sdd.errors import SddError, UsageError
 from sdd.project import elsewhere
 from sdd.project.elsewhere import StorePointer
-from sdd.project.names import change_meant, is_archived_as, require_good_name
+from sdd.project.leftovers import is_left_over
+from sdd.project.names import change_meant, folder_meant, require_good_name
 from sdd.project.names import slug as slug
 from sdd.project.names import undated as undated
-from sdd.project.schemas import RECORD, Schemas
+from sdd.project.schemas import Schemas
 from sdd.wording import did_you_mean, shell_name
 
 # Imported where they are used: `sdd list` seldom needs them, and is mostly start-up time.
@@ -222,22 +223,10 @@ class Project:
         for entry in self.entries(CHANGES):
             if not entry.is_dir() or entry.name == "archive":
                 continue
-            # Git leaves a folder behind for one ignored file, when it moves all the rest.
-            if undated(entry.name) not in archived or self._holds_work(f"{CHANGES}/{entry.name}"):
+            namesake = archived.get(undated(entry.name))
+            if not namesake or not is_left_over(self, f"{CHANGES}/{entry.name}", namesake):
                 names.append(entry.name)
         return names
-
-    def _holds_work(self, folder: str) -> bool:
-        """Whether it has a ticket, a plan or a record, or can't be read and so may have."""
-        try:
-            if self.read(f"{folder}/{RECORD}") is not None:
-                return True
-            files = [path.removeprefix(f"{folder}/") for path in self.files_under(folder)]
-        except SddError:
-            return True
-        kinds = self.schemas.default.schema.kinds
-        delivered = [kind for kind in kinds if kind.in_delivery != "withheld"]
-        return any(kind.matches(file) for kind in delivered for file in files)
 
     def archived(self) -> dict[str, str]:
         """Each archived change's name, without its date, and its newest folder."""
@@ -262,10 +251,7 @@ class Project:
 
     def archive_folder(self, name: str) -> str:
         """The newest folder in the archive for what `change_meant` gave, or nothing."""
-        for folder in reversed(self.archive_folders()):
-            if is_archived_as(name.removeprefix("archive/"), folder):
-                return folder
-        return ""
+        return folder_meant(name.removeprefix("archive/"), self.archive_folders())
 
     def require_open(self, given: str) -> str:
         """The name of an open change, given as a name or a path; or a refusal that suggests one."""

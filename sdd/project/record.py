@@ -39,12 +39,12 @@ def read_record(change: Change) -> Record:
     with blaming(path):
         table = yamltext.load(text.removeprefix("\ufeff")).folded()
         bases = _read_bases(table)
-    return Record(
-        bases=bases,
-        accept=_read_accepted(table),
-        skip_specs=_read_flag(table, "skip_specs"),
-        retire_capabilities=_read_flag(table, "retire_capabilities"),
-    )
+        return Record(
+            bases=bases,
+            accept=_read_accepted(table),
+            skip_specs=_read_flag(table, "skip_specs"),
+            retire_capabilities=_read_flag(table, "retire_capabilities"),
+        )
 
 
 def _read_bases(table: Table) -> Bases:
@@ -74,7 +74,14 @@ def _read_accepted(table: Table) -> tuple[str, ...]:
 
 
 def _read_flag(table: Table, key: str) -> bool:
-    return str(table.get(key)).lower() == "true"
+    word = str(table.get(key) or "false").strip().lower()
+    if word not in ("true", "yes", "false", "no"):
+        message = f"`{key}` is neither true nor false."
+        line = table.lines[key].first
+        raise SddError(
+            "record-unreadable", message, f"Write `{key}: true`, or delete it.", line=line
+        )
+    return word in ("true", "yes")
 
 
 def write_record(change: Change, bases: Bases, **flags: bool) -> str:

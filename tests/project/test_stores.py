@@ -18,6 +18,8 @@ class Engram(BaseHTTPRequestHandler):
         if url.path == "/health":
             return self.answer(200, {"status": "ok", "service": "engram"})
         if url.path == "/search":
+            if not saved:
+                return self.answer(404, {"error": "no such project", "code": "unknown_project"})
             words = re.findall(r"\w+", parse_qs(url.query)["q"][0])
             hits = [o for o in saved.values() if all(w in o["title"] + o["content"] for w in words)]
             return self.answer(200, [hit | {"content": "a preview"} for hit in hits][::-1] or None)

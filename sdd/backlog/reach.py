@@ -1,0 +1,83 @@
+"""Whether a block reaches whoever delivers the change. Another clone reads only the base."""
+
+from sdd import git
+from sdd.backlog import claims
+from sdd.backlog.claims import Claim, Stage
+from sdd.documents.markdown import Document
+from sdd.documents.ticket import read_ticket
+from sdd.errors import SddError
+from sdd.project.change import Change
+from sdd.project.project import Project
+
+NETWORK_SECONDS = 20
+_USUAL_BASES = ("HEAD", "main", "master")
+
+
+def confirm_block(change: Change, claim: Claim | None) -> str:
+    """Refuse if another clone holds the change; else return what is left to do, if anything.
+
+    `claim` is the last that this clone saw, and the remote may know of a later one.
+    """
+    project = change.project
+    if claim and _is_held_in_this_clone(project, claim):
+        return ""
+    remote, base = _shared_base(project)
+    if not remote:
+        if claim:
+            raise _not_reached(change, claim, "the base branch")
+        return ""
+    if _is_blocked_on_remote(change, remote, base):
+        return ""
+
+    destination = f"{base or 'the base branch'} on {remote}"
+    ref = claims.REFS + claims.ref_key(project, change.name)
+    answer = git.attempt(project.root, "ls-remote", "--", remote, ref, timeout=NETWORK_SECONDS)
+    if answer.stdout or (answer.returncode and claim):
+        is_current = claim and (answer.returncode or answer.stdout.startswith(claim.id))
+        raise _not_reached(change, claim if is_current else None, destination)
+    reminder = f"Other clones see this block once it is committed and pushed to {destination}."
+    if answer.returncode:
+        return f"{remote} didn't answer, so someone may be delivering it. {reminder}"
+    return reminder
+
+
+def _is_held_in_this_clone(project: Project, claim: Claim) -> bool:
+    """In any of its worktrees. Such a delivery looks for a block in them all."""
+    own, shared = claims.git_folders(project)
+    nonce = claims.nonce_path(project, claim).relative_to(own)
+    return any((folder / nonce).exists() for folder in (shared, *shared.glob("worktrees/*")))
+
+
+def _shared_base(project: Project) -> tuple[str, str]:
+    """The configured remote and base. A repository may name a remote, and never an address."""
+    try:
+        settings = project.config.sdd.delivery
+    except SddError:  # A broken configuration must not stand in the way of a block.
+        return "", ""
+    if not settings.remote or not project.top:
+        return "", ""
+    if settings.remote not in git.attempt(project.root, "remote").stdout.split("\n"):
+        return "", ""
+    return settings.remote, settings.base
+
+
+def _is_blocked_on_remote(change: Change, remote: str, base: str) -> bool:
+    """As far as the last push or fetch showed."""
+    for branch in [base] if base else _USUAL_BASES:
+        name = f"refs/remotes/{remote}/{branch}:./{change.path('proposal')}"
+        shown = git.attempt(change.project.root, "cat-file", "blob", name, env=git.OFFLINE)
+        if shown.stdout:
+            return read_ticket(Document(shown.stdout)).status == "blocked"
+    return False
+
+
+def _not_reached(change: Change, claim: Claim | None, destination: str) -> SddError:
+    holder = claim.owner if claim else "someone"
+    message = (
+        f"The block is saved here, but {holder} holds {change.name} in another clone, "
+        "and that delivery can still merge."
+    )
+    fix = f"To stop it, commit this file and push it to {destination}."
+    if not claim or claim.stage == Stage.IN_REVIEW:
+        fix += " If it has a pull request, close that too."
+    return SddError("claimed", message, fix, path=change.path("proposal"))

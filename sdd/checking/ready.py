@@ -1,0 +1,33 @@
+"""`ready`: opening the gate, for a change that could then be delivered and archived."""
+
+import os
+
+from sdd.backlog.manage import Marked, open_gate, proposal_made_ready
+from sdd.checking.check import check
+from sdd.errors import SddError
+from sdd.project.change import Change
+from sdd.project.project import SPECS
+from sdd.project.record import record_path
+from sdd.wording import shell_name
+
+
+def ready(name: str, *, directory: str | os.PathLike[str] = ".") -> Marked:
+    """Open the gate for a complete ticket, and confirm its citations against today's code."""
+    change, proposal = proposal_made_ready(name, directory)
+    _refuse_unmergeable(change)
+    return open_gate(change, proposal)
+
+
+def _refuse_unmergeable(change: Change) -> None:
+    """The gate reads no spec. What a change that this one waits for will add is no error."""
+    merged_paths = {*change.spec_paths, record_path(change), change.folder}
+    for finding in check(change.name, directory=change.project.root).findings:
+        concerns_merge = finding.path in merged_paths or finding.path.startswith(SPECS)
+        if finding.level == "error" and concerns_merge:
+            raise SddError(
+                finding.code,
+                f"{change.name} can't be ready, as it couldn't be archived. {finding.message}",
+                f"{finding.fix} Then run `sdd ready {shell_name(change.name)}` again.",
+                path=finding.path,
+                line=finding.line,
+            )
