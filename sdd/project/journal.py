@@ -74,7 +74,7 @@ def _read_journal(journal: Path) -> dict[str, _Rewrite]:
 
 
 def _is_in_a_change(path: str) -> bool:
-    return path.startswith(f"{CHANGES}/") and "\0" not in path
+    return path.startswith(f"{CHANGES}/") and path.isprintable()
 
 
 def _undo(project: Project, rewrites: dict[str, _Rewrite], new_folders: set[Path]) -> None:
