@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sdd.agents.options import Observer, Options
-    from sdd.backlog.manage import block, list_changes, show
+    from sdd.backlog.manage import block
     from sdd.checking.check import check
+    from sdd.checking.listing import list_changes, show
     from sdd.checking.ready import ready
     from sdd.delivery.approve import approve
     from sdd.delivery.claim import claim, release
@@ -33,8 +34,9 @@ _HOMES = {
     "agents.options": ("Observer", "Options"),
     "errors": ("SddError",),
     "specs.archive": ("archive",),
-    "backlog.manage": ("block", "list_changes", "show"),
+    "backlog.manage": ("block",),
     "checking.check": ("check",),
+    "checking.listing": ("list_changes", "show"),
     "checking.ready": ("ready",),
     "delivery.claim": ("claim", "release"),
     "delivery.deliver": ("deliver", "deliver_all"),

@@ -2,13 +2,14 @@
 
 import os
 from collections import defaultdict
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from sdd.backlog.board import Board, read_board
 from sdd.backlog.drift import CurrentCode, Drift, pinned, repin, trace
 from sdd.checking.check_scope import CheckScope
 from sdd.checking.finding import LEVELS, Finding
+from sdd.checking.listing import with_merge_errors
 from sdd.checking.rules import apply_rules
 from sdd.project.change import Change
 from sdd.project.project import Project
@@ -70,7 +71,10 @@ def check(*names: str, directory: str | os.PathLike[str] = ".", fix: bool = Fals
         fixed += _record_all_bases(project, board, history)
     if fixed:
         board = read_board(code, chosen)
-    findings = apply_rules(CheckScope(code, board, history, with_main_specs=not names))
+    scope = CheckScope(code, board, history, with_main_specs=not names)
+    findings = apply_rules(scope)
+    rows = [with_merge_errors(row, scope.merges[row.name].errors) for row in board.changes]
+    board = replace(board, changes=rows)
     return CheckResult(
         findings=findings, board=board, fixed=fixed, cited=frozenset(code.asked), project=project
     )

@@ -40,7 +40,8 @@ def list_command(
     Example:
       sdd list --ready
     """
-    from sdd.backlog.manage import list_changes, list_specs
+    from sdd.backlog.manage import list_specs
+    from sdd.checking.listing import list_changes
 
     listings_asked_for = [only_ready, archived, specs].count(True)
     if listings_asked_for > 1 or (specs and graph):
@@ -103,11 +104,11 @@ def show(name: str, store: str, directory: str, as_json: bool) -> None:
       sdd show renew-loans
       sdd show specs/loans
     """
-    from sdd.backlog import manage
+    from sdd.checking import listing
 
     if store != "engram":
         announce_store(directory)
-    shown = manage.show(name, store=store, directory=directory)
+    shown = listing.show(name, store=store, directory=directory)
     if as_json:
         print_json(shown.to_json())
     elif shown.change:

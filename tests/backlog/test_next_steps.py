@@ -9,6 +9,7 @@ from delivering import FOLDER, SPEC, WORK, row
 C = "openspec/changes/c"
 DONE = {"tasks.md": "- [x] 1.1 Build it\n"}
 DELTA = {"specs/loans/spec.md": SPEC.format("Renew")}
+UNFIT = {"specs/loans/spec.md": SPEC.format("Renew").replace("ADDED", "MODIFIED")}
 BY_OPENSPEC = {"proposal.md": "## Why\nMembers ask.\n\n## What Changes\n- Renewals\n"}
 EXPLORED = "## Exploration: Renew\n\n### Ready for Proposal\nYes\n"
 
@@ -37,6 +38,7 @@ def take_next_step(repo, name):
         ({"proposal.md": ticket("blocked_by: [ghost]")}, ("draft", "check")),
         ({"proposal.md": ticket("blocked_by: [renew]")} | DONE, ("draft", "show")),
         (BY_OPENSPEC, ("draft", "show")),
+        (BY_OPENSPEC | UNFIT | DONE, ("draft", "check")),
         (BY_OPENSPEC | DELTA, ("draft", "ready")),
         (BY_OPENSPEC | DELTA | DONE, ("draft", "archive")),
         (
@@ -98,6 +100,13 @@ def test_a_ticket_drafted_without_a_model_says_what_to_fill_in(repo):
     drafted = repo.sdd("new", "renew-loans", "--json").json
     assert "Fill in" in drafted["executive_summary"]
     assert repo.sdd(*drafted["next_recommended"].split()[1:]).code == 0
+
+
+@pytest.mark.parametrize("status", ["draft", "ready"])
+def test_show_sends_a_delta_that_cannot_be_merged_to_check(repo, status):
+    files = UNFIT | {"proposal.md": ticket(f"status: {status}")}
+    repo.write({f"{C}/{name}": text for name, text in files.items()})
+    assert repo.sdd("show", "c", "--json").json["next"] == "sdd check c"
 
 
 def test_ready_refuses_a_delta_that_cannot_be_merged(repo):

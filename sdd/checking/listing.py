@@ -1,0 +1,65 @@
+"""`list` and `show`. The gate reads no spec, so a step that needs the deltas is tried here."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from sdd.backlog import manage
+from sdd.backlog.board import Board, Row
+from sdd.backlog.manage import Shown
+from sdd.errors import SddError
+from sdd.project.change import Change
+from sdd.project.project import Project
+from sdd.wording import shell_name
+
+_ARCHIVE, _DELIVER, _READY = "sdd archive ", "sdd deliver ", "sdd ready "
+
+
+def list_changes(
+    *, directory: str | os.PathLike[str] = ".", ready: bool = False, archived: bool = False
+) -> Board:
+    """The open changes; or only those that delivery may take; or the archived ones."""
+    board = manage.list_changes(directory=directory, ready=ready, archived=archived)
+    # Only those whose work is done: merging them all would take as long as `sdd check`.
+    finished = [row for row in board.changes if row.next.startswith(_ARCHIVE)]
+    errors = _merge_errors(Path(board.root), finished)
+    rows = [with_merge_errors(row, errors.get(row.name, [])) for row in board.changes]
+    return replace(board, changes=rows)
+
+
+def show(name: str, *, store: str = "", directory: str | os.PathLike[str] = ".") -> Shown:
+    """An open change, else an archived one, else a spec. `specs/NAME` always means the spec."""
+    shown = manage.show(name, store=store, directory=directory)
+    row = shown.change
+    if not row or not _needs_merge(row):
+        return shown
+    errors = _merge_errors(Project.find_plans(directory).root, [row])
+    return replace(shown, change=with_merge_errors(row, errors.get(row.name, [])))
+
+
+def with_merge_errors(row: Row, errors: Sequence[SddError]) -> Row:
+    """The row, with `sdd check` in place of a next step that these errors would stop."""
+    if not errors or not _needs_merge(row):
+        return row
+    reason = "It is marked ready." if row.state == "ready" else row.reason
+    if row.state != "blocked":  # That reason is a person's own words.
+        reason += " Its specs can't be merged as they stand."
+    return replace(row, reason=reason, next=f"sdd check {shell_name(row.name)}")
+
+
+def _needs_merge(row: Row) -> bool:
+    if row.next.startswith(_READY):  # What it waits for may add what is missing.
+        return not row.blocked_by
+    return row.state != "claimed" and row.next.startswith((_ARCHIVE, _DELIVER))
+
+
+def _merge_errors(root: Path, rows: Sequence[Row]) -> dict[str, list[SddError]]:
+    if not rows:
+        return {}
+    from sdd.specs.history import History  # These are slow to import, and seldom needed.
+    from sdd.specs.merge import merge
+
+    project = Project(root)
+    history = History(project)
+    return {row.name: merge(Change(project, row.name), history=history).errors for row in rows}
