@@ -57,6 +57,8 @@ def no_ticket(change: Change, message: str) -> SddError:
     if change.schema_fault:
         return change.schema_fault
     fix = f"Run `{_ticket_command(change)}`, or write {change.path('proposal')} by hand."
+    if change.project.followed:
+        fix = f"Write {change.project.root / change.path('proposal')}, by hand or with OpenSpec."
     return SddError("no-ticket", message, fix)
 
 
