@@ -30,7 +30,7 @@ class Heading(NamedTuple):
     @property
     def key(self) -> str:
         """The title without case, accents, numbering or remark: `2. Áreas (x)` is `areas`."""
-        return _key(self.title)
+        return title_key(self.title)
 
 
 class MarkdownStructure(NamedTuple):
@@ -38,6 +38,7 @@ class MarkdownStructure(NamedTuple):
 
     headings: list[Heading]
     code_blocks: list[ByteRange]
+    fences: list[ByteRange]  # Those of the code blocks that aren't made by indentation.
     comments: list[ByteRange]
     unclosed: int
 
@@ -48,6 +49,7 @@ def read_structure(source: bytes, line_count: int) -> MarkdownStructure:
     line_of = partial(bisect_right, line_starts)
     headings = []
     code_blocks = []
+    fences = []
     comments = []
     unclosed_lines = []
     quote_end = 0
@@ -61,8 +63,10 @@ def read_structure(source: bytes, line_count: int) -> MarkdownStructure:
             headings.append((level, title, line_of(start), body))
         elif kind == "CodeBlock":
             code_blocks.append((start, end))
-            if detail != "Indented" and not _has_closing_fence(source[start:end]):
-                unclosed_lines.append(line_of(start))
+            if detail != "Indented":
+                fences.append((start, end))
+                if not _has_closing_fence(source[start:end]):
+                    unclosed_lines.append(line_of(start))
         elif kind == "Html":
             for comment in _COMMENT.finditer(source, start, end):
                 comments.append(comment.span())
@@ -71,9 +75,19 @@ def read_structure(source: bytes, line_count: int) -> MarkdownStructure:
     return MarkdownStructure(
         headings=_with_section_ends(headings, line_count),
         code_blocks=code_blocks,
+        fences=fences,
         comments=comments,
         unclosed=min(unclosed_lines, default=0),
     )
+
+
+def rendered_words(markdown: str) -> list[str]:
+    """The words and signs that a reader gets, which no formatter changes."""
+    text = unicodedata.normalize("NFC", markdown).encode(errors="replace").decode("utf-8-sig")
+    html = pyromark.html(text, options=pyromark.Options.ENABLE_TABLES)
+    # A formatter may tighten a list, join two lists, or drop the blanks that make a line break.
+    without_layout = re.sub(r"</?(?:p|ul|ol|li|br /)>", " ", html)
+    return re.findall(r"</?\w+>|\w+|\S", without_layout)
 
 
 def without_closing_hashes(title: str) -> str:
@@ -128,7 +142,7 @@ def _has_closing_fence(block: bytes) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _key(title: str) -> str:
+def title_key(title: str) -> str:
     decomposed = unicodedata.normalize("NFKD", title.casefold())
     before_remark = re.split(r"[(:—–]| - ", decomposed, maxsplit=1)[0]
     unaccented = before_remark.replace("&", " and ").encode("ascii", "ignore").decode()

@@ -5,6 +5,8 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
+from sdd.documents.boxes import Box as Box
+from sdd.documents.boxes import read_boxes
 from sdd.documents.commonmark import ByteRange, Heading, MarkdownStructure, read_structure
 from sdd.errors import SddError
 
@@ -20,20 +22,6 @@ _FRONT_MATTER = re.compile(
     r"^(?:---|\.\.\.)[ \t\r]*$",
     re.MULTILINE | re.DOTALL,
 )
-_BOX = re.compile(
-    r"[ \t]*(?:[-*+]|\d+[.)]|#+)[ \t]+"  # A bullet, a number or a heading's hashes.
-    r"\[ *+(?P<tick>[xX]|[^\w\] ]|) *+\]"  # [x], [~], [ ] or [], but not a footnote's [1].
-    r"(?![(\[:])"  # Nor a link: [x](url), [x][label] or [x]: url.
-    r"(?P<text>.*)"
-)
-
-
-class Box(NamedTuple):
-    """A list item, or a heading, with a checkbox."""
-
-    line: int
-    done: bool
-    text: str
 
 
 class FrontMatter(NamedTuple):
@@ -83,6 +71,13 @@ class Document:
         return self._lines_without(self._structure.code_blocks + self._structure.comments)
 
     @cached_property
+    def unfenced(self) -> list[str]:
+        """The lines with front matter, fenced code and comments blanked."""
+        if not self._holds_any(*_OPENINGS):
+            return self._lines_without([])
+        return self._lines_without(self._structure.fences + self._structure.comments)
+
+    @cached_property
     def visible(self) -> list[str]:
         """The lines with front matter and comments blanked: what a reader sees."""
         if not self._holds_any("<!--"):
@@ -91,13 +86,8 @@ class Document:
 
     @cached_property
     def boxes(self) -> list[Box]:
-        boxes = []
-        for number, line in enumerate(self.prose, 1):
-            match = _BOX.match(line)
-            if match:
-                done = match["tick"] in ("x", "X")
-                boxes.append(Box(number, done, match["text"].strip()))
-        return boxes
+        """The tasks. One that is set in too far still counts, but none in a fence or a comment."""
+        return read_boxes(self.unfenced)
 
     @property
     def unclosed_line(self) -> int:

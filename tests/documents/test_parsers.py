@@ -84,7 +84,7 @@ def test_long_runs_are_read_to_the_end(unit):
 def test_fences_and_comments_are_not_structure():
     text = (
         "# A\n- [x] one\n\n  ````md\n  ```\n  - [ ] no\n  ````\n<!--\n## No\n- [ ] no\n-->\n"
-        "> ## Quoted\n\n    - [ ] code\n\n~~~\n# No\n~~~\n<!-->\nB\n-\n"
+        "> ## Quoted\n\n    # Code\n\n~~~\n# No\n~~~\n<!-->\nB\n-\n"
     )
     document = Document(text)
     assert [heading.title for heading in document.headings] == ["A", "B"]
