@@ -22,14 +22,14 @@ OPERATION = re.compile(
 REQUIREMENT = re.compile(
     r"[*_\d. ]*"
     r"(?:(?P<operation>added|modified|removed|renamed)\s+)?"
-    r"(?:requirement|requisito|requerimiento)"
+    r"(?:requirement|requisito|requerimiento|需求)"
     r"(?:\s+(?P<id>[\w.-]{0,30}\d[\w.-]{0,30}))?"
     r"\s*[:：—–](?:\*\*(?=\s))?\s*"
     r"(?P<name>.*)",
     re.IGNORECASE,
 )
 # What comes before a scenario's name: `Scenario: `, `Escenario ` or, before `SC-1`, nothing.
-SCENARIO = re.compile(r"[*_]*(?:e?scenario\b\s*:?|(?=SC-?\d))\s*", re.IGNORECASE)
+SCENARIO = re.compile(r"[*_]*(?:e?scenario\b\s*:?|场景\s*[:：]|(?=SC-?\d))\s*", re.IGNORECASE)
 _HEADING = re.compile(
     r" {0,3}(?P<hashes>#{1,6})"
     # `###Requirement:` is no heading to Markdown, but its author meant one.
@@ -39,6 +39,13 @@ _HEADING = re.compile(
 )
 # `R11`, `NFR-2` or `REQ-AUTH-3`.
 _REQUIREMENT_ID = re.compile(r"(?:REQ|N?FR|R)(?:-[A-Z]+)*-?\d")
+# A team's own id and a title: `INV-0.2 — Title` or `**SEC-AUTH-3**: Title`.
+_OWN_ID = re.compile(
+    r"[*`\[]*(?P<prefix>[A-Z]{2,8})(?:-[A-Z]+)*-?\d[\w.-]*+"
+    r"(?:[*`]*\s*(?:[:—–]|- )|\]|(?<=\.))\s*\S"
+)
+# The ids of scenarios, criteria, decisions and questions, and the names of standards.
+_OTHER_PREFIXES = ("SC", "AC", "TC", "ADR", "DEC", "OQ", "PR", "RFC", "ISO", "UTF", "SHA", "CVE")
 # `Functional Requirements` is a part of the spec, even with scenarios right under it.
 _SPEC_PART = re.compile(r"\b(?:requirements|requisitos|e?scenarios?|purpose)\W*$", re.IGNORECASE)
 
@@ -82,6 +89,9 @@ def requirement_name(mark: Mark, following: Mark) -> str:
             return mark.title
     if _REQUIREMENT_ID.match(mark.title):
         return mark.title
+    heads_a_group = following.level > mark.level and _has_own_id(following)
+    if _has_own_id(mark) and not (heads_a_group and mark.level < REQUIREMENT_LEVEL):
+        return mark.title
     return ""
 
 
@@ -94,6 +104,11 @@ def belongs_to(mark: Mark, head: Mark) -> bool:
     if mark.level > head.level:
         return True
     return mark.level > 1 and bool(SCENARIO.match(mark.title))
+
+
+def _has_own_id(mark: Mark) -> bool:
+    own_id = _OWN_ID.match(mark.title)
+    return bool(own_id and own_id["prefix"] not in _OTHER_PREFIXES)
 
 
 def _underlined_marks(document: Document) -> list[Mark]:

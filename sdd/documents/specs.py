@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from sdd.documents.commonmark import MAX_HEADING_LEVEL
+from sdd.documents.commonmark import MAX_HEADING_LEVEL, rendered_words
 from sdd.documents.markdown import Document
 from sdd.documents.spec_headings import (
     OPERATION,
@@ -46,6 +46,21 @@ class Requirement:
     def has_scenarios(self) -> bool:
         return len(self.parts) > 1
 
+    @property
+    def has_bare_scenario(self) -> bool:
+        """Whether a scenario is only a heading. A heading may also stand over a group of them."""
+        if not self.has_scenarios:
+            return False
+        is_bare = []
+        for _title, text in self.parts[1:]:
+            heading, _, steps = text.partition("\n")
+            if "<!--" in steps:
+                steps = "".join(Document(steps).visible)
+            is_bare.append(not steps.strip())
+            if is_bare[-1] and SCENARIO.match(heading.lstrip("# ")):
+                return True
+        return all(is_bare)
+
     @cached_property
     def body(self) -> str:
         return "".join(text for _title, text in self.parts).rstrip()
@@ -56,8 +71,8 @@ class Requirement:
 
     @cached_property
     def words(self) -> list[str]:
-        """What it says, whatever its name and however it is wrapped."""
-        return unicodedata.normalize("NFC", self.body).split()
+        """What it says, whatever its name and however it is wrapped or formatted."""
+        return rendered_words(self.body)
 
 
 @dataclass(frozen=True)
@@ -69,6 +84,10 @@ class Spec:
     @cached_property
     def by_name(self) -> Mapping[str, Requirement]:
         return {requirement.name: requirement for requirement in self.requirements}
+
+    @cached_property
+    def marks_by_line(self) -> Mapping[int, Mark]:
+        return {mark.line: mark for mark in self.marks}
 
     @property
     def purpose(self) -> str:

@@ -8,13 +8,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from sdd.agents.reports import ANY_CASE, Report, Texts
+from sdd.documents.binding import ENGLISH_VERB
 from sdd.documents.specs import Requirement, clean_name, read_spec
 
 MIN_PURPOSE = 50  # OpenSpec's strict validation fails a shorter one.
 
 # What OpenSpec takes for a purpose that is still to be written.
 _PLACEHOLDER = re.compile(r"^(?:TBD|TODO)\b|(?i:^(?:tbd|todo) ?[-:.,;(])|<!--")
-_BINDING_VERB = re.compile(r"\b(?:SHALL|MUST)\b")
 
 
 class Scenario(Report):
@@ -78,7 +78,7 @@ def _repeated_name(capability: Capability) -> str:
 def _requirement_flaws(change: RequirementChange, existing: Requirement | None) -> Iterator[str]:
     name = f'"{change.name}"'
     is_added = change.operation == "added"
-    if (is_added or change.statement) and not _BINDING_VERB.search(change.statement):
+    if (is_added or change.statement) and not ENGLISH_VERB.search(change.statement):
         yield f"the statement of {name} needs SHALL or MUST, in English capitals."
     if change.operation == "removed" and not existing:
         yield f"there is no {name} to remove."
