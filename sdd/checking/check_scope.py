@@ -13,8 +13,12 @@ from sdd.documents import pins
 from sdd.documents.schema import DocumentKind
 from sdd.errors import SddError
 from sdd.project.change import Change
+from sdd.specs.causes import STACKING_CODES, foundation_of
+from sdd.specs.delta_files import Touch, touched_by
 from sdd.specs.history import History
-from sdd.specs.merge import Touch, deltas, merge, touches
+from sdd.specs.merge import merge
+from sdd.specs.omissions import Omission
+from sdd.specs.uncounted import uncounted_boxes
 
 
 class DocumentFacts(NamedTuple):
@@ -26,6 +30,7 @@ class DocumentFacts(NamedTuple):
     blank: bool = False
     fault: SddError | None = None  # It can't be read, or its structure is a guess.
     pins_fault: SddError | None = None
+    uncounted: tuple[Omission, ...] = ()  # In a task list.
 
 
 class TrialMerge(NamedTuple):
@@ -33,6 +38,7 @@ class TrialMerge(NamedTuple):
 
     errors: list[SddError]
     cautions: list[SddError]
+    omissions: list[Omission]
     touched: list[Touch]
 
 
@@ -56,7 +62,9 @@ class CheckScope:
         self.merges: dict[str, TrialMerge] = {}  # By change.
         for row in board.changes:
             merged = merge(Change(self.project, row.name), history=history)
-            self.merges[row.name] = TrialMerge(merged.errors, merged.cautions, merged.touched)
+            self.merges[row.name] = TrialMerge(
+                merged.errors, merged.cautions, merged.omissions, merged.touched
+            )
 
     @cached_property
     def touched(self) -> dict[str, list[Touch]]:
@@ -64,8 +72,20 @@ class CheckScope:
         touched = {name: merged.touched for name, merged in self.merges.items()}
         for name in self.board.backlog.tickets:
             if name not in touched:
-                touched[name] = _touched_by(Change(self.project, name))
+                touched[name] = touched_by(Change(self.project, name))
         return touched
+
+    @cached_property
+    def foundations(self) -> dict[SddError, str]:
+        """The errors that come from building on another open change, each with that change."""
+        foundations = {}
+        for name, merged in self.merges.items():
+            errors = [error for error in merged.errors if error.code in STACKING_CODES]
+            awaited = self.board.backlog.ahead_of(name) if errors else {}
+            for error in errors:
+                if foundation := foundation_of(error, name, self.touched, awaited):
+                    foundations[error] = foundation
+        return foundations
 
 
 def _inspect_documents(change: Change) -> list[DocumentFacts]:
@@ -93,18 +113,11 @@ def _inspect(change: Change, kind: DocumentKind) -> DocumentFacts | None:
         return DocumentFacts(change.name, kind, path, blank=True)
     if kind.id != "proposal":  # The ticket's own faults come from the gate.
         document.require_sound(path)
+    if kind.id == "tasks":
+        uncounted = tuple(uncounted_boxes(document, path))
+        return DocumentFacts(change.name, kind, path, uncounted=uncounted)
     try:
         pins.read_pins(document)
     except SddError as error:
         return DocumentFacts(change.name, kind, path, pins_fault=error.with_traceback(None))
     return DocumentFacts(change.name, kind, path)
-
-
-def _touched_by(change: Change) -> list[Touch]:
-    touched: list[Touch] = []
-    try:
-        for file in deltas(change):
-            touched += touches(file)
-    except SddError:  # That change's own review reports it.
-        return []
-    return touched

@@ -1,23 +1,26 @@
-"""The rules of `sdd check`. A new one is a function here, and a row in `RULES` at the end.
+"""The rules of `sdd check`. A new one is a function, and a row in `RULES` at the end.
 
 An error is only for what would break the gate or the archive.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache
-from itertools import combinations
 
 from sdd.backlog.board import has_begun
 from sdd.backlog.gate import obstacles
 from sdd.checking.check_scope import CheckScope
+from sdd.checking.delta_rules import (
+    omitted_text,
+    overlapping_changes,
+    stacked_changes,
+    unmergeable_deltas,
+    weak_deltas,
+)
 from sdd.checking.finding import LEVELS, Finding, Level
 from sdd.checking.schema_rules import broken_schema, broken_schema_documents, ignored_store
 from sdd.documents.specs import flaws, read_spec
 from sdd.errors import SddError
 from sdd.project.change import Change
-from sdd.specs.merge import Touch
-from sdd.wording import join_names, shell_name
+from sdd.wording import shell_name
 
 
 def apply_rules(scope: CheckScope) -> list[Finding]:
@@ -124,7 +127,7 @@ def tasks_without_checkboxes(scope: CheckScope) -> Iterator[Finding]:
     for document in scope.documents:
         if document.kind.id != "tasks" or document.blank or document.fault:
             continue
-        if document.change in without_tasks:
+        if document.change in without_tasks and not document.uncounted:
             yield Finding(
                 level="note",
                 code="no-tasks",
@@ -133,6 +136,12 @@ def tasks_without_checkboxes(scope: CheckScope) -> Iterator[Finding]:
                 message="There is no checkbox here, so no task is counted.",
                 fix="Write each as `- [ ] 1.1 Do it`.",
             )
+
+
+def uncounted_tasks(scope: CheckScope) -> Iterator[Finding]:
+    for document in scope.documents:
+        for weight, error in document.uncounted:
+            yield Finding.of(weight, error)
 
 
 def citations_past_the_end(scope: CheckScope) -> Iterator[Finding]:
@@ -163,77 +172,6 @@ def citations_past_the_end(scope: CheckScope) -> Iterator[Finding]:
         )
 
 
-def weak_deltas(scope: CheckScope) -> Iterator[Finding]:
-    for merged in scope.merges.values():
-        for caution in merged.cautions:
-            yield Finding.of("warning", caution)
-
-
-def unmergeable_deltas(scope: CheckScope) -> Iterator[Finding]:
-    """What would keep a change from being archived. It is a warning if the delta may be right."""
-    for row in scope.board.changes:
-        for error in scope.merges[row.name].errors:
-            if error.code == "history-shallow" or _comes_with_dependency(scope, row.name, error):
-                yield Finding.of("warning", error, row.path)
-            else:
-                yield Finding.of("error", error, row.path)
-
-
-def _comes_with_dependency(scope: CheckScope, name: str, error: SddError) -> bool:
-    """Whether the error is a missing requirement, and a change that this one waits for adds it."""
-    if error.code != "requirement-missing":
-        return False
-    missing = set()
-    for touch in scope.touched[name]:
-        if touch.path == error.path and touch.line == error.line:
-            missing.add((touch.capability, touch.requirement))
-    for dependency in scope.board.backlog.ahead_of(name):
-        for touch in scope.touched.get(dependency, ()):
-            if touch.new and (touch.capability, touch.requirement) in missing:
-                return True
-    return False
-
-
-def overlapping_changes(scope: CheckScope) -> Iterator[Finding]:
-    """Requirements that several open changes name. Each is reported once, in the first of them."""
-    to_check = {row.name for row in scope.board.changes}
-    ahead_of = cache(scope.board.backlog.ahead_of)
-
-    def are_ordered(one: str, other: str) -> bool:
-        return one in ahead_of(other) or other in ahead_of(one)
-
-    for (capability, requirement), by_change in _first_touches(scope).items():
-        names = list(by_change)
-        if len(names) < 2 or names[0] not in to_check:
-            continue
-        subject = f"{join_names(names)} all" if len(names) > 2 else f"{' and '.join(names)} both"
-        level: Level
-        if all(are_ordered(one, other) for one, other in combinations(names, 2)):
-            level = "note"
-            fix = "One waits for the other. Check the later one once the first is archived."
-        else:
-            level = "warning"
-            fix = "Put one in the other's `blocked_by`, or see that their edits agree."
-        first = by_change[names[0]]
-        yield Finding(
-            level=level,
-            code="overlap",
-            path=first.path,
-            line=first.line,
-            message=f'{subject} change "{requirement}" in {capability}.',
-            fix=fix,
-        )
-
-
-def _first_touches(scope: CheckScope) -> dict[tuple[str, str], dict[str, Touch]]:
-    """For each capability and requirement, where each change first names it."""
-    by_requirement: dict[tuple[str, str], dict[str, Touch]] = defaultdict(dict)
-    for name, touches in scope.touched.items():
-        for touch in touches:
-            by_requirement[touch.capability, touch.requirement].setdefault(name, touch)
-    return by_requirement
-
-
 def flawed_main_specs(scope: CheckScope) -> Iterator[Finding]:
     """Warnings about the main specs, at most one of a kind for each."""
     if not scope.with_main_specs:
@@ -259,9 +197,12 @@ RULES: tuple[Callable[[CheckScope], Iterator[Finding]], ...] = (
     damaged_pins,
     empty_documents,
     tasks_without_checkboxes,
+    uncounted_tasks,
     citations_past_the_end,
     weak_deltas,
+    omitted_text,
     unmergeable_deltas,
+    stacked_changes,
     overlapping_changes,
     flawed_main_specs,
 )

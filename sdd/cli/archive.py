@@ -15,7 +15,9 @@ _DIFF_COLOURS = {"+": "green", "-": "red"}
 @change_argument
 @click.option("--dry-run", is_flag=True, help="Show the diff of the specs, and write nothing.")
 @click.option(
-    "--allow-incomplete", is_flag=True, help="Archive despite open tasks or a faulty ticket."
+    "--allow-incomplete",
+    is_flag=True,
+    help="Archive a change that is unfinished, blocked, waiting or failed.",
 )
 @click.option(
     "--accept",

@@ -14,16 +14,18 @@ _KIND_BY_SPANISH_WORD = {
     "eliminados": "removed",
     "renombrados": "renamed",
 }
+# A blank line, a rule, or the line under a heading.
+_NO_TEXT = re.compile(r"[-*_=\s]*")
 # `Capability: loans` or ``Domain: `billing/fines` ``, anywhere in a title.
 _CAPABILITY = re.compile(
-    r"\b(?:capability|domain)\s*:\s*`?(?P<name>[\w-]+(?:/[\w-]+)*)", re.IGNORECASE
+    r"\b(?:capability|domain)\**\s*:[\s*]*`?(?P<name>[\w-]+(?:[/ ]\w[\w-]*)*)", re.IGNORECASE
 )
 
 
 class DeltaSection(NamedTuple):
     """A stretch with one operation and one capability, either of which may be "".
 
-    `loose_lines` is the prose that is in no requirement, stripped, by line number.
+    `loose_lines` is the text that is in no requirement, code included, by line number.
     """
 
     kind: str
@@ -44,9 +46,9 @@ def split_sections(spec: Spec) -> list[DeltaSection]:
         start = bisect_right(requirement_starts, heading_line)
         end = bisect_right(requirement_starts, last)
         loose_lines = {}
-        for number, line in enumerate(spec.document.prose[heading_line:last], heading_line + 1):
-            if number not in requirement_lines and line.strip():
-                loose_lines[number] = line.strip()
+        for number, line in enumerate(spec.document.visible[heading_line:last], heading_line + 1):
+            if number not in requirement_lines and not _NO_TEXT.fullmatch(line):
+                loose_lines[number] = line.rstrip()
         return DeltaSection(kind, capability, spec.requirements[start:end], loose_lines)
 
     sections = []
@@ -60,7 +62,8 @@ def split_sections(spec: Spec) -> list[DeltaSection]:
         ends_kind = bool(new_kind) or mark.level <= kind_level
         if ends_kind or new_capability:
             sections.append(section(kind, capability, heading_line, last=mark.line - 1))
-            heading_line = mark.line
+            # Any other heading is text of the section that it starts.
+            heading_line = mark.line if new_kind or new_capability else mark.line - 1
         if ends_kind:
             kind = new_kind
             kind_level = mark.level

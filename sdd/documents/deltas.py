@@ -5,22 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from sdd.documents.binding import binds
 from sdd.documents.delta_sections import DeltaSection, split_sections
+from sdd.documents.loose_text import HEADING_FIX, NAMING_KINDS, LooseText, loose_texts
 from sdd.documents.markdown import Document
-from sdd.documents.spec_headings import REQUIREMENT, SCENARIO
+from sdd.documents.spec_headings import REQUIREMENT
 from sdd.documents.specs import Requirement, Spec, clean_name, read_spec, read_spec_uncached
 from sdd.errors import SddError
 
 MAX_EDITS = 1000
 
-# These only name a requirement, where the other kinds give its text.
-_NAMING_KINDS = ("removed", "renamed")
-_HEADING_FIX = "Start each requirement with a heading such as `### Requirement: Renew a loan`."
-# SHALL and MUST, also in Spanish, Portuguese and French.
-_NORMATIVE = re.compile(r"\b(?:SHALL|MUST|DEBE(?:N|R[AÁ]N?)?|DEVE(?:M|R[AÁ])?|DOI(?:T|VENT))\b")
 # ``- FROM: `### Requirement: Old` `` or `- Requirement: Old`. All but the name is optional.
 _LISTED_NAME = re.compile(
-    r"(?:[-*+]\s+)?"
+    r"(?:(?:[-*+]|\d+[.)])\s+)?"
     r"(?:\**(?P<side>from|to)\**:\**\s*)?"
     r"(?P<backtick>`?)(?:#+\s*)?"
     r"(?P<label>requirement:)?\s*"
@@ -28,10 +25,6 @@ _LISTED_NAME = re.compile(
     re.IGNORECASE,
 )
 _ARROW = re.compile(r" (?:→|->|=>) ")
-# How a section says that it is empty: `None.`, `_N/A_`, `No changes` or a bare dash.
-_SAYS_NOTHING = re.compile(
-    r"[\W_]*(?:$|(?:none|n/?a|no|nothing|not|ningun[oa])(?![a-z]))", re.IGNORECASE
-)
 _FENCE_LINE = re.compile(r"\s*(?P<fence>`{3,}|~{3,})(?P<language>[^`]*)$")
 
 
@@ -51,12 +44,13 @@ class Edit:
 
 @dataclass(frozen=True)
 class Delta:
-    """A `whole` one has no operation in it: it is a full spec."""
+    """A `whole` one has no operation in it: it is a full spec. `loose` is what no edit carries."""
 
     spec: Spec
     edits: tuple[Edit, ...]
     faults: tuple[SddError, ...]
     whole: bool
+    loose: tuple[LooseText, ...] = ()
 
 
 @lru_cache(maxsize=32)
@@ -64,25 +58,37 @@ def read_delta(text: str) -> Delta:
     spec = read_spec_uncached(text)  # Thousands of deltas would crowd the main specs out.
     sections = split_sections(spec)
     edits: list[Edit] = []
+    loose: list[LooseText] = []
     faults = []
     for section in sections:
         section_edits = _edits_from_headings(spec.document, section)
         try:
-            if section.kind in _NAMING_KINDS:
-                section_edits += _edits_from_list(section)
+            edit_lines = {edit.requirement.line for edit in section_edits}
+            if section.kind in NAMING_KINDS:
+                _refuse_edits_in_remarks(spec.document, section_edits)
+                listed = _listed_names(spec.document, section)
+                edit_lines.update(listed)
+                section_edits += _edits_from_list(section, listed)
             _refuse_unpaired(section_edits)
-            _refuse_unread(section, section_edits)
+            for passage in loose_texts(spec, section, edit_lines):
+                if passage.weight == "error":
+                    raise _unread(section.kind, passage)
+                loose.append(passage)
         except SddError as fault:
             faults.append(fault)
         edits += section_edits
+    loose += _texts_under_renames(edits)
     if len(edits) > MAX_EDITS:
         message = f"The delta has more than {MAX_EDITS:,} requirements."
         faults.append(SddError("too-large", message, "Split the capability.", line=1))
-    structure_fault = spec.document.fault() or _runaway_fence(spec.document)
+    document = spec.document
+    structure_fault = (
+        document.fault() or _runaway_fence(document) or _hidden_by_front_matter(document)
+    )
     if structure_fault:
         faults = [structure_fault]  # The others may only be its effects.
     has_operation = any(section.kind for section in sections) or any(edit.kind for edit in edits)
-    return Delta(spec, tuple(edits), tuple(faults), whole=not has_operation)
+    return Delta(spec, tuple(edits), tuple(faults), whole=not has_operation, loose=tuple(loose))
 
 
 def targets(delta: Delta, spec: str) -> Iterator[tuple[Requirement, Requirement | None]]:
@@ -98,35 +104,6 @@ def targets(delta: Delta, spec: str) -> Iterator[tuple[Requirement, Requirement 
             yield current[edit.name], edit.requirement
         elif edit.kind == "removed":
             yield current[edit.name], None
-
-
-def weaknesses(delta: Delta) -> Iterator[SddError]:
-    """At most one warning of each kind, or a file in another dialect would bring a flood."""
-    if delta.whole and not delta.edits and delta.spec.document.text.strip():
-        yield SddError("requirement-none", "No requirement is found here.", _HEADING_FIX, line=1)
-    vague = []
-    untested = []
-    for edit in delta.edits:
-        if edit.kind in _NAMING_KINDS:
-            continue
-        if not _NORMATIVE.search(edit.requirement.statement):
-            vague.append(edit.requirement)
-        if not edit.requirement.has_scenarios:
-            untested.append(edit.requirement)
-    if vague:
-        fix = "Say what the system SHALL do."
-        yield _weakness("requirement-vague", vague, lack="SHALL or MUST", fix=fix)
-    if untested:
-        fix = "Add a `#### Scenario:` with WHEN and THEN."
-        yield _weakness("scenario-missing", untested, lack="scenario", fix=fix)
-
-
-def _weakness(code: str, requirements: list[Requirement], lack: str, fix: str) -> SddError:
-    first, *others = requirements
-    message = f'"{first.name}" has no {lack}.'
-    if others:
-        message += f" Nor do {len(others)} more in this file."
-    return SddError(code, message, fix, line=first.line)
 
 
 def _edits_from_headings(document: Document, section: DeltaSection) -> list[Edit]:
@@ -153,13 +130,21 @@ def _split_at_arrow(requirement: Requirement) -> tuple[Requirement, str]:
     return replace(requirement, name=old_name.strip()), new_name.strip()
 
 
-def _edits_from_list(section: DeltaSection) -> list[Edit]:
-    """Removals given as bullets, and renames as FROM and TO lines."""
-    edits: list[Edit] = []
-    for line, text in section.loose_lines.items():
-        item = _LISTED_NAME.match(text)
-        if not item or not (item["side"] or item["label"]):
+def _listed_names(document: Document, section: DeltaSection) -> dict[int, re.Match[str]]:
+    """Removals given as bullets, and renames as FROM and TO lines, by line."""
+    listed = {}
+    for line in section.loose_lines:
+        item = _LISTED_NAME.match(document.prose[line - 1].strip())
+        if not item or (item["side"] and section.kind == "removed"):
             continue
+        if item["side"] or item["label"]:
+            listed[line] = item
+    return listed
+
+
+def _edits_from_list(section: DeltaSection, listed: dict[int, re.Match[str]]) -> list[Edit]:
+    edits: list[Edit] = []
+    for line, item in listed.items():
         name = _listed_name(item)
         side = (item["side"] or "").lower()
         if side != "to":
@@ -186,41 +171,33 @@ def _refuse_unpaired(edits: list[Edit]) -> None:
             raise _unpaired(edit.requirement.line)
 
 
-def _refuse_unread(section: DeltaSection, edits: list[Edit]) -> None:
-    """Whatever looks like a requirement, and wasn't read as one, would be lost in silence."""
-    if not section.kind or not section.loose_lines:
-        return
-    first_line = min(section.loose_lines)
-    if not edits and not _SAYS_NOTHING.match(section.loose_lines[first_line]):
-        raise _unread(section.kind, first_line)
-    if section.kind in ("added", "modified"):
-        _refuse_loose_requirements(section)
-    elif section.kind == "removed":
-        _refuse_loose_headings(section, edits)
+def _refuse_edits_in_remarks(document: Document, edits: list[Edit]) -> None:
+    """Under a heading that is removed or renamed, a listed name may be an edit or only a remark."""
+    for edit in edits:
+        for line in range(edit.requirement.line + 1, edit.requirement.last + 1):
+            text = document.prose[line - 1].strip()
+            item = _LISTED_NAME.match(text)
+            if item and item["label"] and (item["side"] or "#" in text[: item.start("label")]):
+                message = f'This line names a requirement, but is in the text of "{edit.name}".'
+                fix = "Give it a heading of its own, or move it above the section's first heading."
+                raise SddError("delta-unread", message, fix, line=line)
 
 
-def _refuse_loose_requirements(section: DeltaSection) -> None:
-    """Such as `**Requirement: X**`, a scenario on its own, or a SHALL under some other heading."""
-    heading_line = 0
-    for line, text in section.loose_lines.items():
-        title = text.lstrip("#*- ")
-        is_heading = text.startswith("#")
-        if is_heading:
-            heading_line = line
-        if (
-            REQUIREMENT.match(title)
-            or (is_heading and SCENARIO.match(title))
-            or (heading_line and _NORMATIVE.search(text))
-        ):
-            raise _unread(section.kind, heading_line or line)
+def _texts_under_renames(edits: list[Edit]) -> Iterator[LooseText]:
+    """A rename changes only the name, whatever new wording stands under it."""
+    for edit in edits:
+        old = edit.requirement
+        if edit.kind == "renamed" and (old.has_scenarios or binds(old.body)):
+            yield LooseText("warning", old.line + 1, old.last, title="", text=old.body)
 
 
-def _refuse_loose_headings(section: DeltaSection, edits: list[Edit]) -> None:
-    """A removal needs no text, so any heading may have been meant as one."""
-    read_lines = {edit.requirement.line for edit in edits}
-    for line, text in section.loose_lines.items():
-        if text.startswith("#") and line not in read_lines:
-            raise _unread(section.kind, line)
+def _hidden_by_front_matter(document: Document) -> SddError | None:
+    """A rule on the first line makes front matter of everything up to the next rule."""
+    front_matter = document.front_matter
+    if not front_matter or not read_spec_uncached(front_matter.yaml).requirements:
+        return None
+    message = "This `---` starts front matter, which hides the requirements below it."
+    return SddError("delta-unread", message, "Delete this line.", line=front_matter.line - 1)
 
 
 def _runaway_fence(document: Document) -> SddError | None:
@@ -250,9 +227,10 @@ def _runaway_fence(document: Document) -> SddError | None:
     return None
 
 
-def _unread(kind: str, line: int) -> SddError:
-    message = f"This text is under {kind.upper()}, but in no requirement."
-    return SddError("delta-unread", message, _HEADING_FIX, line=line)
+def _unread(kind: str, loose: LooseText) -> SddError:
+    message = f"{loose.label} is under {kind.upper()}, but in no requirement."
+    fix = f"{HEADING_FIX} Move a mere remark to a `## Notes` section."
+    return SddError("delta-unread", message, fix, line=loose.line)
 
 
 def _unpaired(line: int) -> SddError:

@@ -12,7 +12,8 @@ from sdd.planning.capabilities import Capability, RequirementChange, capability_
 from sdd.project.change import Change
 from sdd.project.project import SPECS, slug
 from sdd.project.record import Record, read_record, write_record
-from sdd.specs.merge import deltas, merge
+from sdd.specs.delta_files import deltas
+from sdd.specs.merge import merge
 
 MAX_FOLDER_DEPTH = 5
 

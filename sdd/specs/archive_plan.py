@@ -1,15 +1,21 @@
 """What archiving a change would write, and every reason to refuse it. Nothing is written here."""
 
 import difflib
+from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import date
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from sdd.backlog.gate import read_backlog
 from sdd.errors import SddError
-from sdd.project.change import Change
+from sdd.project.change import Change, open_changes
 from sdd.project.project import ARCHIVE, Project, undated
-from sdd.specs.merge import merge, merged_text
+from sdd.specs.causes import STACKING_CODES, foundation_of, stacked_error, without_repeats
+from sdd.specs.delta_files import touched_by
+from sdd.specs.merge import Merge, merge, merged_text
+from sdd.specs.readiness import objections, shows_work
+from sdd.specs.uncounted import uncounted_boxes
 from sdd.wording import shell_name
 
 
@@ -36,14 +42,6 @@ class ArchivePlan:
             lines += difflib.unified_diff(old, new, f"a/{path}", f"b/{path}", lineterm="")
         return "".join(f"{line}\n" for line in lines)
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "ArchivePlan":
-        files = {path: SpecTexts(*texts) for path, texts in saved["files"].items()}
-        return cls(**{**saved, "files": files})
-
 
 def plan_archive(
     project: Project, name: str, *, allow_incomplete: bool, accept: Collection[str]
@@ -52,14 +50,15 @@ def plan_archive(
     change = Change(Project(project.root), project.require_open(name))
     merged = merge(change, accept=accept)
     if merged.errors:
-        raise _as_one_error(merged.errors)
-    if not allow_incomplete:
-        _refuse_unsound_ticket(change)
-        _refuse_unfinished_tasks(change)
+        raise _as_one_error(_one_for_each_cause(change, merged))
+    unfinished = list(objections(change))
+    if unfinished and not allow_incomplete:
+        raise _as_one_error([_with_override(objection, change.name) for objection in unfinished])
 
-    notes = []
-    if not all(task.done for task in change.tasks):
-        notes.append(_unfinished_sentence(change))
+    notes = [objection.message for objection in unfinished]
+    if not unfinished and not shows_work(change):
+        notes.append("No ticked task and no verification shows that this change was built.")
+    notes += _omission_notes(change, merged)
     files = {}
     counts = {}
     for path, (editor, delta) in merged.drafts.items():
@@ -72,10 +71,7 @@ def plan_archive(
         if new and not old and not delta.spec.purpose:
             notes.append(f"The new spec has no Purpose: write one in {path}.")
 
-    folder = f"{ARCHIVE}/{date.today()}-{undated(change.name)}"
-    if project.path(folder).exists():
-        message = "A change of this name was archived today."
-        raise SddError("archive-exists", message, f"Rename {change.folder}.", path=folder)
+    folder = _archive_folder(change)
     return ArchivePlan(name=change.name, folder=folder, files=files, counts=counts, notes=notes)
 
 
@@ -87,32 +83,39 @@ def _as_one_error(errors: list[SddError]) -> SddError:
     return first
 
 
-def _refuse_unsound_ticket(change: Change) -> None:
-    """Archived means done, and frees the dependants: a hollow or ambiguous ticket is neither."""
-    ticket = change.ticket
-    if not ticket:
-        return
-    hollow = ticket.status == "ready" and ticket.lacks
-    if ticket.faults or hollow:
-        name = shell_name(change.name)
-        message = "The ticket is ambiguous, or says ready and is incomplete."
-        fix = f"See `sdd check {name}`, or run `sdd archive {name} --allow-incomplete`."
-        raise SddError("ticket-incomplete", message, fix, path=change.path("proposal"))
+def _one_for_each_cause(change: Change, merged: Merge) -> list[SddError]:
+    if not any(error.code in STACKING_CODES for error in merged.errors):
+        return without_repeats(merged.errors)
+    touched = {name: touched_by(other) for name, other in open_changes(change.project).items()}
+    awaited = read_backlog(change.project).ahead_of(change.name)
+    by_foundation = defaultdict(list)
+    for error in merged.errors:
+        by_foundation[foundation_of(error, change.name, touched, awaited)].append(error)
+    errors = without_repeats(by_foundation.pop("", []))
+    for foundation, stacked in by_foundation.items():
+        errors.append(stacked_error(foundation, {change.name: stacked}, foundation in awaited))
+    return errors
 
 
-def _refuse_unfinished_tasks(change: Change) -> None:
-    document = change.document("tasks")
-    if not document:
-        return
-    path = change.path("tasks")
-    document.require_sound(path)  # A broken document may hide unfinished tasks.
-    unfinished = [task for task in change.tasks if not task.done]
-    if unfinished:
-        message = _unfinished_sentence(change)
-        fix = f"Tick them, or run `sdd archive {shell_name(change.name)} --allow-incomplete`."
-        raise SddError("tasks-unfinished", message, fix, path=path, line=unfinished[0].line)
+def _with_override(objection: SddError, name: str) -> SddError:
+    objection.fix += f", or run `sdd archive {shell_name(name)} --allow-incomplete`."
+    return objection
 
 
-def _unfinished_sentence(change: Change) -> str:
-    unfinished = sum(not task.done for task in change.tasks)
-    return f"{unfinished} of {len(change.tasks)} tasks are unfinished."
+def _omission_notes(change: Change, merged: Merge) -> list[str]:
+    omissions = list(merged.omissions)
+    if tasks := change.document("tasks"):
+        omissions += uncounted_boxes(tasks, change.path("tasks"))
+    return [str(omission.error) for omission in omissions]
+
+
+def _archive_folder(change: Change) -> str:
+    """A name that starts with a date keeps it, as in OpenSpec: it may be all that sets it apart."""
+    name = change.name
+    if undated(name) == name:
+        name = f"{date.today()}-{name}"
+    folder = f"{ARCHIVE}/{name}"
+    if change.project.path(folder).exists():
+        message = "The archive has a change of this name and date already."
+        raise SddError("archive-exists", message, f"Rename {change.folder}.", path=folder)
+    return folder

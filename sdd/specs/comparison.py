@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
+from sdd.documents.commonmark import rendered_words
 from sdd.documents.specs import Requirement
 
 _MIN_LIKENESS = 0.8  # Of two names, from 0 to 1.
+_MAX_EXACT_WORDS = 1000  # An exact match of longer texts takes too long.
 
 
 @lru_cache(maxsize=8192)
@@ -45,15 +47,16 @@ def layout(requirement: Requirement) -> list[str]:
 
 def dropped_scenarios(old: Requirement, new: Requirement) -> list[str]:
     """The titles of the scenarios that are gone. One with a new title and its old steps isn't."""
-    spare_titles = Counter(title for title, _ in new.parts)
+    spare_titles = Counter(plain_title(title) for title, _ in new.parts)
     unmatched = []
     for title, text in old.parts:
-        if spare_titles[title]:
-            spare_titles[title] -= 1
+        if spare_titles[plain_title(title)]:
+            spare_titles[plain_title(title)] -= 1
         else:
             unmatched.append((title, text))
 
-    spare_steps = Counter(_steps(text) for title, text in new.parts if spare_titles[title])
+    spare_texts = [text for title, text in new.parts if spare_titles[plain_title(title)]]
+    spare_steps = Counter(map(_steps, spare_texts)) if unmatched else Counter()
     dropped = []
     for title, text in unmatched:
         steps = _steps(text)
@@ -64,7 +67,45 @@ def dropped_scenarios(old: Requirement, new: Requirement) -> list[str]:
     return dropped
 
 
+def plain_title(title: str) -> str:
+    """A scenario's title, the same before and after a formatter."""
+    return " ".join(title.replace("\\", "").replace("_", "*").split())
+
+
+def distance(one: Requirement, other: Requirement) -> int:
+    """How many words of the two are not common to both, in the same order."""
+    return len(one.words) + len(other.words) - 2 * len(_shared_places(one, other))
+
+
+def keeps_part_of_edit(older: Requirement, newer: Requirement, wanted: Requirement) -> bool:
+    """Whether `wanted` has any of the words that an edit brought, if it brought some."""
+    brought = set(range(len(newer.words))) - _shared_places(newer, older)
+    return not brought or bool(brought & _shared_places(newer, wanted))
+
+
+@lru_cache(maxsize=256)
+def _shared_places(one: Requirement, other: Requirement) -> frozenset[int]:
+    """The positions of those words of `one` that `other` has too."""
+    start = _common_start(one.words, other.words)
+    ours, theirs = one.words[start:], other.words[start:]
+    tail = _common_start(ours[::-1], theirs[::-1])
+    ours, theirs = ours[: len(ours) - tail], theirs[: len(theirs) - tail]
+    places = {*range(start), *range(start + len(ours), len(one.words))}
+    matcher = difflib.SequenceMatcher(None, ours, theirs, autojunk=len(theirs) > _MAX_EXACT_WORDS)
+    for block in matcher.get_matching_blocks():
+        places.update(range(start + block.a, start + block.a + block.size))
+    return frozenset(places)
+
+
+def _common_start(ours: list[str], theirs: list[str]) -> int:
+    """How many words the two begin with alike."""
+    for position, (our_word, their_word) in enumerate(zip(ours, theirs, strict=False)):
+        if our_word != their_word:
+            return position
+    return min(len(ours), len(theirs))
+
+
 def _steps(scenario: str) -> str:
     """A scenario's words, less its heading."""
     _, _, body = scenario.partition("\n")
-    return " ".join(body.split())
+    return " ".join(rendered_words(body))

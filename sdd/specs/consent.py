@@ -4,11 +4,12 @@ import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from sdd.documents.commonmark import rendered_words
 from sdd.documents.pins import digest
 from sdd.documents.specs import Requirement, clean_name
 from sdd.errors import SddError
 from sdd.specs.comparison import difference
-from sdd.specs.history import NO_HISTORY, SHALLOW
+from sdd.specs.history import NO_HISTORY, SHALLOW, STACKED, UNCOMMITTED
 from sdd.wording import shell_name
 
 _TOKEN_DIGITS = 8
@@ -55,6 +56,16 @@ class Consent:
             advice="Edit the delta until it says all that should hold. Then",
         )
 
+    def confirm_reversal(self, now: Requirement, wanted: Requirement) -> None:
+        diff = difference(now, wanted, "the spec now", "this change")
+        self._require(
+            now.name,
+            seen=now.body,
+            code="clash",
+            message=f'This delta gives "{now.name}" the text that it had before an edit.\n{diff}',
+            advice="To keep that edit, take the requirement out of MODIFIED. To undo it,",
+        )
+
     def confirm_dropped_scenarios(self, now: Requirement, titles: Sequence[str]) -> None:
         listed = ", ".join(f'"{title}"' for title in titles)
         self._require(
@@ -82,6 +93,12 @@ class Consent:
                 "`sdd check --fix` records it, unless an archived change edited it. "
                 "Or, if all of that is meant,"
             )
+        elif doubt == UNCOMMITTED:
+            code = "base-unknown"
+            advice = "If all of that is meant, record that with `sdd check --fix`, or"
+        elif doubt == STACKED:
+            code = "base-unknown"
+            advice = "To keep that change's edit, copy it into this delta. To undo it,"
         else:
             code = "base-unknown"
             advice = "If all of that is meant,"
@@ -99,9 +116,10 @@ class Consent:
     def _require(self, name: str, *, seen: str, code: str, message: str, advice: str) -> None:
         """Raise unless `name` is accepted. The fix is `advice`, ended by the ways to accept."""
         # A token holds only for the text that the user saw, so that it is safe to store.
-        token = f"{name}@{digest(seen.split())[:_TOKEN_DIGITS]}"
+        token = f"{name}@{digest(rendered_words(seen))[:_TOKEN_DIGITS]}"
+        older_token = f"{name}@{digest(seen.split())[:_TOKEN_DIGITS]}"  # As release 0.1 gave it.
         given = {clean_name(accepted) for accepted in self.given}
-        if name in given or token in given or token in self.stored:
+        if name in given or {token, older_token} & {*given, *self.stored}:
             return
         command = f"sdd archive {shell_name(self.change)} --accept {shlex.quote(name)}"
         yaml_token = token.replace("'", "''")

@@ -148,14 +148,16 @@ class SpecEditor:
         base = bases.find(self._original(now), wanted)
         if not base.requirement:
             self.consent.confirm_unknown_base(base.doubt, now, wanted)
+        elif base.requirement.words == wanted.words:  # Joining would apply nothing of the delta.
+            self.consent.confirm_reversal(now, wanted)
         else:
             joined = join_edits(base.requirement, now, wanted)
             if not joined:
                 self.consent.confirm_clash(base.requirement, now, wanted)
-            elif joined is not wanted:
+            elif joined.words != wanted.words:
                 note = f'"{now.name}" changed after this delta was written: both edits stand.'
                 self.notes.append(note)
-                wanted = joined
+            wanted = joined or wanted
         dropped = dropped_scenarios(now, wanted)
         if dropped:
             self.consent.confirm_dropped_scenarios(now, dropped)
@@ -186,10 +188,7 @@ class SpecEditor:
             message = f'The {self.capability} spec has no requirement "{edit.name}".'
         else:
             message = f'There is no {self.capability} spec, so "{edit.name}" can\'t be {edit.kind}.'
-        fix = (
-            "Use the name that the spec has, or put a new requirement under ADDED. "
-            "If another change adds it, archive that one first."
-        )
+        fix = "Use the name that the spec has, or put a new requirement under ADDED."
         suggestion = self._renamed_to(edit.name) or nearest_name(edit.name, self.requirements)
         if suggestion:
             fix = f'Did you mean "{suggestion}"? {fix}'

@@ -5,23 +5,30 @@ Here and in the merge, a requirement has three texts: `base` is what the delta's
 """
 
 import re
-import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from sdd.documents.deltas import read_delta
 from sdd.documents.specs import Requirement, read_spec
+from sdd.errors import SddError
 from sdd.project.change import Change
-from sdd.project.project import ARCHIVE, SPECS, Project
-from sdd.specs.lineage import RequirementVersion, lineage_of, word_distance
-from sdd.specs.spec_log import LoggedCommit, SpecLog, uncommitted
+from sdd.project.project import ARCHIVE, SPECS, Project, undated
+from sdd.specs.comparison import distance, keeps_part_of_edit
+from sdd.specs.delta_files import deltas
+from sdd.specs.lineage import RequirementVersion, lineage_of
+from sdd.specs.spec_log import WORK_TREE, LoggedCommit, SpecLog
+from sdd.specs.threeway import join_edits
 
 # The doubts that leave a base unknown. Each ends a sentence of the refusal.
 NO_HISTORY = "there is no git history of the spec"
 SHALLOW = "this clone is shallow"
 REWRITTEN = "the spec changed at about that time, or a rebase or squash hides the order"
+OLDER_TEXT = "it is more like an older text than the last one"
+UNCOMMITTED = "it isn't committed, and keeps nothing of the spec's last edit to it"
+STACKED = "it lacks what a change that it waited for did to it"
 
 
 class BaseRequirement(NamedTuple):
@@ -45,7 +52,7 @@ class History:
         if not versions:
             return BaseRequirement(doubt=NO_HISTORY)
         first_commit = self._log.first_commit(delta_path)
-        written = first_commit or uncommitted(self._saved_at(delta_path))
+        written = first_commit or WORK_TREE
         spec_has_no_past = len(versions) == 1 and versions[0].commit.shallow
         if written.shallow or (spec_has_no_past and not first_commit):
             return BaseRequirement(doubt=SHALLOW)
@@ -62,8 +69,8 @@ class History:
         spec_changed = base.words != now.words
         if spec_changed and not first_commit:  # Neither edit is committed, so neither is first.
             return BaseRequirement(doubt=REWRITTEN)
-        if _may_stand_on_older_text(written, earlier, wanted):
-            return BaseRequirement(doubt=REWRITTEN)
+        if doubt := _doubt_about_latest(written, earlier, wanted):
+            return BaseRequirement(doubt=doubt)
         if not spec_changed:
             return BaseRequirement(now)
         # The lineage reads only a rough block of each version, and a merge needs the exact text.
@@ -84,6 +91,37 @@ class History:
                     by_operation[edit.kind or "added"] = edit.requirement
         return by_operation
 
+    def awaited_texts(self, change: Change, spec_path: str, name: str) -> Iterator[Requirement]:
+        """What the changes that this one waits for made of a requirement, the nearest first."""
+        for awaited in self._awaited(change):
+            with suppress(SddError):  # That change's own review reports it.
+                for file in deltas(awaited):
+                    if not spec_path.lower().startswith(f"{SPECS}/{file.capability}/".lower()):
+                        continue
+                    for edit in file.delta.edits:
+                        if edit.kind == "modified" and edit.name == name:
+                            yield edit.requirement
+
+    def _awaited(self, change: Change) -> list[Change]:
+        """The open and archived changes in its `blocked_by`, and in theirs."""
+        queue = [change]
+        seen = {change.name}
+        for waiting in queue:
+            for name in waiting.ticket.blocked_by if waiting.ticket else ():
+                if name not in seen:
+                    seen.add(name)
+                    queue.append(Change(self._project, name, self._folder_of(name)))
+        return queue[1:]
+
+    def _folder_of(self, name: str) -> str:
+        """An archived change's folder; "" for any other."""
+        return self._folders.get(name, self._folders.get(undated(name), ""))
+
+    @cached_property
+    def _folders(self) -> dict[str, str]:
+        dated = {name: f"{ARCHIVE}/{name}" for name in self._project.archive_folders()}
+        return self._project.archived() | dated | dict.fromkeys(self._project.changes(), "")
+
     def _base_from_archive(self, spec_path: str, oldest: Requirement) -> BaseRequirement:
         """For a delta that is older than its requirement, and so builds on another change."""
         edits = self.archived_edits(spec_path, oldest.name)
@@ -93,12 +131,6 @@ class History:
         if "added" in edits:
             return BaseRequirement(edits["added"])
         return BaseRequirement(doubt=REWRITTEN)
-
-    def _saved_at(self, path: str) -> float:
-        file = self._project.root / path
-        if file.exists():
-            return file.stat().st_mtime
-        return time.time()
 
     @cached_property
     def _log(self) -> SpecLog:
@@ -112,26 +144,33 @@ class History:
         return paths
 
 
-def _may_stand_on_older_text(
+def _doubt_about_latest(
     written: LoggedCommit, earlier: Sequence[RequirementVersion], wanted: Requirement | None
-) -> bool:
-    """Whether the delta's author may not have seen the last of the `earlier` versions."""
+) -> str:
+    """Why the delta's author may not have seen the last of the `earlier` versions, or ""."""
     latest = earlier[-1].requirement
+    previous = None
     for older, newer in pairwise(earlier):
         if older.requirement.words in (latest.words, newer.requirement.words):
             continue
+        previous = older.requirement
         replaced_after_writing = newer.commit.committed > written.authored
         if replaced_after_writing and newer.commit is not written:
-            return True
-        if wanted and word_distance(older.requirement, wanted) < word_distance(latest, wanted):
-            return True
-    return False
+            return REWRITTEN
+        if wanted and distance(previous, wanted) < distance(latest, wanted):
+            return OLDER_TEXT
+    # A file's time proves nothing, so only its text can show what an uncommitted delta has seen.
+    is_doubtful = previous and not (wanted and keeps_part_of_edit(previous, latest, wanted))
+    if written is WORK_TREE and is_doubtful:
+        return UNCOMMITTED
+    return ""
 
 
 class BaseFinder(NamedTuple):
     """Finds the bases of one delta: in its change's record, or else in the history."""
 
     history: History
+    change: Change
     recorded: Mapping[str, str]  # Each requirement's text, by name.
     delta_path: str
     spec_path: str
@@ -139,5 +178,23 @@ class BaseFinder(NamedTuple):
     def find(self, now: Requirement, wanted: Requirement | None) -> BaseRequirement:
         recorded = read_spec(self.recorded.get(now.name, "")).requirements
         if recorded:
-            return BaseRequirement(recorded[0])
-        return self.history.base(self.delta_path, self.spec_path, now, wanted)
+            found = BaseRequirement(recorded[0])
+        else:
+            found = self.history.base(self.delta_path, self.spec_path, now, wanted)
+        base = found.requirement
+        if not base or not wanted or base.words == now.words:
+            return found
+
+        # The author of a stacked change reads the delta below it, of which the spec knows nothing.
+        below = self.text_below(now.name)
+        if not below or below.words == base.words:
+            return found
+        if distance(below, wanted) < distance(base, wanted):
+            return BaseRequirement(below)
+        if recorded or not join_edits(base, now, wanted):
+            return found
+        return BaseRequirement(doubt=STACKED)  # It may undo that edit, or be unaware of it.
+
+    def text_below(self, name: str) -> Requirement | None:
+        """The requirement as the nearest change that this one waits for has modified it."""
+        return next(self.history.awaited_texts(self.change, self.spec_path, name), None)

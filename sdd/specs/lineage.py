@@ -38,11 +38,10 @@ def lineage_of(
     return lineage
 
 
-@lru_cache(maxsize=256)
-def word_distance(one: Requirement, other: Requirement) -> int:
-    """How many words only one of the two has."""
-    counts = Counter(one.words)
-    counts.subtract(Counter(other.words))
+def _word_distance(one: Requirement, other: Requirement) -> int:
+    """How many words only one of the two has, in any order."""
+    counts = Counter(one.body.split())
+    counts.subtract(Counter(other.body.split()))
     return sum(map(abs, counts.values()))
 
 
@@ -54,9 +53,12 @@ def _before_rename(renamed: Requirement, older_text: str, newer_text: str) -> Re
         if name in newer_names:
             continue
         vanished = _named(name, older_text)
-        if vanished and word_distance(vanished, renamed) < len(renamed.words):
+        if not vanished:
+            continue
+        is_close = _word_distance(vanished, renamed) < len(renamed.body.split())
+        if is_close or vanished.words == renamed.words:
             alike.append(vanished)
-    return min(alike, key=lambda vanished: word_distance(vanished, renamed), default=None)
+    return min(alike, key=lambda vanished: _word_distance(vanished, renamed), default=None)
 
 
 def _named(name: str, spec_text: str) -> Requirement | None:

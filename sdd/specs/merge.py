@@ -1,39 +1,27 @@
 """Merging a change's deltas into the main specs, in memory: for `archive`, `check` and `plan`."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from sdd.documents.deltas import Delta, read_delta, weaknesses
+from sdd.documents.commonmark import rendered_words
+from sdd.documents.deltas import Delta
 from sdd.documents.escape import Markdown
 from sdd.documents.specs import read_spec, rewritten
+from sdd.documents.weaknesses import weaknesses
 from sdd.errors import SddError
 from sdd.project.change import Change
-from sdd.project.project import SPECS, Project, blaming, first_present, slug
+from sdd.project.project import Project, blaming
 from sdd.project.record import Record, read_record
 from sdd.specs.consent import Consent
+from sdd.specs.delta_files import DeltaFile, Touch, main_spec_path, spec_files, touches
 from sdd.specs.editor import SpecEditor
 from sdd.specs.history import BaseFinder, History
+from sdd.specs.nesting import other_files, refuse_nested_changes
+from sdd.specs.omissions import Omission, misplaced_deltas, omitted_texts
 
-_PLAIN_FILE_NAMES = ("spec.md", "delta.md")  # Any other may be the name of a capability.
-
-
-class DeltaFile(NamedTuple):
-    """A delta and the capability that it is for. One file may hold several."""
-
-    path: str
-    capability: str
-    delta: Delta
-
-
-class Touch(NamedTuple):
-    """A delta's mention of a requirement. A `new` one brings that name into the spec."""
-
-    capability: str
-    requirement: str
-    new: bool
-    path: str
-    line: int
+# After one of these, whatever else seems wrong with the file may only be its effect.
+_FILE_MISREAD = ("fence-unclosed", "conflict-markers", "delta-empty", "operation-missing")
 
 
 class DraftedSpec(NamedTuple):
@@ -46,6 +34,7 @@ class Merge:
     drafts: dict[str, DraftedSpec] = field(default_factory=dict)  # By the main spec's path.
     errors: list[SddError] = field(default_factory=list)
     cautions: list[SddError] = field(default_factory=list)
+    omissions: list[Omission] = field(default_factory=list)
     touched: list[Touch] = field(default_factory=list)
 
 
@@ -58,36 +47,72 @@ def merge(
     history: History | None = None,
 ) -> Merge:
     """Apply the deltas to drafts. `texts` (by path) and `record` stand in for unsaved files."""
-    project = change.project
-    history = history or History(project)
+    history = history or History(change.project)
     result = Merge()
     try:
+        other_paths = other_files(change) if texts is None else []
+        refuse_nested_changes(change, other_paths)
         record = record or read_record(change)
         consent = Consent(change.name, given=accept, stored=record.accept)
-        for file in deltas(change, texts):
-            spec_path = main_spec_path(project, file.capability)
-            if spec_path not in result.drafts:
-                spec = read_spec(project.read(spec_path) or "")
-                editor = SpecEditor(file.capability, spec, consent)
-                result.drafts[spec_path] = DraftedSpec(editor, file.delta)
-                if fault := spec.document.fault():
-                    result.errors.append(_in_file(fault, spec_path))
-            bases = BaseFinder(
-                history,
-                recorded=record.bases.get(file.capability, {}),
-                delta_path=file.path,
-                spec_path=spec_path,
-            )
-            for error in _apply(file.delta, result.drafts[spec_path].editor, bases):
-                result.errors.append(_in_file(error, file.path))
-            for weakness in weaknesses(file.delta):
-                result.cautions.append(_in_file(weakness, file.path))
-            result.touched += touches(file)
+        files = list(spec_files(change, texts))
+        for file in files:
+            if not file.capability:
+                result.omissions += omitted_texts(file, kept="")
+                continue
+            spec_path = _start_draft(result, change.project, file, consent)
+            recorded = record.bases.get(file.capability, {})
+            bases = BaseFinder(history, change, recorded, file.path, spec_path)
+            _merge_file(result, file, result.drafts[spec_path], bases)
+        _note_misplaced(result, change, other_paths, files)
         if not record.retire_capabilities:
             _confirm_emptied_specs(result, consent)
     except SddError as error:
         result.errors.append(error)
     return result
+
+
+def _start_draft(result: Merge, project: Project, file: DeltaFile, consent: Consent) -> str:
+    """The path of the spec that a delta is for, which has a draft from now on."""
+    spec_path = main_spec_path(project, file.capability)
+    for drafted_path in result.drafts:
+        if drafted_path.lower() == spec_path.lower():
+            return drafted_path
+    spec = read_spec(project.read(spec_path) or "")
+    result.drafts[spec_path] = DraftedSpec(SpecEditor(file.capability, spec, consent), file.delta)
+    if fault := spec.document.fault():
+        result.errors.append(_in_file(fault, spec_path))
+    return spec_path
+
+
+def _merge_file(result: Merge, file: DeltaFile, draft: DraftedSpec, bases: BaseFinder) -> None:
+    errors = _apply(file.delta, draft.editor, bases)
+    result.errors += [_in_file(error, file.path) for error in errors]
+    result.touched += touches(file)
+    if any(error.code in _FILE_MISREAD for error in errors):
+        return
+    result.cautions += [_in_file(weakness, file.path) for weakness in weaknesses(file.delta)]
+
+    kept = draft.editor.spec.document.text
+    if not kept.strip():
+        first = draft.first_delta
+        if first.whole and first is file.delta:
+            return  # It becomes the spec as it is.
+        kept = first.spec.document.text if first.whole else first.spec.purpose
+    is_reported = any(omission.error.path == file.path for omission in result.omissions)
+    if not is_reported:  # A file is met once for each capability that it names.
+        result.omissions += omitted_texts(file, kept)
+
+
+def _note_misplaced(
+    result: Merge, change: Change, other_paths: list[str], files: list[DeltaFile]
+) -> None:
+    read_paths = {file.path for file in files}
+    unread_paths = [path for path in other_paths if path not in read_paths]
+    for omission in misplaced_deltas(change, unread_paths, files):
+        if omission.weight == "error":
+            result.errors.append(omission.error)
+        else:
+            result.omissions.append(omission)
 
 
 def _apply(delta: Delta, editor: SpecEditor, bases: BaseFinder) -> Sequence[SddError]:
@@ -104,14 +129,14 @@ def _apply(delta: Delta, editor: SpecEditor, bases: BaseFinder) -> Sequence[SddE
 
 def _apply_full_spec(delta: Delta, editor: SpecEditor, bases: BaseFinder) -> list[SddError]:
     """A full spec may start a capability, or repeat what its spec says, but not change it."""
-    spec_words = editor.spec.document.text.split()
-    if not spec_words:
+    spec_text = editor.spec.document.text
+    if not spec_text.strip():
         additions = [replace(edit, kind="added") for edit in delta.edits]
         return editor.apply(additions, bases)
-    if delta.spec.document.text.split() == spec_words:
+    if rendered_words(delta.spec.document.text) == rendered_words(spec_text):
         return []
-    purpose_words = delta.spec.purpose.split()
-    keeps_purpose = not purpose_words or purpose_words == editor.spec.purpose.split()
+    purpose_words = rendered_words(delta.spec.purpose)
+    keeps_purpose = not purpose_words or purpose_words == rendered_words(editor.spec.purpose)
     if delta.edits and keeps_purpose:
         # These edits have no operation, so each is refused unless the spec has it already.
         refusals = editor.apply(delta.edits, bases)
@@ -125,7 +150,8 @@ def _apply_full_spec(delta: Delta, editor: SpecEditor, bases: BaseFinder) -> lis
 def _confirm_emptied_specs(result: Merge, consent: Consent) -> None:
     for editor, _ in result.drafts.values():
         if editor.spec.requirements and not editor.requirements:
-            first = next(touch for touch in result.touched if touch.capability == editor.capability)
+            capability = editor.capability.lower()
+            first = next(each for each in result.touched if each.capability.lower() == capability)
             with blaming(first.path, first.line):
                 consent.confirm_retirement(editor.capability, editor.spec.document.text)
 
@@ -163,68 +189,3 @@ def _has_other_sections(spec_text: str) -> bool:
         if mark.level > 1 and mark.title.lower() not in ("purpose", "requirements"):
             return True
     return False
-
-
-def main_spec_path(project: Project, capability: str) -> str:
-    """Two folders that differ in case are one on macOS and Windows, so they are one here too."""
-    entries = project.entries(f"{SPECS}/{capability}")
-    if not entries:
-        by_lower_name = {entry.name.lower(): entry.name for entry in project.entries(SPECS)}
-        capability = by_lower_name.get(capability.lower(), capability)
-        entries = project.entries(f"{SPECS}/{capability}")
-    return f"{SPECS}/{capability}/{first_present(entries, ['spec.md'])}"
-
-
-def touches(file: DeltaFile) -> Iterator[Touch]:
-    for edit in file.delta.edits:
-        touch = Touch(
-            capability=file.capability,
-            requirement=edit.name,
-            new=edit.kind in ("added", ""),
-            path=file.path,
-            line=edit.requirement.line,
-        )
-        yield touch
-        if edit.to:
-            yield touch._replace(requirement=edit.to, new=True)
-
-
-def deltas(change: Change, texts: Mapping[str, str] | None = None) -> Iterator[DeltaFile]:
-    """A change's deltas, wherever other tools put them. `texts` stand in for its files."""
-    paths = change.spec_paths if texts is None else list(texts)
-    nested = [path for path in paths if path.startswith(f"{change.folder}/specs/")]
-    for path in nested or paths:  # A `spec.md` beside a `specs/` folder is only a summary.
-        text = change.project.read(path) if texts is None else texts[path]
-        yield from _by_capability(change, path, read_delta(text or ""))
-
-
-def _by_capability(change: Change, path: str, delta: Delta) -> Iterator[DeltaFile]:
-    """The capability is named by the file's folder, or else its name, or else its headings."""
-    within_specs = path.removeprefix(change.folder).removeprefix("/specs/")
-    folder, _, file_name = within_specs.rpartition("/")
-    stem = "" if file_name.lower() in _PLAIN_FILE_NAMES else file_name[: -len(".md")]
-    if stem and delta.whole and not delta.edits:
-        return  # Notes that someone keeps beside the deltas.
-    if folder or stem:
-        yield DeltaFile(path, folder or stem, delta)
-        return
-
-    guessed = _guessed_capability(change, delta)
-    named = {edit.capability for edit in delta.edits}  # "" where no heading names one.
-    if delta.whole or not any(named):
-        yield DeltaFile(path, guessed, delta)
-        return
-    for capability in sorted(named):
-        edits = tuple(edit for edit in delta.edits if edit.capability == capability)
-        yield DeltaFile(path, capability or guessed, replace(delta, edits=edits))
-
-
-def _guessed_capability(change: Change, delta: Delta) -> str:
-    """A delta in no folder is for the capability that its title names, or else a new one."""
-    capabilities = [entry.name for entry in change.project.entries(SPECS)]
-    if delta.whole or not delta.spec.marks:
-        return change.name
-    title = slug(delta.spec.marks[0].title)
-    # The hyphens make only whole words match.
-    in_title = [name for name in capabilities if f"-{name}-" in f"-{title}-"]
-    return max(in_title, key=len, default=change.name)

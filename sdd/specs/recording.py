@@ -5,8 +5,8 @@ from sdd.documents.specs import Requirement
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.record import read_record, write_record
-from sdd.specs.history import NO_HISTORY, SHALLOW, BaseFinder, History
-from sdd.specs.merge import deltas, main_spec_path
+from sdd.specs.delta_files import deltas, main_spec_path
+from sdd.specs.history import NO_HISTORY, SHALLOW, UNCOMMITTED, BaseFinder, History
 from sdd.specs.threeway import join_edits
 
 
@@ -26,6 +26,7 @@ def _update_record(change: Change, history: History) -> str | None:
         for now, wanted in targets(delta, change.project.read(spec_path) or ""):
             finder = BaseFinder(
                 history,
+                change,
                 recorded=bases.get(capability, {}),
                 delta_path=delta_path,
                 spec_path=spec_path,
@@ -42,6 +43,11 @@ def _base_to_record(
     finder: BaseFinder, now: Requirement, wanted: Requirement | None
 ) -> Requirement | None:
     base, doubt = finder.find(now, wanted)
+    below = finder.text_below(now.name)
+    if below and wanted and base and base.words == now.words != below.words:
+        return None  # It may stand on today's text, or on that of a change which is still open.
+    if doubt == UNCOMMITTED:  # Recording it now says as much as committing it now would.
+        return now
     if doubt in (NO_HISTORY, SHALLOW):
         # Git can't tell, so today's text will do, unless an archived change has edited it.
         if "modified" in finder.history.archived_edits(finder.spec_path, now.name):

@@ -1,5 +1,6 @@
 """What git knows of the `openspec/` folder: each spec's versions, and when each delta appeared."""
 
+import math
 import re
 from collections import defaultdict
 from typing import NamedTuple
@@ -55,10 +56,8 @@ class _ChangedFile(NamedTuple):
     path: str
 
 
-def uncommitted(saved_at: float) -> LoggedCommit:
-    """Stands for the work tree, which descends from every commit."""
-    every_bit = -1
-    return LoggedCommit(bit=0, ancestry=every_bit, authored=saved_at, committed=0, shallow=False)
+# Stands for the work tree, which descends from every commit, and so has every bit.
+WORK_TREE = LoggedCommit(bit=0, ancestry=-1, authored=math.inf, committed=0, shallow=False)
 
 
 class SpecLog:

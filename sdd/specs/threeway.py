@@ -1,19 +1,23 @@
 """Joining two edits of one requirement: scenario by scenario, then sentence by sentence by git."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from sdd import git
+from sdd.documents.commonmark import rendered_words
 from sdd.documents.specs import Requirement
+from sdd.specs.comparison import plain_title
 
-# After the space in "One. Two", and after every line end.
-_SENTENCE_END = re.compile(r"(?<=[.!?] )(?=\S)|(?<=\n)")
-# In the files that git merges, a line is either this mark and some text, or stands for a line end.
-_TEXT_MARK = "="
-_LINE_END = "n"
+# Before the gap that follows a sentence, or a line.
+_AFTER_SENTENCE_OR_LINE = re.compile(r"(?<=\S)(?=[ \t]*\n)|(?<=[.!?])(?= +\S)")
+# The same, but not where a line is only wrapped.
+_AFTER_SENTENCE_OR_BLOCK = re.compile(
+    r"(?<=\S)(?=[ \t]*\n[ \t]*(?:\n|[-*+] |\d+[.)] |[#|>]|```|~~~))|(?<=[.!?])(?=\s+\S)"
+)
+_SEPARATOR = "-"  # Git takes edits to adjacent lines for a clash, so this stands between them.
 
 
 def join_edits(base: Requirement, now: Requirement, wanted: Requirement) -> Requirement | None:
@@ -24,15 +28,11 @@ def join_edits(base: Requirement, now: Requirement, wanted: Requirement) -> Requ
     now_parts = _parts_by_title(now)
     wanted_parts = _parts_by_title(wanted)
     parts = []
-    for key in now_parts | wanted_parts:
-        text = _join_texts(
-            base=base_parts.get(key, ""),
-            now=now_parts.get(key, ""),
-            wanted=wanted_parts.get(key, ""),
-        )
+    for key, (title, _) in (now_parts | wanted_parts).items():
+        texts = [each.get(key, ("", ""))[1] for each in (base_parts, now_parts, wanted_parts)]
+        text = _join_texts(*texts)
         if text is None:
             return None
-        title, _ = key
         if text:
             parts.append((title, f"{text}\n\n"))
         elif not title:  # An empty scenario is gone, but the statement always has its place.
@@ -40,61 +40,82 @@ def join_edits(base: Requirement, now: Requirement, wanted: Requirement) -> Requ
     return replace(wanted, parts=tuple(parts))
 
 
-def _parts_by_title(requirement: Requirement) -> dict[tuple[str, int], str]:
+def _parts_by_title(requirement: Requirement) -> dict[tuple[str, int], tuple[str, str]]:
     """Two scenarios may share a title, so each key is a title and which use of it this is."""
     uses: Counter[str] = Counter()
     parts = {}
     for title, text in requirement.parts:
-        uses[title] += 1
-        parts[title, uses[title]] = text.rstrip()
+        plain = plain_title(title)
+        uses[plain] += 1
+        parts[plain, uses[plain]] = (title, text.rstrip())
     return parts
 
 
 @lru_cache(maxsize=1024)
 def _join_texts(base: str, now: str, wanted: str) -> str | None:
     """One part with both edits, or None if they clash. An absent part is ""."""
-    if wanted.split() in (base.split(), now.split()):
-        return now
+    base_words, now_words, wanted_words = map(rendered_words, (base, now, wanted))
     if now.split() == base.split():
+        return wanted
+    if wanted_words in (base_words, now_words):
+        return now
+    if now_words == base_words:
         return wanted
     if not (base and now and wanted):  # Both added it, or one edited what the other deleted.
         return None
-    return _join_with_git(base, now, wanted)
+    for boundary in (_AFTER_SENTENCE_OR_LINE, _AFTER_SENTENCE_OR_BLOCK):
+        joined = _join_pieces(boundary.split(base), boundary.split(now), boundary.split(wanted))
+        if joined is not None:
+            return joined
+    return None
 
 
-def _join_with_git(base: str, now: str, wanted: str) -> str | None:
+def _join_pieces(base: list[str], now: list[str], wanted: list[str]) -> str | None:
+    """Git merges what the pieces say, and each then gets its spelling back.
+
+    A piece begins with the gap that parts it from the one before.
+    """
+    sayings = _merge_with_git(*([_saying(piece) for piece in each] for each in (base, now, wanted)))
+    if sayings is None:
+        return None
+    spellings = [_by_saying(pieces) for pieces in (base, now, wanted)]
+    text = ""
+    for saying in sayings:
+        before, ours, theirs = (each[saying].pop() if each[saying] else "" for each in spellings)
+        piece = ours if ours and (ours != before or not theirs) else theirs
+        if not piece:  # Git has paired repeated pieces in a way that can't be followed.
+            return None
+        if text and not piece[0].isspace():
+            text += " "
+        text += piece if text else piece.lstrip(" ")
+    return text
+
+
+def _saying(piece: str) -> str:
+    """A piece on one line, the same however it is formatted. Emphasis may run across pieces."""
+    words = " ".join(rendered_words(piece.strip())).replace("_", "*")
+    if piece.lstrip().startswith("|"):  # A formatter stretches the rule under a table's header.
+        return re.sub("(?:- )+", "- ", words)
+    return words
+
+
+def _by_saying(pieces: list[str]) -> dict[str, list[str]]:
+    """The pieces that say each thing, the last of them first."""
+    spellings = defaultdict(list)
+    for piece in reversed(pieces):
+        spellings[_saying(piece)].append(piece)
+    return spellings
+
+
+def _merge_with_git(base: list[str], now: list[str], wanted: list[str]) -> list[str] | None:
     import tempfile
 
     with tempfile.TemporaryDirectory(prefix="sdd-") as temporary:
         folder = Path(temporary)
-        for name, text in (("ours", now), ("base", base), ("theirs", wanted)):
-            (folder / name).write_bytes(_to_sentence_lines(text).encode(errors="replace"))
+        for name, lines in (("ours", now), ("base", base), ("theirs", wanted)):
+            text = "".join(f"={line}\n{_SEPARATOR}\n" for line in lines)
+            (folder / name).write_bytes(text.encode())
         merged = git.attempt(folder, "merge-file", "-p", "ours", "base", "theirs")
     if merged.returncode:
         return None
-    return _from_sentence_lines(merged.stdout)
-
-
-def _to_sentence_lines(text: str) -> str:
-    """A line for each sentence and for each gap, since git takes adjacent edits for a clash."""
-    lines = []
-    for piece in _SENTENCE_END.split(f"{text}\n"):
-        if not piece:
-            continue
-        sentence, gap = piece[:-1], piece[-1]
-        lines.append(_TEXT_MARK + sentence)
-        if gap == "\n":
-            lines.append(_LINE_END)
-        else:
-            lines.append(_TEXT_MARK + gap)
-    return "\n".join(lines) + "\n"
-
-
-def _from_sentence_lines(lines: str) -> str:
-    pieces = []
-    for line in lines.split("\n"):
-        if line == _LINE_END:
-            pieces.append("\n")
-        else:
-            pieces.append(line.removeprefix(_TEXT_MARK))
-    return "".join(pieces).rstrip()
+    return [line[1:] for line in merged.stdout.split("\n") if line.startswith("=")]

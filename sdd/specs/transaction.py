@@ -3,7 +3,6 @@
 A journal holds the plan meanwhile, so that the next run can undo an archive that was cut off.
 """
 
-import json
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -13,10 +12,10 @@ from filelock import FileLock, Timeout
 from sdd import disk
 from sdd.errors import SddError
 from sdd.project.project import ARCHIVE, CHANGES, Project
+from sdd.specs.archive_journal import read_journal, write_journal
 from sdd.specs.archive_plan import ArchivePlan, plan_archive
 
 LOCK_SECONDS = 60
-JOURNAL_VERSION = 1
 
 
 def archive_change(
@@ -45,7 +44,7 @@ def archive_change(
 
 
 def _carry_out(project: Project, plan: ArchivePlan, journal: Path) -> None:
-    disk.write_text(journal, json.dumps({"version": JOURNAL_VERSION, "archived": plan.to_json()}))
+    write_journal(journal, plan)
     try:
         for path, texts in plan.files.items():
             _write_or_delete(project, path, texts.new)
@@ -60,7 +59,7 @@ def _recover(project: Project, journal: Path) -> ArchivePlan | None:
     """Undo an archive that stopped before its rename, or return one that got past it."""
     if not journal.exists():
         return None
-    plan = ArchivePlan.from_json(json.loads(journal.read_bytes())["archived"])
+    plan = read_journal(journal)
     if project.path(plan.folder).is_dir():
         journal.unlink()
         return plan

@@ -104,7 +104,7 @@ def test_a_change_may_build_on_one_that_it_waits_for_through_another(repo):
     for name, first in ("bA", "cb"):
         repo.write({f"openspec/changes/{name}/proposal.md": ticket(f"blocked_by: [{first}]")})
     found = [(each.level, each.code) for each in sdd.check(directory=repo.root).findings]
-    assert found == [("note", "overlap"), ("warning", "requirement-missing")]
+    assert found == [("warning", "requirement-missing")]
 
 
 def test_the_record_follows_a_delta_that_took_in_another_edit(repo):

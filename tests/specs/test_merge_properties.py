@@ -104,7 +104,8 @@ def test_edits_of_one_requirement_both_stand_or_clash(merged):
         ours, theirs = ([rng.choice([0, 0, 0, 1, 2]) for _ in range(4)] for _ in range(2))
         pairs, delta = list(zip(ours, theirs, strict=True)), section("MODIFIED", text(theirs))
         after = merged(HEAD + text(ours), delta, base=HEAD + text([0] * 4))
-        if any({a, b} == {1, 2} for a, b in pairs):
+        may_undo_ours = any(ours) and not any(theirs)
+        if may_undo_ours or any({a, b} == {1, 2} for a, b in pairs):
             assert [error.code for error in after] == ["clash"]
         else:
             assert after == HEAD + text(map(max, pairs))

@@ -1,0 +1,58 @@
+"""What a delta's requirements lack, though they would merge."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sdd.documents.binding import BINDING_VERB, has_steps
+from sdd.documents.deltas import Delta
+from sdd.documents.loose_text import HEADING_FIX, NAMING_KINDS
+from sdd.documents.specs import Requirement
+from sdd.errors import SddError
+
+
+class _Lack(NamedTuple):
+    code: str
+    what: str
+    fix: str
+
+
+_NO_VERB = _Lack("requirement-vague", "no SHALL or MUST", "Say what the system SHALL do.")
+_NO_SCENARIO = _Lack(
+    "scenario-missing", "no scenario", "Add a `#### Scenario:` with WHEN and THEN."
+)
+_NO_HEADING = _Lack(
+    "scenario-missing",
+    "no `#### Scenario:` heading above its steps",
+    "Put a heading such as `#### Scenario: First renewal` above them, outside any code fence.",
+)
+_NO_STEPS = _Lack(
+    "scenario-missing",
+    "no steps under a scenario's heading",
+    "Write its WHEN and THEN under the heading.",
+)
+
+
+def weaknesses(delta: Delta) -> Iterator[SddError]:
+    """At most one warning of each kind, or a file in another dialect would bring a flood."""
+    if delta.whole and not delta.edits and delta.spec.document.text.strip("\ufeff \t\r\n"):
+        yield SddError("requirement-none", "No requirement is found here.", HEADING_FIX, line=1)
+    lacking = defaultdict(list)
+    for edit in delta.edits:
+        if edit.kind not in NAMING_KINDS:
+            for lack in _lacks(edit.requirement):
+                lacking[lack].append(edit.requirement)
+    for lack, (first, *others) in lacking.items():
+        message = f'"{first.name}" has {lack.what}.'
+        if others:
+            message += f" The same goes for {len(others)} more in this file."
+        yield SddError(lack.code, message, lack.fix, line=first.line)
+
+
+def _lacks(requirement: Requirement) -> Iterator[_Lack]:
+    if not BINDING_VERB.search(requirement.statement):
+        yield _NO_VERB
+    if requirement.has_bare_scenario:
+        yield _NO_STEPS
+    elif not requirement.has_scenarios:
+        yield _NO_HEADING if has_steps(requirement.statement) else _NO_SCENARIO

@@ -1,0 +1,94 @@
+"""The text that archiving a change would leave out of the specs, though nothing refuses it."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from sdd.documents.commonmark import rendered_words
+from sdd.documents.deltas import Delta, read_delta
+from sdd.documents.loose_text import LooseText, Weight
+from sdd.errors import SddError
+from sdd.project.change import Change
+from sdd.specs.delta_files import DeltaFile
+from sdd.wording import join_names
+
+_TEXT_SUFFIXES = (".md", ".markdown", ".mdx", ".txt")
+
+
+class Omission(NamedTuple):
+    weight: Weight
+    error: SddError
+
+
+def omitted_texts(file: DeltaFile, kept: str) -> Iterator[Omission]:
+    """One for each weight that the file's loose text has. `kept` is what the spec has anyway."""
+    if not file.delta.loose:
+        return
+    kept_words = _as_line(kept)
+    omitted = [loose for loose in file.delta.loose if not _is_within(loose, kept_words)]
+    for weight in ("warning", "note"):
+        texts = [loose for loose in omitted if loose.weight == weight]
+        if texts:
+            yield Omission(texts[0].weight, _omission_error(file.path, texts))
+
+
+def _is_within(loose: LooseText, kept_words: str) -> bool:
+    has_title = loose.is_purpose or _as_line(loose.title).strip() in kept_words
+    return has_title and (not loose.text or _as_line(loose.text) in kept_words)
+
+
+def _as_line(text: str) -> str:
+    return f" {' '.join(rendered_words(text))} "
+
+
+def _omission_error(path: str, texts: list[LooseText]) -> SddError:
+    first, *others = texts
+    if first.is_purpose:
+        message = "Only a new capability takes its Purpose from a delta, so this one is left out."
+        fix = "To change the Purpose, edit the main spec."
+    else:
+        message = f"{first.label} is in no added or modified requirement, so no spec gets it."
+        fix = (
+            "If it is a rule, put it in a `### Requirement:` under ADDED or MODIFIED. "
+            "If it is only a remark, put it in `<!-- -->`."
+        )
+    if others:
+        places = [f"{loose.label} (line {loose.line})" for loose in others]
+        message += f" The same goes for {join_names(places)}."
+    return SddError("delta-text-omitted", message, fix, path=path, line=first.line)
+
+
+def misplaced_deltas(
+    change: Change, unread_paths: Collection[str], files: Collection[DeltaFile]
+) -> Iterator[Omission]:
+    """The files that edit requirements which the deltas don't, and are not where deltas are."""
+    edited = {edit.name for file in files for edit in file.delta.edits}
+    for path in unread_paths:
+        delta = _as_delta(change, path)
+        if not delta:
+            continue
+        missed = [edit for edit in delta.edits if edit.name not in edited]
+        if missed:
+            message = f'This file is not read as a delta, so no spec gets "{missed[0].name}".'
+            fix = f"Move its requirements to {change.folder}/specs/CAPABILITY/spec.md."
+            line = missed[0].requirement.line
+            error = SddError("delta-misplaced", message, fix, path=path, line=line)
+            # Beside real deltas, it may be a draft or a summary.
+            yield Omission("warning" if edited else "error", error)
+
+
+def _as_delta(change: Change, path: str) -> Delta | None:
+    """A file that has a delta's headings, or has requirements and a spec's name."""
+    place = path.removeprefix(change.folder).lower()
+    is_named_so = "spec" in place or "delta" in place
+    has_no_suffix = "." not in place.rpartition("/")[2]
+    if not (place.endswith(_TEXT_SUFFIXES) or (is_named_so and has_no_suffix)):
+        return None
+    try:
+        text = change.project.read(path) or ""
+    except SddError:  # Nothing shows that it is meant as a delta.
+        return None
+    if not is_named_so and "ADDED" not in text and "MODIFIED" not in text and "REMOVED" not in text:
+        return None
+    delta = read_delta(text)
+    has_spec_name = "/specs/" in place or "/spec." in place
+    return delta if has_spec_name or not delta.whole else None

@@ -1,0 +1,44 @@
+"""What looks like a checkbox in a task list, and is not counted as a task."""
+
+from collections.abc import Iterator
+
+from sdd.documents.boxes import Box, doubtful_boxes, read_boxes
+from sdd.documents.loose_text import Weight
+from sdd.documents.markdown import Document
+from sdd.errors import SddError
+from sdd.specs.omissions import Omission
+from sdd.wording import join_names
+
+
+def uncounted_boxes(document: Document, path: str) -> Iterator[Omission]:
+    """An open box in the text is a warning. One that is ticked, or in a code fence, is a note."""
+    boxes = list(doubtful_boxes(document.unfenced))
+    if document.front_matter:  # A rule on the first line makes front matter of what follows.
+        above = [""] * (document.front_matter.line - 1)
+        lines = above + document.front_matter.yaml.split("\n")
+        items = [line if line.lstrip().startswith(("-", "*", "[")) else "" for line in lines]
+        boxes += doubtful_boxes(items, tasks_count=False)
+    notes = [box for box in boxes if box.done]
+    if "```" in document.text or "~~~" in document.text:
+        notes += _fenced_boxes(document)
+    yield from _reported("warning", [box for box in boxes if not box.done], path)
+    if document.boxes:  # Otherwise it is said that the list has no task at all.
+        yield from _reported("note", notes, path)
+
+
+def _fenced_boxes(document: Document) -> list[Box]:
+    pairs = zip(document.visible, document.unfenced, strict=True)
+    code = ["" if unfenced.strip() else line for line, unfenced in pairs]
+    return read_boxes(code)
+
+
+def _reported(weight: Weight, boxes: list[Box], path: str) -> Iterator[Omission]:
+    if not boxes:
+        return
+    first, *others = sorted(box.line for box in boxes)
+    message = "This line has something like a checkbox, which is not counted as a task."
+    if others:
+        noun = "line" if len(others) == 1 else "lines"
+        message += f" The same goes for {noun} {join_names([str(line) for line in others])}."
+    fix = "Give each task its own line, as `- [ ] 1.1 Do it`, outside any code or front matter."
+    yield Omission(weight, SddError("task-uncounted", message, fix, path=path, line=first))
