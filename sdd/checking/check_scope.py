@@ -13,7 +13,7 @@ from sdd.documents import pins
 from sdd.documents.schema import DocumentKind
 from sdd.errors import SddError
 from sdd.project.change import Change
-from sdd.specs.causes import STACKING_CODES, foundation_of
+from sdd.specs.causes import STACKING_CODES, Foundations
 from sdd.specs.delta_files import Touch, touched_by
 from sdd.specs.history import History
 from sdd.specs.merge import merge
@@ -79,11 +79,12 @@ class CheckScope:
     def foundations(self) -> dict[SddError, str]:
         """The errors that come from building on another open change, each with that change."""
         foundations = {}
+        index = Foundations(self.touched)
         for name, merged in self.merges.items():
             errors = [error for error in merged.errors if error.code in STACKING_CODES]
             awaited = self.board.backlog.ahead_of(name) if errors else {}
             for error in errors:
-                if foundation := foundation_of(error, name, self.touched, awaited):
+                if foundation := index.find(error, name, awaited):
                     foundations[error] = foundation
         return foundations
 

@@ -87,14 +87,22 @@ def _task_boxes(line: str) -> list[re.Match[str]]:
     if _pattern(_LEAD).fullmatch(line, 0, first.start()):
         is_legend = len(found) > 1 or line[first.end() :].lstrip().startswith("=")
         return [] if is_legend and not is_item else [first]
-    if is_item and last[0] != "[]" and not line[last.end() :].strip():
+    if is_item and _is_plainly_a_box(last) and not line[last.end() :].strip():
         return [last]
     return []
 
 
 def _starts_a_cell(box: re.Match[str]) -> bool:
     before = box.string[max(0, box.start() - 80) : box.start()]
-    return box[0] != "[]" and before.rstrip(" -*").endswith("|")
+    return _is_plainly_a_box(box) and before.rstrip(" -*").endswith("|")
+
+
+def _is_plainly_a_box(box: re.Match[str]) -> bool:
+    """Away from an item's start, `[]` is a type, and `[+]` or `[?]` a button."""
+    if box[0] == "[]":
+        return False
+    tick = box["tick"] or ""
+    return tick in ("", "~") or tick[0].isalpha() or _is_ticked(box)
 
 
 def _starts_doubtfully(line: str) -> bool:

@@ -87,7 +87,8 @@ def rendered_words(markdown: str) -> list[str]:
     html = pyromark.html(text, options=pyromark.Options.ENABLE_TABLES)
     # A formatter may tighten a list, join two lists, or drop the blanks that make a line break.
     without_layout = re.sub(r"</?(?:p|ul|ol|li|br /)>", " ", html)
-    return re.findall(r"</?\w+>|\w+|\S", without_layout)
+    # Chinese and Japanese have no gaps between words, and a formatter may put one anywhere.
+    return re.findall(r"</?\w+>|[^\W\u3040-\u9fff]+|\S", without_layout)
 
 
 def without_closing_hashes(title: str) -> str:

@@ -24,10 +24,18 @@ _COMMENTARY_TITLES = frozenset(
     (
         *("note", "notes", "notas", "comments", "why", "rationale", "motivation", "reason"),
         *("context", "contexto", "background", "overview", "summary", "resumen", "introduction"),
-        *("scope", "out of scope", "not in scope", "goals", "non goals", "impact", "risks"),
-        *("migration", "questions", "open questions", "references", "see also", "related"),
+        *(
+            "scope",
+            "out of scope",
+            "not in scope",
+            "goals",
+            "non goals",
+            "impact",
+            "risks",
+            "related",
+        ),
+        *("migration", "questions", "open questions", "references", "see also", "changelog"),
         *("acceptance criteria", "success criteria", "criterios de aceptacion", "traceability"),
-        *("implementation notes", "design notes", "migration notes", "changelog"),
     )
 )
 # How a section says that it is empty: `None.`, `_N/A_`, `No changes` or a bare dash.
@@ -86,7 +94,14 @@ class _Passage:
 
     @property
     def is_commentary(self) -> bool:
-        return title_key(self.title) in _COMMENTARY_TITLES
+        key = title_key(self.title)
+        return key in _COMMENTARY_TITLES or key.startswith("why ") or key.endswith(" notes")
+
+    def as_loose_text(self, weight: Weight) -> LooseText:
+        """A file's title says nothing of the text below it, which then goes by its first words."""
+        if self.heading and self.heading.level == 1 and self.lines and not _is_purpose(self.title):
+            return LooseText(weight, min(self.lines), self.last, title="", text=self.text)
+        return LooseText(weight, self.line, self.last, self.title, self.text)
 
     def takes_in(self, mark: Mark) -> bool:
         """A section holds its deeper headings, but the file's title and the purpose don't."""
@@ -114,7 +129,7 @@ def loose_texts(
             weight = _weigh_elsewhere(passage, opens_file)
         may_be_the_edit = False
         if weight:
-            yield LooseText(weight, passage.line, passage.last, passage.title, passage.text)
+            yield passage.as_loose_text(weight)
 
 
 def _without_edits_and_remarks(
@@ -180,8 +195,10 @@ def _weigh_elsewhere(passage: _Passage, opens_file: bool) -> Weight | None:
     if passage.is_commentary:
         return "note" if _reads_as_requirement(lines) else None
     is_introduction = opens_file and (not passage.heading or passage.heading.level == 1)
-    if _reads_as_requirement(lines) or may_bind(passage.text):
+    if _reads_as_requirement(lines):
         return "warning"
+    if may_bind(passage.text):
+        return "note" if is_introduction else "warning"
     if is_introduction:
         return None
     if not passage.lines or re.fullmatch(_ONLY_SAYS_NOTHING, passage.text):

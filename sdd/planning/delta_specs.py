@@ -101,10 +101,12 @@ def _by_folder_name(
 ) -> dict[str, Capability]:
     """A new capability's name becomes a safe folder name; entries that share one are joined."""
     by_name: dict[str, Capability] = {}
+    spellings = {name.lower(): name for name in main_specs}
     for capability in capabilities:
         name = capability.name.removeprefix(f"{SPECS}/").removesuffix("/spec.md")
         if name not in main_specs:
-            name = _safe_folder(name)
+            safe_name = _safe_folder(name)
+            name = spellings.get(name.lower()) or spellings.get(safe_name, safe_name)
         if name in by_name:
             requirements = by_name[name].requirements + capability.requirements
             capability = by_name[name].model_copy(update={"requirements": requirements})

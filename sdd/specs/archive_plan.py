@@ -11,7 +11,7 @@ from sdd.backlog.gate import read_backlog
 from sdd.errors import SddError
 from sdd.project.change import Change, open_changes
 from sdd.project.project import ARCHIVE, Project, undated
-from sdd.specs.causes import STACKING_CODES, foundation_of, stacked_error, without_repeats
+from sdd.specs.causes import STACKING_CODES, Foundations, stacked_error, without_repeats
 from sdd.specs.delta_files import touched_by
 from sdd.specs.merge import Merge, merge, merged_text
 from sdd.specs.readiness import objections, shows_work
@@ -51,16 +51,10 @@ def plan_archive(
     merged = merge(change, accept=accept)
     if merged.errors:
         raise _as_one_error(_one_for_each_cause(change, merged))
-    unfinished = list(objections(change))
-    if unfinished and not allow_incomplete:
-        raise _as_one_error([_with_override(objection, change.name) for objection in unfinished])
 
-    notes = [objection.message for objection in unfinished]
-    if not unfinished and not shows_work(change):
-        notes.append("No ticked task and no verification shows that this change was built.")
-    notes += _omission_notes(change, merged)
     files = {}
     counts = {}
+    notes = _omission_notes(change, merged)
     for path, (editor, delta) in merged.drafts.items():
         old = project.read(path)
         new = merged_text(project, editor, delta)
@@ -71,8 +65,15 @@ def plan_archive(
         if new and not old and not delta.spec.purpose:
             notes.append(f"The new spec has no Purpose: write one in {path}.")
 
+    unfinished = list(objections(change, alters_specs=bool(files)))
+    if unfinished and not allow_incomplete:
+        raise _as_one_error([_with_override(objection, change.name) for objection in unfinished])
+    doubts = [objection.message for objection in unfinished]
+    if not doubts and not shows_work(change):
+        doubts.append("No ticked task and no verification shows that this change was built.")
+
     folder = _archive_folder(change)
-    return ArchivePlan(name=change.name, folder=folder, files=files, counts=counts, notes=notes)
+    return ArchivePlan(change.name, folder, files=files, counts=counts, notes=doubts + notes)
 
 
 def _as_one_error(errors: list[SddError]) -> SddError:
@@ -87,10 +88,11 @@ def _one_for_each_cause(change: Change, merged: Merge) -> list[SddError]:
     if not any(error.code in STACKING_CODES for error in merged.errors):
         return without_repeats(merged.errors)
     touched = {name: touched_by(other) for name, other in open_changes(change.project).items()}
+    foundations = Foundations(touched)
     awaited = read_backlog(change.project).ahead_of(change.name)
     by_foundation = defaultdict(list)
     for error in merged.errors:
-        by_foundation[foundation_of(error, change.name, touched, awaited)].append(error)
+        by_foundation[foundations.find(error, change.name, awaited)].append(error)
     errors = without_repeats(by_foundation.pop("", []))
     for foundation, stacked in by_foundation.items():
         errors.append(stacked_error(foundation, {change.name: stacked}, foundation in awaited))

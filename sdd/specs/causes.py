@@ -12,25 +12,36 @@ _CURED_BY = {"requirement-exists": ("removed", "renamed"), "scenario-dropped": (
 STACKING_CODES = ("requirement-missing", *_CURED_BY)
 
 
-def foundation_of(
-    error: SddError, name: str, touched: Mapping[str, Sequence[Touch]], awaited: Collection[str]
-) -> str:
-    """The open change whose absence from the specs explains an error of this one, or ""."""
-    place = (error.path, error.line)
-    targets = {touch.target for touch in touched[name] if (touch.path, touch.line) == place}
-    for other in (*awaited, *touched):
-        if other == name:
-            continue
-        for touch in touched.get(other, ()):
-            if touch.target in targets and _cures(touch, error, is_awaited=other in awaited):
-                return other
-    return ""
+class Foundations:
+    """Finds the open change whose absence from the specs explains an error of another."""
+
+    def __init__(self, touched: Mapping[str, Sequence[Touch]]) -> None:
+        self._touched = touched  # By change.
+        self._bringers: dict[tuple[str, str], list[str]] = defaultdict(list)  # By target.
+        for name, touches in touched.items():
+            for touch in touches:
+                if touch.new:
+                    self._bringers[touch.target].append(name)
+
+    def find(self, error: SddError, name: str, awaited: Collection[str]) -> str:
+        """That change's name, or "". One that `name` waits for comes before any other."""
+        place = (error.path, error.line)
+        targets = [each.target for each in self._touched[name] if (each.path, each.line) == place]
+        for other in awaited:
+            for touch in self._touched.get(other, ()):
+                if other != name and touch.target in targets and _cures(touch, error):
+                    return other
+        if error.code == "requirement-missing" and targets:
+            for other in self._bringers.get(targets[0], ()):
+                if other != name:
+                    return other
+        return ""
 
 
-def _cures(touch: Touch, error: SddError, is_awaited: bool) -> bool:
+def _cures(touch: Touch, error: SddError) -> bool:
     if error.code == "requirement-missing":
         return touch.new
-    return is_awaited and not touch.new and touch.kind in _CURED_BY.get(error.code, ())
+    return not touch.new and touch.kind in _CURED_BY.get(error.code, ())
 
 
 def stacked_error(
@@ -41,8 +52,9 @@ def stacked_error(
     first = errors[names[0]][0]
     edits = counted(sum(map(len, errors.values())), "edit")
     verb = "builds" if len(names) == 1 else "build"
+    subject = " and ".join(names) if len(names) == 2 else join_names(names)
     message = (
-        f"{join_names(names)} {verb} on {foundation}, which isn't archived yet. "
+        f"{subject} {verb} on {foundation}, which isn't archived yet. "
         f"Until it is, {edits} can't be merged."
     )
     fix = f"Finish {foundation} first."

@@ -74,27 +74,13 @@ def plain_title(title: str) -> str:
 
 def distance(one: Requirement, other: Requirement) -> int:
     """How many words of the two are not common to both, in the same order."""
-    return len(one.words) + len(other.words) - 2 * len(_shared_places(one, other))
-
-
-def keeps_part_of_edit(older: Requirement, newer: Requirement, wanted: Requirement) -> bool:
-    """Whether `wanted` has any of the words that an edit brought, if it brought some."""
-    brought = set(range(len(newer.words))) - _shared_places(newer, older)
-    return not brought or bool(brought & _shared_places(newer, wanted))
-
-
-@lru_cache(maxsize=256)
-def _shared_places(one: Requirement, other: Requirement) -> frozenset[int]:
-    """The positions of those words of `one` that `other` has too."""
     start = _common_start(one.words, other.words)
     ours, theirs = one.words[start:], other.words[start:]
     tail = _common_start(ours[::-1], theirs[::-1])
     ours, theirs = ours[: len(ours) - tail], theirs[: len(theirs) - tail]
-    places = {*range(start), *range(start + len(ours), len(one.words))}
     matcher = difflib.SequenceMatcher(None, ours, theirs, autojunk=len(theirs) > _MAX_EXACT_WORDS)
-    for block in matcher.get_matching_blocks():
-        places.update(range(start + block.a, start + block.a + block.size))
-    return frozenset(places)
+    shared = sum(block.size for block in matcher.get_matching_blocks())
+    return len(ours) + len(theirs) - 2 * shared
 
 
 def _common_start(ours: list[str], theirs: list[str]) -> int:

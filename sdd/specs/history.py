@@ -16,7 +16,7 @@ from sdd.documents.specs import Requirement, read_spec
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import ARCHIVE, SPECS, Project, undated
-from sdd.specs.comparison import distance, keeps_part_of_edit
+from sdd.specs.comparison import distance
 from sdd.specs.delta_files import deltas
 from sdd.specs.lineage import RequirementVersion, lineage_of
 from sdd.specs.spec_log import WORK_TREE, LoggedCommit, SpecLog
@@ -27,7 +27,7 @@ NO_HISTORY = "there is no git history of the spec"
 SHALLOW = "this clone is shallow"
 REWRITTEN = "the spec changed at about that time, or a rebase or squash hides the order"
 OLDER_TEXT = "it is more like an older text than the last one"
-UNCOMMITTED = "it isn't committed, and keeps nothing of the spec's last edit to it"
+UNCOMMITTED = "it isn't committed, and doesn't show that it knows the spec's last edit"
 STACKED = "it lacks what a change that it waited for did to it"
 
 
@@ -159,11 +159,12 @@ def _doubt_about_latest(
             return REWRITTEN
         if wanted and distance(previous, wanted) < distance(latest, wanted):
             return OLDER_TEXT
+    if written is not WORK_TREE or not previous:
+        return ""
     # A file's time proves nothing, so only its text can show what an uncommitted delta has seen.
-    is_doubtful = previous and not (wanted and keeps_part_of_edit(previous, latest, wanted))
-    if written is WORK_TREE and is_doubtful:
-        return UNCOMMITTED
-    return ""
+    if wanted and distance(latest, wanted) < distance(previous, wanted):
+        return ""
+    return UNCOMMITTED
 
 
 class BaseFinder(NamedTuple):

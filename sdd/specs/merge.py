@@ -74,10 +74,13 @@ def merge(
 def _start_draft(result: Merge, project: Project, file: DeltaFile, consent: Consent) -> str:
     """The path of the spec that a delta is for, which has a draft from now on."""
     spec_path = main_spec_path(project, file.capability)
+    if spec_path in result.drafts:
+        return spec_path
+    text = project.read(spec_path)
     for drafted_path in result.drafts:
-        if drafted_path.lower() == spec_path.lower():
+        if text is None and drafted_path.lower() == spec_path.lower():
             return drafted_path
-    spec = read_spec(project.read(spec_path) or "")
+    spec = read_spec(text or "")
     result.drafts[spec_path] = DraftedSpec(SpecEditor(file.capability, spec, consent), file.delta)
     if fault := spec.document.fault():
         result.errors.append(_in_file(fault, spec_path))

@@ -44,7 +44,7 @@ def refuse_nested_changes(change: Change, paths: list[str]) -> None:
     is_a_change = change.ticket or change.spec_paths
     nested = []
     for folder, marks in sorted(marks_by_folder.items()):
-        if not is_a_change or ("proposal.md" in marks and marks & _WORK_MARKS):
+        if not is_a_change or (len(marks) > 1 and marks & _WORK_MARKS):
             nested.append(f"{change.name}/{folder}")
     if nested:
         message = f"This folder holds other changes, which nothing reads: {join_names(nested)}."

@@ -1,70 +1,65 @@
 """Whether a change is finished. Archived means done: it publishes specs, and frees dependants."""
 
-import re
 from collections.abc import Iterator
 
 from sdd.backlog.claims import read_claims
 from sdd.backlog.gate import Backlog, obstacles
-from sdd.documents.markdown import Document
+from sdd.documents.ticket import Ticket
+from sdd.documents.verify_outcome import verification_outcome
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.wording import join_names, shell_name
 
 _REPORT = "verify-report.md"
-_OUTCOME_LINE = re.compile(r"^<!-- sdd:verified (\w+) -->\s*$", re.MULTILINE)
-# Before that line was written, the outcome was the first word below the title.
-_OPENING_WORD = re.compile(r"\s*(?:#.*\s*)?(?:\*\*|__)(Failed|Passed|Not tested)\.")
-# Other tools write `**Verdict**: FAIL`, or the word under a heading.
-_VERDICT = re.compile(
-    r"^[#*\-\d. ]*+(?:final )?verdict\W*+(pass|fail)(?:ed)?\b", re.IGNORECASE | re.MULTILINE
-)
 
 
-def objections(change: Change) -> Iterator[SddError]:
+def objections(change: Change, *, alters_specs: bool) -> Iterator[SddError]:
     """Each reason to think that the change isn't finished. Its fix is the start of a sentence."""
-    yield from _ticket_objections(change)
-    yield from _task_objections(change)
     name = shell_name(change.name)
+    ticket = change.ticket
+    if ticket and (ticket.faults or (ticket.status == "ready" and ticket.lacks)):
+        message = "The ticket is ambiguous, or says ready and is incomplete."
+        path = change.path("proposal")
+        yield SddError("ticket-incomplete", message, f"See `sdd check {name}`", path=path)
+    yield from _task_objections(change)
+    if ticket:
+        yield from _gate_objections(change, ticket)
     claim = read_claims(change.project).get(change.name)
     if claim and claim.started:
         message = f"{claim.owner} has begun to deliver it, and that work isn't merged."
         yield SddError("change-claimed", message, f"See `sdd show {name}`", path=change.folder)
-    if _verification(change) == "failed":
-        fix = f"Mend the work and run `sdd verify {name}`"
-        path = _report_path(change)
-        yield SddError("verification-failed", "Its last verification failed.", fix, path=path)
-    elif not shows_work(change) and not change.tasks and (lack := _lack_of_ticket(change)):
-        message = f"Nothing shows that it was built: {lack}, and no task is ticked."
-        fix = f"Tick what is done in {change.path('tasks')}"
+    yield from _verification_objections(change)
+    if not change.tasks and not shows_work(change) and (alters_specs or _is_only_an_idea(change)):
+        message = "Nothing shows that it was built: no task is ticked, and it was never verified."
+        fix = f"List what was done in {change.path('tasks')}, as `- [x] 1.1 Do it`"
         yield SddError("no-sign-of-work", message, fix, path=change.folder)
 
 
 def shows_work(change: Change) -> bool:
-    return any(task.done for task in change.tasks) or _verification(change) is not None
+    """Whether it was verified, or a task is ticked, or every box of its ticket is."""
+    if any(task.done for task in change.tasks):
+        return True
+    try:
+        proposal = change.document("proposal")
+        if proposal and proposal.boxes and all(box.done for box in proposal.boxes):
+            return True
+        return bool(verification_outcome(change.project.read(_report_path(change)) or ""))
+    except SddError:  # A file that can't be read is an objection of its own.
+        return False
 
 
-def _lack_of_ticket(change: Change) -> str:
-    """Work by hand needs no task list, if its ticket is ready or is OpenSpec's, with no status."""
+def _is_only_an_idea(change: Change) -> bool:
+    """It has no ticket, or a draft. One of OpenSpec's has no front matter to say otherwise in."""
     if not change.ticket:
-        return "it has no ticket"
+        return True
     if change.ticket.faults or change.ticket.status != "draft":
-        return ""
+        return False
     proposal = change.document("proposal")
-    front_matter = proposal.front_matter if proposal else None
-    if front_matter and "draft" in front_matter.yaml.lower():
-        return "its ticket is a draft"
-    return ""
+    return bool(proposal and proposal.front_matter)
 
 
-def _ticket_objections(change: Change) -> Iterator[SddError]:
-    ticket = change.ticket
-    if not ticket:
-        return
-    name = shell_name(change.name)
+def _gate_objections(change: Change, ticket: Ticket) -> Iterator[SddError]:
     path = change.path("proposal")
-    if ticket.faults or (ticket.status == "ready" and ticket.lacks):
-        message = "The ticket is ambiguous, or says ready and is incomplete."
-        yield SddError("ticket-incomplete", message, f"See `sdd check {name}`", path=path)
     if ticket.status == "blocked":
         message = f"It is blocked: {ticket.reason}" if ticket.reason else "It is marked blocked."
         fix = "Once that is settled, set its `status` to ready"
@@ -101,21 +96,17 @@ def _task_objections(change: Change) -> Iterator[SddError]:
         yield SddError("tasks-unfinished", message, "Tick them", path=path, line=line)
 
 
+def _verification_objections(change: Change) -> Iterator[SddError]:
+    path = _report_path(change)
+    try:
+        outcome = verification_outcome(change.project.read(path) or "")
+    except SddError as error:
+        yield SddError(error.code, error.message, error.fix.removesuffix("."), path=path)
+        return
+    if outcome == "failed":
+        fix = f"Mend the work and run `sdd verify {shell_name(change.name)}`"
+        yield SddError("verification-failed", "Its last verification failed.", fix, path=path)
+
+
 def _report_path(change: Change) -> str:
     return change.project.first_file(change.folder, _REPORT)
-
-
-def _verification(change: Change) -> str | None:
-    """The outcome of the last verification, "" if its report gives none; None with no report."""
-    text = change.project.read(_report_path(change)) or ""
-    if not text.strip():
-        return None
-    document = Document(text)
-    if outcomes := _OUTCOME_LINE.findall(text.removeprefix(document.bom)):
-        return str(outcomes[-1])
-    visible = "\n".join(document.visible)
-    if opening := _OPENING_WORD.match(visible):
-        return opening[1].lower()
-    if verdicts := _VERDICT.findall(visible):
-        return f"{verdicts[-1].lower()}ed"
-    return ""

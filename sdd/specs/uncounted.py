@@ -1,5 +1,6 @@
 """What looks like a checkbox in a task list, and is not counted as a task."""
 
+import re
 from collections.abc import Iterator
 
 from sdd.documents.boxes import Box, doubtful_boxes, read_boxes
@@ -27,9 +28,10 @@ def uncounted_boxes(document: Document, path: str) -> Iterator[Omission]:
 
 
 def _fenced_boxes(document: Document) -> list[Box]:
+    """Those that have a task's number. Any other is part of an example."""
     pairs = zip(document.visible, document.unfenced, strict=True)
     code = ["" if unfenced.strip() else line for line, unfenced in pairs]
-    return read_boxes(code)
+    return [box for box in read_boxes(code) if re.match(r"\d+\.\d", box.text)]
 
 
 def _reported(weight: Weight, boxes: list[Box], path: str) -> Iterator[Omission]:

@@ -90,7 +90,7 @@ def test_the_text_planned_against_is_recorded_though_the_spec_changes_meanwhile(
     model.will(meanwhile)
     assert repo.sdd("plan", "renew", "--only", "specs").code == 0
     repo.commit()
-    assert repo.sdd("archive", "renew").code == 0
+    assert repo.sdd("archive", "renew", "--allow-incomplete").code == 0
     assert repo.read(SPEC) == HEAD + borrow(28, 6)
 
 

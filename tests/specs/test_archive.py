@@ -101,7 +101,7 @@ def test_a_delta_is_read_as_people_write_it(repo, delta):
 
 @pytest.mark.parametrize("path", ["specs/loans.md", "specs/Loans/delta.md", "spec.md"])
 def test_a_delta_is_found_where_other_tools_put_it(repo, path):
-    repo.write({"openspec/changes/c/proposal.md": ticket()})
+    repo.write({"openspec/changes/c/tasks.md": "- [x] 1.1 Build it\n"})
     repo.commit({f"openspec/changes/c/{path}": "# Delta for Loans\n" + section("ADDED", RENEW)})
     assert archived(repo) == LOANS + RENEW
 

@@ -34,9 +34,10 @@ def renamed(*pairs):
 
 
 def change(name, delta, capability="loans"):
-    """The files of a change that has a ready ticket and one delta."""
+    """The files of a change that has a ready ticket, a ticked task and one delta."""
     return {
         f"openspec/changes/{name}/proposal.md": ticket(),
+        f"openspec/changes/{name}/tasks.md": "- [x] 1.1 Build it\n",
         f"openspec/changes/{name}/specs/{capability}/spec.md": delta,
     }
 
