@@ -4,8 +4,11 @@ import re
 from bisect import bisect_right
 from typing import NamedTuple
 
-from sdd.documents.spec_headings import OPERATION
+from sdd.documents.spec_headings import OPERATION, REQUIREMENT, Mark
 from sdd.documents.specs import Requirement, Spec
+
+# These only name a requirement, where the other kinds give its text.
+NAMING_KINDS = ("removed", "renamed")
 
 _KIND_BY_SPANISH_WORD = {
     "añadidos": "added",
@@ -55,7 +58,7 @@ def split_sections(spec: Spec) -> list[DeltaSection]:
     kind = capability = ""
     kind_level = heading_line = 0
     for mark in spec.marks:
-        if mark.line in requirement_lines:
+        if mark.line in requirement_lines and not _is_next_section(spec, mark, kind, kind_level):
             continue
         new_kind = _operation_kind(mark.title)
         new_capability = _CAPABILITY.search(mark.title)
@@ -71,6 +74,14 @@ def split_sections(spec: Spec) -> list[DeltaSection]:
             capability = new_capability["name"]
     sections.append(section(kind, capability, heading_line, last=len(spec.document.lines)))
     return sections
+
+
+def _is_next_section(spec: Spec, mark: Mark, kind: str, kind_level: int) -> bool:
+    """Scenarios make `## Limits` a requirement, but not one that the `## REMOVED` above names."""
+    if kind not in NAMING_KINDS or mark.level > kind_level or REQUIREMENT.match(mark.title):
+        return False
+    requirement = spec.by_name.get(mark.title)
+    return bool(requirement and requirement.has_scenarios)
 
 
 def _operation_kind(title: str) -> str:

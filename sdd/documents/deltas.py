@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from sdd.documents.binding import binds
-from sdd.documents.delta_sections import DeltaSection, split_sections
-from sdd.documents.loose_text import HEADING_FIX, NAMING_KINDS, LooseText, loose_texts
+from sdd.documents.delta_sections import NAMING_KINDS, DeltaSection, split_sections
+from sdd.documents.loose_text import HEADING_FIX, LooseText, loose_texts
 from sdd.documents.markdown import Document
 from sdd.documents.spec_headings import REQUIREMENT
 from sdd.documents.specs import Requirement, Spec, clean_name, read_spec, read_spec_uncached

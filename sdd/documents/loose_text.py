@@ -8,12 +8,10 @@ from typing import Literal, NamedTuple
 
 from sdd.documents.binding import binds, may_bind
 from sdd.documents.commonmark import title_key
-from sdd.documents.delta_sections import DeltaSection
+from sdd.documents.delta_sections import NAMING_KINDS, DeltaSection
 from sdd.documents.spec_headings import REQUIREMENT, SCENARIO, Mark
 from sdd.documents.specs import Spec
 
-# These only name a requirement, where the other kinds give its text.
-NAMING_KINDS = ("removed", "renamed")
 HEADING_FIX = "Start each requirement with a heading such as `### Requirement: Renew a loan`."
 
 Weight = Literal["error", "warning", "note"]
@@ -116,7 +114,7 @@ def loose_texts(
     """All of a section's text that is neither one of its edits, nor known to be commentary."""
     lines = section.loose_lines
     if section.kind in NAMING_KINDS:
-        lines = _without_edits_and_remarks(lines, edit_lines)
+        lines = _without_edits_and_remarks(section, edit_lines)
     may_be_the_edit = bool(section.kind) and not edit_lines
     for passage in _cut_into_passages(spec, section, lines):
         weight: Weight | None
@@ -133,14 +131,16 @@ def loose_texts(
 
 
 def _without_edits_and_remarks(
-    lines: dict[int, str], edit_lines: Collection[int]
+    section: DeltaSection, edit_lines: Collection[int]
 ) -> dict[int, str]:
     """A remark has a label such as `Reason:`, or is set in under its edit, or runs on from one."""
+    lines = section.loose_lines
     rest = {}
     follows_edit = False
     remark_end = -1
     for number, line in lines.items():
-        is_set_in = follows_edit and line[0].isspace()
+        is_new_wording = section.kind == "renamed" and binds(line)
+        is_set_in = follows_edit and line[0].isspace() and not is_new_wording
         opens_list = lines.get(remark_end, "").rstrip("*_ ").endswith(":")
         runs_on = number == remark_end + 1 and (opens_list or not line.startswith(("- ", "* ")))
         if number in edit_lines:

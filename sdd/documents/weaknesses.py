@@ -1,12 +1,15 @@
 """What a delta's requirements lack, though they would merge."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from sdd.documents.binding import BINDING_VERB, has_steps
+from sdd.documents.delta_sections import NAMING_KINDS
 from sdd.documents.deltas import Delta
-from sdd.documents.loose_text import HEADING_FIX, NAMING_KINDS
+from sdd.documents.loose_text import HEADING_FIX
+from sdd.documents.markdown import Document
 from sdd.documents.specs import Requirement
 from sdd.errors import SddError
 
@@ -31,6 +34,9 @@ _NO_STEPS = _Lack(
     "no steps under a scenario's heading",
     "Write its WHEN and THEN under the heading.",
 )
+_SWALLOWS = _Lack("requirement-nested", "another requirement inside its text", HEADING_FIX)
+# `**Requirement: Hold**` or `Requirement: Hold` on a line of its own, and then its rule.
+_HEADING_AS_TEXT = r"(?m)^(?:\*\*|__)?Requirement: .*\n\s*^.*\b(?:SHALL|MUST)\b"
 
 
 def weaknesses(delta: Delta) -> Iterator[SddError]:
@@ -52,7 +58,16 @@ def weaknesses(delta: Delta) -> Iterator[SddError]:
 def _lacks(requirement: Requirement) -> Iterator[_Lack]:
     if not BINDING_VERB.search(requirement.statement):
         yield _NO_VERB
+    if _holds_another(requirement):
+        yield _SWALLOWS
     if requirement.has_bare_scenario:
         yield _NO_STEPS
     elif not requirement.has_scenarios:
         yield _NO_HEADING if has_steps(requirement.statement) else _NO_SCENARIO
+
+
+def _holds_another(requirement: Requirement) -> bool:
+    if "Requirement: " not in requirement.body:
+        return False
+    prose = "\n".join(Document(requirement.body).prose)
+    return bool(re.search(_HEADING_AS_TEXT, prose))

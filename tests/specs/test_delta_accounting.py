@@ -2,6 +2,7 @@
 
 import random
 import re
+from itertools import takewhile
 
 import pytest
 from archiving import HOLDS, PURPOSE, RENEW, archived, findings, refused
@@ -42,7 +43,7 @@ RULES = [
     "## Notes\n\nThe desk SHALL log {}.",
     "## Purpose\n\nIt is for {}.",
 ]
-REMARKS = ["<!-- The desk SHALL {} -->", "---", "***", "## Notes\n\nWe talked about {}."]
+REMARKS = ["<!-- The desk SHALL wait. -->", "---", "***", "(See the design.)"]
 
 
 @pytest.fixture
@@ -65,7 +66,7 @@ def a_delta(rng):
     words = [f"zq{number}x" for number in range(rng.randint(1, 2))]
     for word in words:
         blocks.insert(rng.randint(0, len(blocks)), rng.choice(RULES).format(word))
-    blocks.insert(rng.randint(1, len(blocks)), rng.choice(REMARKS).format("chat"))
+    blocks.insert(rng.randint(1, len(blocks)), rng.choice(REMARKS))
     text = "\n\n".join(block.strip("\n") for block in blocks) + "\n"
     return text.replace("\n", rng.choice(["\n", "\r\n"])), words
 
@@ -77,6 +78,22 @@ def reported_lines(text, omissions):
         starts.update([error.line, *map(int, re.findall(r"\(line (\d+)\)", error.message))])
     passages = [each for each in read_delta(text).loose if each.line in starts]
     return {line for each in passages for line in range(each.line, each.last + 1)}
+
+
+def commentary_lines(text):
+    """All of a `## Notes` section, and what stands under the name of a removed requirement."""
+    delta = read_delta(text)
+    lines = set()
+    for heading in delta.spec.document.sections("notes"):
+        lines.update(range(heading.line, heading.last + 1))
+    for edit in delta.edits:
+        if edit.kind == "removed":
+            first = edit.requirement.line
+            lines.update(range(first, edit.requirement.last + 1))
+            below = enumerate(delta.spec.document.lines[first:], first + 1)
+            set_in = takewhile(lambda numbered: numbered[1][0].isspace(), below)
+            lines.update(number for number, _ in set_in)
+    return lines
 
 
 def test_stray_text_is_merged_or_reported_wherever_it_stands(folder):
@@ -91,10 +108,10 @@ def test_stray_text_is_merged_or_reported_wherever_it_stands(folder):
             endings.add("refused")
             continue
         spec = merged_text(project, *result.drafts[SPEC])
-        reported = reported_lines(text, result.omissions)
+        accounted = reported_lines(text, result.omissions) | commentary_lines(text)
         for word in words:
             line = text.count("\n", 0, text.index(word)) + 1
-            assert word in spec or line in reported, text
+            assert word in spec or line in accounted, text
             endings.add("merged" if word in spec else "reported")
     assert endings == {"refused", "merged", "reported"}
 
@@ -137,6 +154,18 @@ def test_a_rule_under_added_that_is_in_no_requirement_is_refused(repo):
     repo.commit(change("c", section("ADDED", "\nEvery renewal SHALL be logged.\n", RENEW)))
     error = refused(repo)
     assert error["code"] == "delta-unread" and "md:3" in error["message"]
+
+
+def test_a_section_with_scenarios_is_no_part_of_the_removals_above_it():
+    limits = f"## Limits\nThree at once.\n\n### Scenario: A fourth\n{STEPS}"
+    edits = read_delta(section("REMOVED", FINE) + limits).edits
+    assert [(edit.kind, edit.name) for edit in edits] == [("removed", "Fine"), ("", "Limits")]
+
+
+def test_a_requirement_whose_heading_is_only_bold_is_reported():
+    bold = requirement("Hold").replace("### Requirement: Hold", "**Requirement: Hold**")
+    (weakness,) = weaknesses(read_delta(section("ADDED", RENEW, bold)))
+    assert (weakness.code, weakness.line) == ("requirement-nested", 3)
 
 
 def test_a_rule_on_the_first_line_hides_no_requirement():
