@@ -9,7 +9,7 @@ from sdd.documents.commonmark import rendered_words
 from sdd.documents.specs import Requirement
 
 _MIN_LIKENESS = 0.8  # Of two names, from 0 to 1.
-_MAX_EXACT_WORDS = 1000  # An exact match of longer texts takes too long.
+_MAX_ORDERED_WORDS = 20_000  # Longer texts are compared whatever their order, which is quicker.
 
 
 @lru_cache(maxsize=8192)
@@ -72,15 +72,31 @@ def plain_title(title: str) -> str:
     return " ".join(title.replace("\\", "").replace("_", "*").split())
 
 
+@lru_cache(maxsize=256)
 def distance(one: Requirement, other: Requirement) -> int:
     """How many words of the two are not common to both, in the same order."""
     start = _common_start(one.words, other.words)
     ours, theirs = one.words[start:], other.words[start:]
     tail = _common_start(ours[::-1], theirs[::-1])
     ours, theirs = ours[: len(ours) - tail], theirs[: len(theirs) - tail]
-    matcher = difflib.SequenceMatcher(None, ours, theirs, autojunk=len(theirs) > _MAX_EXACT_WORDS)
-    shared = sum(block.size for block in matcher.get_matching_blocks())
+    if len(ours) > _MAX_ORDERED_WORDS:
+        shared = (Counter(ours) & Counter(theirs)).total()
+    else:
+        shared = _longest_common_subsequence(ours, theirs)
     return len(ours) + len(theirs) - 2 * shared
+
+
+def _longest_common_subsequence(ours: list[str], theirs: list[str]) -> int:
+    """Its length, by the bit-vector method: `difflib` took half the time of a whole check."""
+    places: dict[str, int] = {}  # For each of our words, a bit for each place that it has.
+    for position, word in enumerate(ours):
+        places[word] = places.get(word, 0) | 1 << position
+    every_place = (1 << len(ours)) - 1
+    unmatched = every_place
+    for word in theirs:
+        matches = unmatched & places.get(word, 0)
+        unmatched = ((unmatched + matches) | (unmatched - matches)) & every_place
+    return len(ours) - unmatched.bit_count()
 
 
 def _common_start(ours: list[str], theirs: list[str]) -> int:

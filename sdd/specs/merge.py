@@ -94,6 +94,8 @@ def _merge_file(result: Merge, file: DeltaFile, draft: DraftedSpec, bases: BaseF
     if any(error.code in _FILE_MISREAD for error in errors):
         return
     result.cautions += [_in_file(weakness, file.path) for weakness in weaknesses(file.delta)]
+    if not file.delta.loose:
+        return
 
     kept = draft.editor.spec.document.text
     if not kept.strip():

@@ -21,8 +21,6 @@ class Omission(NamedTuple):
 
 def omitted_texts(file: DeltaFile, kept: str) -> Iterator[Omission]:
     """One for each weight that the file's loose text has. `kept` is what the spec has anyway."""
-    if not file.delta.loose:
-        return
     kept_words = _as_line(kept)
     omitted = [loose for loose in file.delta.loose if not _is_within(loose, kept_words)]
     for weight in ("warning", "note"):

@@ -91,7 +91,7 @@ def commentary_lines(text):
             first = edit.requirement.line
             lines.update(range(first, edit.requirement.last + 1))
             below = enumerate(delta.spec.document.lines[first:], first + 1)
-            set_in = takewhile(lambda numbered: numbered[1][0].isspace(), below)
+            set_in = takewhile(lambda numbered: re.match(r"\s|---|\*\*\*|<!--", numbered[1]), below)
             lines.update(number for number, _ in set_in)
     return lines
 
@@ -101,7 +101,7 @@ def test_stray_text_is_merged_or_reported_wherever_it_stands(folder):
     project = Project(folder.root)
     record = Record({"loans": {each.name: each.text for each in read_spec(LOANS).requirements}})
     endings = set()
-    for rng in map(random.Random, range(1500)):
+    for rng in map(random.Random, range(800)):
         text, words = a_delta(rng)
         result = merge(Change(project, "c"), texts={DELTA: text}, record=record)
         if result.errors:

@@ -8,6 +8,7 @@ from conftest import ticket
 from spec_texts import FINE, HEAD, LOANS, RETURN, SPEC, borrow, change, requirement, section
 
 from sdd.documents.specs import read_spec
+from sdd.specs.comparison import distance
 from sdd.specs.threeway import join_edits
 
 
@@ -158,3 +159,11 @@ def test_formatting_leaves_what_a_requirement_says(before, formatted):
 )
 def test_an_edit_of_signs_is_still_an_edit(base, now, wanted):
     assert join_edits(read(base), read(now), read(wanted)) is None
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "words"),
+    [("a b c", "a b c", 0), ("a 14 b 21", "a 21 b 14", 4), ("a b c b d a b", "b d c a b a", 5)],
+)
+def test_the_distance_between_texts_heeds_the_order_of_words(one, other, words):
+    assert distance(read(one), read(other)) == distance(read(other), read(one)) == words
