@@ -9,7 +9,7 @@ _TICKS = frozenset(("x", "done", *"✓✔✅☑☒"))
 _PLAIN_TASK = re.compile(r" *- \[(?P<tick>[ xX])\] (?P<text>.*)")
 
 # These are compiled when first needed, since most lines are plain tasks or hold no box.
-_OPENING = "[\\[［【(（<☐□◻⬜🔲☑☒✅❌⏳🚧]"
+_OPENING = "[\\[［【<☐□◻⬜🔲☑☒✅❌⏳🚧]"
 _BOX = r"""
     (?<![\w\]\\)]) (?:
         [\[［【] \s*+ (?P<tick>[^\w\s\]\\］】]\ufe0f? | [x_] | done | todo | wip | pending
@@ -68,14 +68,20 @@ def doubtful_boxes(lines: Sequence[str], *, tasks_count: bool = True) -> Iterato
         elif line and _pattern(_LIST_ITEM).match(line) and _starts_doubtfully(line):
             yield Box(number, False, line.strip())
             continue
-        if rest and _pattern(_OPENING).search(rest):
+        if _may_hold_a_box(rest):
             others = list(_pattern(_DOUBTFUL_BOX).finditer(_without_code(rest)))
             if others:
                 yield Box(number, all(other["tick"] for other in others), line.strip())
 
 
+def _may_hold_a_box(text: str) -> bool:
+    if text.isascii():
+        return "[" in text or "<input" in text
+    return bool(_pattern(_OPENING).search(text))
+
+
 def _task_boxes(line: str) -> list[re.Match[str]]:
-    if not _pattern(_OPENING).search(line):
+    if not _may_hold_a_box(line):
         return []
     found = list(_pattern(_BOX).finditer(_without_code(line)))
     if not found:

@@ -72,18 +72,28 @@ def plain_title(title: str) -> str:
     return " ".join(title.replace("\\", "").replace("_", "*").split())
 
 
-@lru_cache(maxsize=256)
-def distance(one: Requirement, other: Requirement) -> int:
+def is_closer(one: Requirement, other: Requirement, *, to: Requirement) -> bool:
+    """Whether a text is more like `one` than it is like `other`."""
+    limit = _distance(other, to)
+    # Words that have no match at all mostly settle it, and are quicker to count.
+    return _distance_in_any_order(one.words, to.words) < limit and _distance(one, to) < limit
+
+
+def _distance_in_any_order(ours: list[str], theirs: list[str]) -> int:
+    shared = Counter(ours) & Counter(theirs)
+    return len(ours) + len(theirs) - 2 * shared.total()
+
+
+@lru_cache(maxsize=16)
+def _distance(one: Requirement, other: Requirement) -> int:
     """How many words of the two are not common to both, in the same order."""
     start = _common_start(one.words, other.words)
     ours, theirs = one.words[start:], other.words[start:]
     tail = _common_start(ours[::-1], theirs[::-1])
     ours, theirs = ours[: len(ours) - tail], theirs[: len(theirs) - tail]
     if len(ours) > _MAX_ORDERED_WORDS:
-        shared = (Counter(ours) & Counter(theirs)).total()
-    else:
-        shared = _longest_common_subsequence(ours, theirs)
-    return len(ours) + len(theirs) - 2 * shared
+        return _distance_in_any_order(ours, theirs)
+    return len(ours) + len(theirs) - 2 * _longest_common_subsequence(ours, theirs)
 
 
 def _longest_common_subsequence(ours: list[str], theirs: list[str]) -> int:

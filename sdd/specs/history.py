@@ -16,7 +16,7 @@ from sdd.documents.specs import Requirement, read_spec
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import ARCHIVE, SPECS, Project, undated
-from sdd.specs.comparison import distance
+from sdd.specs.comparison import is_closer
 from sdd.specs.delta_files import deltas
 from sdd.specs.lineage import RequirementVersion, lineage_of
 from sdd.specs.spec_log import WORK_TREE, LoggedCommit, SpecLog
@@ -157,12 +157,12 @@ def _doubt_about_latest(
         replaced_after_writing = newer.commit.committed > written.authored
         if replaced_after_writing and newer.commit is not written:
             return REWRITTEN
-        if wanted and distance(previous, wanted) < distance(latest, wanted):
+        if wanted and is_closer(previous, latest, to=wanted):
             return OLDER_TEXT
     if written is not WORK_TREE or not previous:
         return ""
     # A file's time proves nothing, so only its text can show what an uncommitted delta has seen.
-    if wanted and distance(latest, wanted) < distance(previous, wanted):
+    if wanted and is_closer(latest, previous, to=wanted):
         return ""
     return UNCOMMITTED
 
@@ -190,7 +190,7 @@ class BaseFinder(NamedTuple):
         below = self.text_below(now.name)
         if not below or below.words == base.words:
             return found
-        if distance(below, wanted) < distance(base, wanted):
+        if is_closer(below, base, to=wanted):
             return BaseRequirement(below)
         if recorded or not join_edits(base, now, wanted):
             return found

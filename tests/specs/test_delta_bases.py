@@ -8,7 +8,7 @@ from conftest import ticket
 from spec_texts import FINE, HEAD, LOANS, RETURN, SPEC, borrow, change, requirement, section
 
 from sdd.documents.specs import read_spec
-from sdd.specs.comparison import distance
+from sdd.specs.comparison import is_closer
 from sdd.specs.threeway import join_edits
 
 
@@ -161,9 +161,6 @@ def test_an_edit_of_signs_is_still_an_edit(base, now, wanted):
     assert join_edits(read(base), read(now), read(wanted)) is None
 
 
-@pytest.mark.parametrize(
-    ("one", "other", "words"),
-    [("a b c", "a b c", 0), ("a 14 b 21", "a 21 b 14", 4), ("a b c b d a b", "b d c a b a", 5)],
-)
-def test_the_distance_between_texts_heeds_the_order_of_words(one, other, words):
-    assert distance(read(one), read(other)) == distance(read(other), read(one)) == words
+def test_likeness_heeds_the_order_of_words():
+    one, other, wanted = map(read, ("a 14 b 21 c", "a 21 b 14 c", "z a 14 b 21 c z"))
+    assert is_closer(one, other, to=wanted) and not is_closer(other, one, to=wanted)
