@@ -41,7 +41,8 @@ _SAYS_NOTHING = re.compile(
     r"[\W_]*(?:$|(?:none|n/?a|no|nothing|not|ningun[oa])(?![a-z]))", re.IGNORECASE
 )
 _ONLY_SAYS_NOTHING = (
-    r"(?i)[\W_]*(?:(?:none|n/?a|nothing|ningun[oa]|not applicable)\b.*"
+    r"(?i)(?!.*\b(?:except|apart from|other than|besides)\b)"
+    r"[\W_]*(?:(?:none|n/?a|nothing|ningun[oa]|not applicable)\b.*"
     r"|no (?:\w+ ){0,2}(?:changes?|requirements?)\b.*)"
 )
 # What explains a removal or a rename: `**Reason**: …` or `(Migration: …)`.

@@ -20,6 +20,7 @@ class _Lack(NamedTuple):
     fix: str
 
 
+_NO_TEXT = _Lack("requirement-vague", "no text", "Say what the system SHALL do, with a scenario.")
 _NO_VERB = _Lack("requirement-vague", "no SHALL or MUST", "Say what the system SHALL do.")
 _NO_SCENARIO = _Lack(
     "scenario-missing", "no scenario", "Add a `#### Scenario:` with WHEN and THEN."
@@ -56,6 +57,9 @@ def weaknesses(delta: Delta) -> Iterator[SddError]:
 
 
 def _lacks(requirement: Requirement) -> Iterator[_Lack]:
+    if not requirement.body:
+        yield _NO_TEXT
+        return
     if not BINDING_VERB.search(requirement.statement):
         yield _NO_VERB
     if _holds_another(requirement):

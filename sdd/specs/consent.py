@@ -116,10 +116,12 @@ class Consent:
     def _require(self, name: str, *, seen: str, code: str, message: str, advice: str) -> None:
         """Raise unless `name` is accepted. The fix is `advice`, ended by the ways to accept."""
         # A token holds only for the text that the user saw, so that it is safe to store.
-        token = f"{name}@{digest(rendered_words(seen))[:_TOKEN_DIGITS]}"
-        older_token = f"{name}@{digest(seen.split())[:_TOKEN_DIGITS]}"  # As release 0.1 gave it.
+        token = _token(name, [" ".join(rendered_words(seen))])
         given = {clean_name(accepted) for accepted in self.given}
-        if name in given or {token, older_token} & {*given, *self.stored}:
+        tokens = {*given, *self.stored}
+        if name in given or token in tokens:
+            return
+        if tokens and _token(name, seen.split()) in tokens:  # As release 0.1 gave it.
             return
         command = f"sdd archive {shell_name(self.change)} --accept {shlex.quote(name)}"
         yaml_token = token.replace("'", "''")
@@ -128,3 +130,7 @@ class Consent:
             f"or add `sdd_accept: ['{yaml_token}']` to the change's .openspec.yaml."
         )
         raise SddError(code, message, fix)
+
+
+def _token(name: str, words: list[str]) -> str:
+    return f"{name}@{digest(words)[:_TOKEN_DIGITS]}"

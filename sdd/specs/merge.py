@@ -18,7 +18,13 @@ from sdd.specs.delta_files import DeltaFile, Touch, main_spec_path, spec_files, 
 from sdd.specs.editor import SpecEditor
 from sdd.specs.history import BaseFinder, History
 from sdd.specs.nesting import other_files, refuse_nested_changes
-from sdd.specs.omissions import Omission, misplaced_deltas, omitted_texts
+from sdd.specs.omissions import (
+    Omission,
+    misplaced_deltas,
+    omitted_texts,
+    unmerged_notes,
+    unread_removals,
+)
 
 # After one of these, whatever else seems wrong with the file may only be its effect.
 _FILE_MISREAD = ("fence-unclosed", "conflict-markers", "delta-empty", "operation-missing")
@@ -57,7 +63,7 @@ def merge(
         files = list(spec_files(change, texts))
         for file in files:
             if not file.capability:
-                result.omissions += omitted_texts(file, kept="")
+                result.omissions += unmerged_notes(file)
                 continue
             spec_path = _start_draft(result, change.project, file, consent)
             recorded = record.bases.get(file.capability, {})
@@ -94,9 +100,12 @@ def _merge_file(result: Merge, file: DeltaFile, draft: DraftedSpec, bases: BaseF
     if any(error.code in _FILE_MISREAD for error in errors):
         return
     result.cautions += [_in_file(weakness, file.path) for weakness in weaknesses(file.delta)]
-    if not file.delta.loose:
-        return
+    if file.delta.loose:
+        _note_loose_text(result, file, draft)
+    result.omissions += unread_removals(file, draft.editor.spec)
 
+
+def _note_loose_text(result: Merge, file: DeltaFile, draft: DraftedSpec) -> None:
     kept = draft.editor.spec.document.text
     if not kept.strip():
         first = draft.first_delta

@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 from sdd.documents.commonmark import rendered_words
 from sdd.documents.deltas import Delta, read_delta
-from sdd.documents.loose_text import LooseText, Weight
+from sdd.documents.loose_text import HEADING_FIX, LooseText, Weight
+from sdd.documents.specs import Spec
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.specs.delta_files import DeltaFile
 from sdd.wording import join_names
 
 _TEXT_SUFFIXES = (".md", ".markdown", ".mdx", ".txt")
+_NAMES_OF_NOTES = ("readme.md", "notes.md", "index.md")
 
 
 class Omission(NamedTuple):
@@ -27,6 +29,36 @@ def omitted_texts(file: DeltaFile, kept: str) -> Iterator[Omission]:
         texts = [loose for loose in omitted if loose.weight == weight]
         if texts:
             yield Omission(texts[0].weight, _omission_error(file.path, texts))
+
+
+def unmerged_notes(file: DeltaFile) -> list[Omission]:
+    """For a file among the deltas that has no requirement. Only its name can say that it needn't."""
+    omissions = list(omitted_texts(file, kept=""))
+    if omissions or file.path.lower().endswith(_NAMES_OF_NOTES):
+        return omissions
+    message = "No requirement is found here, so no spec gets this file."
+    error = SddError("delta-text-omitted", message, HEADING_FIX, path=file.path, line=1)
+    return [Omission("note", error)]
+
+
+def unread_removals(file: DeltaFile, spec: Spec) -> Iterator[Omission]:
+    """The names of other requirements that are listed under a removed one's heading."""
+    removals = [edit.requirement for edit in file.delta.edits if edit.kind == "removed"]
+    if not removals:
+        return
+    untouched = spec.by_name.keys() - {edit.name for edit in file.delta.edits}
+    prose = file.delta.spec.document.prose
+    for removed in removals:
+        for line in range(removed.line + 1, removed.last + 1):
+            text = prose[line - 1].strip(" \t\r-+*`")
+            if text.endswith(":"):  # A list such as that under `Migration:` is a remark.
+                break
+            name = text.removeprefix("Requirement:").strip(" *")
+            if name in untouched:
+                message = f'"{name}" is only text under "{removed.name}", so it is not removed.'
+                fix = f"To remove it, give it the heading `### Requirement: {name}`."
+                error = SddError("delta-text-omitted", message, fix, path=file.path, line=line)
+                yield Omission("warning", error)
 
 
 def _is_within(loose: LooseText, kept_words: str) -> bool:

@@ -41,6 +41,11 @@ def test_two_changes_that_share_requirements_are_one_finding(repo):
     assert finding.message == 'a and b both change "Return" in loans, "Fine" in loans.'
 
 
+def test_a_bare_heading_is_one_finding(repo):
+    repo.commit({SPEC: LOANS} | change("c", section("ADDED", "### Requirement: Renew\n")))
+    assert [each.message for each in found(repo)] == ['"Renew" has no text.']
+
+
 def test_an_open_fence_is_not_also_reported_by_its_effects(repo):
     delta = section("ADDED", "\n### Requirement: Renew\n```\nIt SHALL renew.\n", NEW[1])
     repo.commit({SPEC: LOANS} | change("c", delta))

@@ -37,6 +37,7 @@ RULES = [
     "### Logging\nEach {} is logged.",
     "#### Scenario: {}\n" + STEPS,
     "## Non-Functional Requirements\n\n- Each {} is logged.",
+    "None, except {}.",
     "## Limits\n\nAt most three {} at once.",
     "Limits\n------\n\nAt most three {} at once.",
     "# Appendix\n\nThere should be three {}.",
@@ -139,6 +140,7 @@ def test_commentary_is_no_finding(delta):
     [
         (ADDED + "## Non-Functional Requirements\n\n- A renewal MUST be logged.\n", 10, "Non-F"),
         ("# Loans\n\nEvery renewal SHALL be logged.\n\n" + ADDED, 3, "Every renewal"),
+        (section("REMOVED", "### Requirement: Fine\nUnfair.\n- Return\n"), 4, "not removed"),
         (section("RENAMED", requirement("Fine → Charge", "It SHALL be 20.")), 4, "It SHALL be"),
     ],
 )
@@ -231,6 +233,12 @@ def test_a_purpose_that_an_existing_spec_does_not_get_is_a_note(repo):
     assert [(each.code, each.line) for each in findings(repo, "note")] == [
         ("delta-text-omitted", 1)
     ]
+
+
+def test_a_file_among_the_deltas_that_has_no_requirement_is_a_note_unless_it_is_a_readme(repo):
+    paths = [f"openspec/changes/c/specs/{name}" for name in ("renewals.md", "README.md")]
+    repo.commit(change("c", ADDED) | dict.fromkeys(paths, "# Renewals\n\nTwo at most.\n"))
+    assert [each.path for each in findings(repo, "note")] == paths[:1]
 
 
 def test_two_spellings_of_a_capability_edit_one_spec(repo):
