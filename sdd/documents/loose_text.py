@@ -150,6 +150,7 @@ def _without_edits_and_remarks(
             remark_end = number
         else:
             rest[number] = line
+            follows_edit = False
     return rest
 
 

@@ -32,7 +32,7 @@ def omitted_texts(file: DeltaFile, kept: str) -> Iterator[Omission]:
 
 
 def unmerged_notes(file: DeltaFile) -> list[Omission]:
-    """For a file among the deltas that has no requirement. Only its name can say that it needn't."""
+    """For a file among the deltas that has no requirement, unless its name says that it needn't."""
     omissions = list(omitted_texts(file, kept=""))
     if omissions or file.path.lower().endswith(_NAMES_OF_NOTES):
         return omissions

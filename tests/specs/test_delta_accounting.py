@@ -37,7 +37,6 @@ RULES = [
     "### Logging\nEach {} is logged.",
     "#### Scenario: {}\n" + STEPS,
     "## Non-Functional Requirements\n\n- Each {} is logged.",
-    "None, except {}.",
     "## Limits\n\nAt most three {} at once.",
     "Limits\n------\n\nAt most three {} at once.",
     "# Appendix\n\nThere should be three {}.",
@@ -168,6 +167,11 @@ def test_a_requirement_whose_heading_is_only_bold_is_reported():
     bold = requirement("Hold").replace("### Requirement: Hold", "**Requirement: Hold**")
     (weakness,) = weaknesses(read_delta(section("ADDED", RENEW, bold)))
     assert (weakness.code, weakness.line) == ("requirement-nested", 3)
+
+
+def test_a_section_that_says_none_with_an_exception_is_reported():
+    (loose,) = read_delta(ADDED + section("REMOVED", "None, except Fine.\n")).loose
+    assert loose.text == "None, except Fine."
 
 
 def test_a_rule_on_the_first_line_hides_no_requirement():
