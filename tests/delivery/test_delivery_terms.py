@@ -48,7 +48,8 @@ def test_the_agent_may_tick_criteria_and_switch_branch_but_not_write_its_own_rep
 
 
 def test_an_agent_that_archives_the_change_is_sent_back_with_the_ticket(shop, repo):
-    shop.agent(WORK, "subprocess.run([sys.executable, '-m', 'sdd', 'archive', name])")
+    archive = "[sys.executable, '-m', 'sdd', 'archive', name, '--allow-incomplete']"
+    shop.agent(WORK, f"subprocess.run({archive})")
     assert "moved or archived" in repo.sdd("deliver").err
     shop.agent(f"git('mv', next(pathlib.Path('openspec/changes/archive').iterdir()), '{FOLDER}')")
     assert repo.sdd("deliver", "--resume").code == 0 and "Members want" in shop.brief

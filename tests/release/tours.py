@@ -86,8 +86,9 @@ def planning(shop, model):
     notes.run("ready again", "ready", "renew-loans")
     notes.run("archive, refused", "archive", "renew-loans")
     tick_tasks(repo)
-    notes.run("archive --dry-run", "archive", "renew-loans", "--dry-run")
-    notes.run("archive", "archive", "renew-loans")
+    # It still waits for `renew`. The first release overlooked that, with or without the flag.
+    notes.run("archive --dry-run", "archive", "renew-loans", "--dry-run", "--allow-incomplete")
+    notes.run("archive", "archive", "renew-loans", "--allow-incomplete")
     notes.run("list --archived", "list", "--archived")
     notes.run("show an archived change", "show", "renew-loans")
     return notes.steps
