@@ -21,7 +21,12 @@ _ENVIRONMENT = {
 # A partial clone would fetch what it lacks, by a command that its own configuration may name.
 OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _BLOBS_PER_CALL = 500
-_TIMED_OUT = 124  # The exit code that the `timeout` program uses.
+
+# Exit codes. The first two are those of `grep` and `check-ignore`, and the others are `attempt`'s.
+NOTHING_FOUND = 1
+FIRST_ERROR = 2
+TIMED_OUT = 124  # As the `timeout` program has it.
+OVERFLOWED = 125
 
 
 def environment() -> dict[str, str]:
@@ -35,20 +40,29 @@ def attempt(
     stdin: str = "",
     env: Mapping[str, str] | None = None,
     timeout: float | None = None,
+    max_bytes: int | None = None,
 ) -> subprocess.CompletedProcess[str]:
-    """Run git and return whatever happened. Line ends and odd bytes pass through unchanged."""
+    """Run git and return whatever happened. Line ends and odd bytes pass through unchanged.
+
+    With `max_bytes`, git gets no input, and is stopped once it has printed that much.
+    """
     command = ["git"]
     for setting in _SETTINGS:
         command += ["-c", setting]
+    command += args
+    env = {**environment(), **_ENVIRONMENT, **(env or {})}
     try:
-        result = subprocess.run(
-            [*command, *args],
-            cwd=cwd,
-            input=_encode(stdin),
-            capture_output=True,
-            env={**environment(), **_ENVIRONMENT, **(env or {})},
-            timeout=timeout,
-        )
+        if max_bytes:
+            result = _run_up_to(max_bytes, command, cwd, env, timeout)
+        else:
+            result = subprocess.run(
+                command,
+                cwd=cwd,
+                input=_encode(stdin),
+                capture_output=True,
+                env=env,
+                timeout=timeout,
+            )
     except FileNotFoundError as error:
         if error.filename not in ("git", None):  # It is `cwd` that is missing.
             raise
@@ -57,10 +71,40 @@ def attempt(
         ) from None
     except subprocess.TimeoutExpired:
         complaint = f"no answer in {timeout} seconds"
-        return subprocess.CompletedProcess(args, _TIMED_OUT, stdout="", stderr=complaint)
+        return subprocess.CompletedProcess(args, TIMED_OUT, stdout="", stderr=complaint)
     return subprocess.CompletedProcess(
         args, result.returncode, stdout=_decode(result.stdout), stderr=_decode(result.stderr)
     )
+
+
+def _run_up_to(
+    max_bytes: int, command: list[str], cwd: Path, env: Mapping[str, str], timeout: float | None
+) -> subprocess.CompletedProcess[bytes]:
+    import tempfile
+    from concurrent.futures import ThreadPoolExecutor
+
+    with (
+        tempfile.TemporaryFile() as errors,
+        ThreadPoolExecutor(max_workers=1) as reading,
+        subprocess.Popen(
+            command,
+            cwd=cwd,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+        ) as process,
+    ):
+        assert process.stdout
+        try:
+            output = reading.submit(process.stdout.read, max_bytes).result(timeout)
+            status = OVERFLOWED if len(output) == max_bytes else process.wait(timeout)
+        except TimeoutError:
+            raise subprocess.TimeoutExpired(command, timeout or 0) from None
+        finally:
+            process.kill()
+        errors.seek(0)
+        return subprocess.CompletedProcess(command, status, output, errors.read(max_bytes))
 
 
 def git(cwd: Path, *args: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:

@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from sdd.agents import globs
 from sdd.agents.ledger import Ledger, join_spans
 from sdd.codebase.index import Progress
-from sdd.codebase.view import matcher
 from sdd.documents.span import Span
 from sdd.errors import SddError
 from sdd.project.project import Project
@@ -70,8 +70,10 @@ class Reader:
         if not path:
             return visible
         matching = [name for name in visible if f"{name}/".startswith(f"{path}/")]
-        if not matching and "*" in path:
-            matching = list(filter(matcher([path]), visible))
+        if not matching and globs.is_pattern(path):
+            matching = globs.matching(path, visible)
+            if not matching:
+                raise globs.no_match(path)
         return matching or [self.find(path)]
 
     def show_excerpt(self, path: str, spans: Iterable[Span], room: int) -> str:
@@ -94,9 +96,7 @@ class Reader:
         """Number as many lines as fit, and record them. This is the only way into the ledger."""
         shown = []
         for number, line in lines:
-            text = f"{number}\t{line[:width]}"
-            if len(line) > width:
-                text += f" [line cut; read start={number} end={number} for more]"
+            text = _numbered(number, line, width)
             room -= len(text) + 1
             if room < 0:
                 break
@@ -112,3 +112,19 @@ class Reader:
             if self.ledger.forget_changed(path, file.lines):
                 changed.append(path)
         return changed
+
+
+def excerpt_size(file: SourceFile, spans: Iterable[Span]) -> int:
+    """The room that `Reader.show_excerpt` needs to show all of these lines."""
+    size = 0
+    for span in join_spans(spans, NEAR_LINES):
+        for number, line in enumerate(span.of(file.lines), span.start):
+            size += len(_numbered(number, line, LINE_WIDTH)) + 1
+    return size
+
+
+def _numbered(number: int, line: str, width: int) -> str:
+    text = f"{number}\t{line[:width]}"
+    if len(line) > width:
+        text += f" [line cut; read start={number} end={number} for more]"
+    return text

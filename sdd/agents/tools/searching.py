@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from sdd.agents.reader import Reader
+from sdd.agents.reader import Reader, excerpt_size
 from sdd.agents.reports import Report
 from sdd.agents.tools.limits import MAX_OUTPUT, MAX_PATTERN, ONE_LINE, join_within
 from sdd.codebase.kinds import kind_of
@@ -16,7 +16,14 @@ MAX_FILES = 25
 MIN_MATCHES_A_FILE = 4
 MATCH_WIDTH = 200
 ROOM_FOR_OTHER_FILES = 2000
+ROOM_FOR_SKIPPED_FILES = 150  # For each reason to skip them.
 ROOM_FOR_MATCHES = MAX_OUTPUT - ROOM_FOR_OTHER_FILES - 1000
+
+_NOTES_BY_SYNTAX = {
+    "extended-regexp": "This git has no Perl patterns, so it was searched as a POSIX one: "
+    r"write [0-9] for \d, and use no (?...) group.",
+    "fixed-strings": "Not a valid pattern, so it was searched as plain text.",
+}
 
 
 class SearchArguments(Report):
@@ -28,25 +35,50 @@ class SearchArguments(Report):
 def search_files(reader: Reader, pattern: str, path: str = "") -> str:
     paths = reader.files_under(path)
     matches = search(reader.project.codebase, pattern, paths, MAX_FILES, _code_first)
-    parts = []
-    if matches.literal:
-        parts.append("Not a valid pattern, so it was searched as plain text.")
+    skipped = _describe_skipped(matches.skipped)
+    note = _NOTES_BY_SYNTAX.get(matches.syntax, "")
     if not matches.counts:
-        parts.append(f"No match in {len(paths)} files.")
-    elif sum(matches.counts.values()) <= FEW_MATCHES:
-        parts += _show_in_context(reader, matches)
+        parts = [note, f"No match in {len(paths) - len(matches.skipped)} files.", skipped]
+    elif _fits_with_context(reader, matches):
+        parts = [skipped, note, *_show_in_context(reader, matches)]
     else:
-        parts += _show_as_lines(reader, matches)
-    return "\n\n".join(parts)
+        parts = [skipped, note, *_show_as_lines(reader, matches)]
+    return "\n\n".join(filter(None, parts))
+
+
+def _describe_skipped(skipped: dict[str, str]) -> str:
+    paths_by_reason: dict[str, list[str]] = {}
+    for path in sorted(skipped, key=_code_first):
+        paths_by_reason.setdefault(skipped[path], []).append(path)
+    lines = []
+    for reason, paths in paths_by_reason.items():
+        names = join_within(ROOM_FOR_SKIPPED_FILES + len(paths[0]), paths, ", ")
+        lines.append(f"[Skipped as {reason}, and not searched: {names}]")
+    return "\n".join(lines)
+
+
+def _fits_with_context(reader: Reader, matches: Matches) -> bool:
+    """Whether the matches are few, and there is room for each with the lines around it."""
+    if sum(matches.counts.values()) > FEW_MATCHES:
+        return False
+    for path, count in matches.counts.items():
+        file = reader.try_open(path)  # A file may be too large to read, yet be searched.
+        if not file or len(matches.lines.get(path, [])) < count:
+            return False
+        size = excerpt_size(file, _surroundings(matches.lines[path]))
+        if size > MAX_OUTPUT // len(matches.counts):
+            return False
+    return True
+
+
+def _surroundings(lines: list[tuple[int, str]]) -> list[Span]:
+    return [Span(max(1, number - CONTEXT_LINES), number + CONTEXT_LINES) for number, _ in lines]
 
 
 def _show_in_context(reader: Reader, matches: Matches) -> list[str]:
     parts = []
     for path in sorted(matches.lines, key=_code_first):
-        spans = []
-        for number, _ in matches.lines[path]:
-            spans.append(Span(max(1, number - CONTEXT_LINES), number + CONTEXT_LINES))
-        excerpt = reader.show_excerpt(path, spans, MAX_OUTPUT // len(matches.lines))
+        excerpt = reader.show_excerpt(path, _surroundings(matches.lines[path]), MAX_OUTPUT)
         parts.append(f"{path}\n{excerpt}")
     return parts
 
