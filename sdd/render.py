@@ -1,107 +1,78 @@
-"""Jinja templates: the packaged ones, and a project's overrides, all in the sandbox."""
+"""Templates by name: the packaged ones, and a project's overrides, which run within limits."""
 
-from collections.abc import Callable
-from importlib import resources
+from collections.abc import Callable, Mapping
 from typing import Any
 
-import jinja2
-from jinja2.bccache import Bucket
-from jinja2.sandbox import ImmutableSandboxedEnvironment
-
-from sdd.documents import escape
 from sdd.errors import SddError
+from sdd.jinja import OVERRIDES, ReadOverride, Renderer
 
-OVERRIDES = "openspec/templates"
-
-
-class _CompiledTemplates(jinja2.BytecodeCache):
-    """The MCP server reads its templates afresh at each call, and needn't compile them afresh.
-
-    Jinja stores the source's checksum with the code, and so notices an edit by itself.
-    """
-
-    def __init__(self) -> None:
-        self._code_by_key: dict[str, bytes] = {}
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.bytecode_from_string(self._code_by_key.get(bucket.key, b""))
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._code_by_key[bucket.key] = bucket.bytecode_to_string()
+_UNHEARD_OF = "_unheard_of"  # Added to an entry's name, it makes one that no template knows.
 
 
-# Code that escapes its values differs from code that doesn't.
-_COMPILED_PLAIN = _CompiledTemplates()
-_COMPILED_ESCAPING = _CompiledTemplates()
+class _Overridden(BaseException):
+    """A rendering has come to an override, and must start again. It is no fault of a template."""
 
 
 class Templates:
     """Renders by name. Under `documents/` every value is escaped unless a filter vouches for it."""
 
-    def __init__(self, read: Callable[[str], str | None] = lambda path: None) -> None:
+    def __init__(self, read: ReadOverride = lambda path: None) -> None:
         self._read = read
-        self._plain = self._environment(_COMPILED_PLAIN, finalize=None)
-        self._escaping = self._environment(_COMPILED_ESCAPING, finalize=_escaped)
+        self._packaged = Renderer(self._stop_at_override)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A project may be among an override's values, and Jinja's state needn't go with it."""
+        return Templates, ()
 
     def render(self, name: str, /, **values: Any) -> str:
-        try:
-            return self.load(name).render(values).strip() + "\n"
-        except SddError:
-            raise
-        except Exception as error:  # An override is a small program, and can raise anything.
-            raise _broken(name, error) from None
+        return self._render(name, values)
 
-    def load(self, name: str) -> jinja2.Template:
+    def load(self, name: str) -> None:
         """Call it early to fail on a template that doesn't compile before any token is spent."""
-        environment = self._plain
-        if name.startswith("documents/"):
-            environment = self._escaping
+        self._render(name, None)
+
+    def entry(self, name: str, variable: str, key: str, /, **values: Any) -> str:
+        """One of the texts of a template that chooses among many by `variable`.
+
+        An override may be older than the entry. If it doesn't know it, the packaged text is used.
+        """
+
+        def text_from(templates: Templates) -> Callable[[str], str]:
+            return lambda key: templates.render(name, **values, **{variable: key}).strip()
+
+        own = text_from(self)
+        text = own(key)
+        override = self._read(f"{OVERRIDES}/{name}")
+        if override is None:
+            return text
+        is_one_text_for_all = "{%" not in override
+        if text and (is_one_text_for_all or _knows(own, key, text)):
+            return text
+
+        packaged = text_from(Templates())
+        packaged_text = packaged(key)
+        if text and not _knows(packaged, key, packaged_text):
+            return text  # Both have only their general words for it.
+        return packaged_text
+
+    def _render(self, name: str, values: Mapping[str, Any] | None) -> str:
         try:
-            return environment.get_template(name)
-        except (jinja2.TemplateError, RecursionError) as error:
-            raise _broken(name, error) from None
+            return self._packaged.render(name, values)
+        except _Overridden as overridden:
+            (path,) = overridden.args
+        from sdd import confinement
 
-    def _environment(
-        self, compiled: _CompiledTemplates, finalize: Callable[[Any], Any] | None
-    ) -> jinja2.Environment:
-        environment = ImmutableSandboxedEnvironment(
-            loader=jinja2.FunctionLoader(self._source),
-            bytecode_cache=compiled,
-            undefined=jinja2.StrictUndefined,
-            finalize=finalize,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            keep_trailing_newline=True,
-        )
-        environment.filters.update(prose=escape.prose, code=escape.code, fenced=escape.fenced)
-        return environment
+        return confinement.render(name, values, self._read, path)
 
-    def _source(self, name: str) -> str | None:
-        """The project's override if it has one, or else the packaged template."""
-        parts = jinja2.loaders.split_template_path(name)
-        override = self._read("/".join([OVERRIDES, *parts]))
-        if override is not None:
-            return override.removeprefix("\ufeff")
-        packaged = resources.files("sdd.templates").joinpath(*parts)
-        if not packaged.is_file():
-            return None
-        return packaged.read_text("utf-8")
+    def _stop_at_override(self, path: str) -> None:
+        if self._read(path) is not None:
+            raise _Overridden(path)
 
 
-def _escaped(value: object) -> str:
-    if isinstance(value, escape.Markdown):
-        return value
-    return escape.inline(str(value))
-
-
-def _broken(name: str, error: Exception) -> SddError:
-    """Jinja's own errors have a bare message, and may name an included template and its line."""
-    problem = getattr(error, "message", None) or error
-    template = getattr(error, "name", None) or name
-    return SddError(
-        "template-broken",
-        f"The template can't be rendered: {problem}.",
-        "Mend the override, or delete it to use sdd's own template.",
-        path=f"{OVERRIDES}/{template}",
-        line=getattr(error, "lineno", 0),
-    )
+def _knows(text_for: Callable[[str], str], key: str, text: str) -> bool:
+    """Whether the key's text is other than what a name that nobody has heard of would get."""
+    try:
+        general = text_for(key + _UNHEARD_OF)
+    except SddError:
+        return True  # It has no general words.
+    return text != general.replace(_UNHEARD_OF, "")

@@ -76,7 +76,7 @@ class Toolbox:
         inputs = {name: tool.arguments for name, tool in self._tools.items()}
         definitions = []
         for name, arguments in (inputs | self._reports).items():
-            description = templates.render("prompts/tools.md", tool=name).strip()
+            description = templates.entry("prompts/tools.md", "tool", name)
             definitions.append(tool_definition(name, description, arguments))
         return definitions
 
@@ -94,7 +94,7 @@ class Toolbox:
     def notice(self, name: str, **values: object) -> str:
         """One of the short messages in `prompts/notices.md`."""
         templates = self.reader.project.templates
-        return templates.render("prompts/notices.md", notice=name, **values).strip()
+        return templates.entry("prompts/notices.md", "notice", name, **values)
 
     def _dispatch(self, name: str, arguments: Mapping[str, Any]) -> Outcome:
         if name in self._tools:
