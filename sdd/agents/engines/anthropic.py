@@ -1,5 +1,6 @@
 """The `anthropic` engine: the Messages API, streamed and cached, on an append-only history."""
 
+import re
 from contextlib import suppress
 from time import sleep
 from typing import Any, Literal, cast
@@ -27,12 +28,31 @@ _STOPS: dict[str, Literal["done", "more", "cut"]] = {
     "max_tokens": "cut",
     "schema_enforcement_failed": "cut",
 }
+_THINKING = ("thinking", "redacted_thinking")
+_MAX_EXPLANATION = 1000
 # Every status from 500 up is retried too. An error inside a stream comes with the status 200.
 _RETRYABLE_STATUSES = (200, 408, 409, 429)
+_STATUS_BY_KIND = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "request_too_large": 413,
+    "rate_limit_error": 429,
+    "overloaded_error": 529,
+}
+# Low credit and a spend limit come as 400, and a monthly cap as 429.
+_ABOUT_MONEY = re.compile(
+    r"billing_error|credit.balance|spend(?:ing)?.(?:limit|cap)|usage.limit"
+    r"|insufficient.(?:credit|quota)",
+    re.IGNORECASE,
+)
 _CHECK_THE_KEY = "Check ANTHROPIC_API_KEY, or use --engine claude or --engine survey."
 _CODE_AND_FIX = {
+    400: ("api-error", "Mend what the server names, or try another --model."),
     401: ("unauthorized", _CHECK_THE_KEY),
-    402: ("payment-required", "Add credit to the account."),
+    402: ("payment-required", "Add credit to the account, or raise its spend limit."),
     403: ("forbidden", "Check that this key may use this model."),
     404: ("unknown-model", "Check --model, `sdd.model` and ANTHROPIC_BASE_URL."),
     413: ("context-full", "Narrow the topic."),
@@ -69,6 +89,7 @@ class Messages:
         self._client = client
         self._run = run
         self._history = run.transcript.history
+        _mend_last_turn(self._history)
         self._messages_sent = len(self._history)
         self._model = run.transcript.model or DEFAULT_MODEL
         run.usage.model = self._model
@@ -176,7 +197,29 @@ def _turn(response: Message) -> Turn:
             arguments = block.input if isinstance(block.input, dict) else {}
             calls.append(ToolCall(block.id, block.name, arguments))
         blocks.append(block.to_dict(exclude_none=True))
-    return Turn(text, calls, _STOPS[stop_reason], stop_reason, raw=blocks)
+
+    stop = _STOPS[stop_reason]
+    if stop_reason == "tool_use" and not calls:
+        stop = "done"  # With no result to add, asking again would end in the model's own turn.
+    return Turn(text, calls, stop, stop_reason, raw=_without_last_thoughts(blocks))
+
+
+def _without_last_thoughts(blocks: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The API refuses a turn that ends in thinking. One that is all thinking comes to nothing."""
+    kept = list(blocks)
+    while kept and kept[-1]["type"] in _THINKING:
+        kept.pop()
+    return kept
+
+
+def _mend_last_turn(history: list[Any]) -> None:
+    """An older sdd may have saved such a turn. Any before the last were accepted, and must stay."""
+    for position, message in reversed(list(enumerate(history))):
+        if message["role"] == "assistant":
+            message["content"] = _without_last_thoughts(message["content"])
+            if not message["content"]:
+                del history[position]
+            return
 
 
 def _result_block(call: ToolCall, outcome: Outcome) -> dict[str, Any]:
@@ -203,7 +246,8 @@ def _stop_failure(response: Message) -> OutsideError:
 def _is_transient(error: Exception) -> bool:
     """Whether another try could end differently."""
     if isinstance(error, anthropic.APIStatusError):
-        return error.status_code in _RETRYABLE_STATUSES or error.status_code >= 500
+        status = _status_meant(error)
+        return not _forbids_retry(error) and (status in _RETRYABLE_STATUSES or status >= 500)
     return isinstance(error, anthropic.APIConnectionError | _BrokenStream)
 
 
@@ -226,6 +270,36 @@ def _failure(error: Exception, host: str) -> OutsideError:
 
 
 def _status_failure(error: anthropic.APIStatusError, host: str) -> OutsideError:
+    kind, explanation = _kind_and_explanation(error)
+    code, fix = _CODE_AND_FIX.get(_status_meant(error), ("api-error", "Try again later."))
+    if "context_size" in kind or "prompt is too long" in explanation:
+        code, fix = _CODE_AND_FIX[413]
+    status = error.status_code
+    if status == 200:
+        status = _STATUS_BY_KIND.get(kind, status)
+    return OutsideError(code, f"{host} answered {status}: {explanation}.", fix)
+
+
+def _status_meant(error: anthropic.APIStatusError) -> int:
+    """The status that stands for this failure, which isn't always the one that it came with."""
+    kind, _ = _kind_and_explanation(error)
+    status = error.status_code
+    if status == 200 or kind == "overloaded_error":
+        status = _STATUS_BY_KIND.get(kind, status)
+    will_pass = status == 429 and "retry-after" in error.response.headers
+    is_about_money = _ABOUT_MONEY.search(str(error.body)) and not will_pass
+    if status in (400, 429) and is_about_money:
+        return 402
+    if status == 429 and _forbids_retry(error):
+        return 402
+    return status
+
+
+def _forbids_retry(error: anthropic.APIStatusError) -> bool:
+    return error.response.headers.get("x-should-retry", "").lower() == "false"
+
+
+def _kind_and_explanation(error: anthropic.APIStatusError) -> tuple[str, str]:
     match error.body:
         case {"error": dict() as details}:
             kind = str(details.get("type"))
@@ -233,12 +307,4 @@ def _status_failure(error: anthropic.APIStatusError, host: str) -> OutsideError:
         case _:
             kind = ""
             explanation = error.message
-    explanation = explanation[:300].rstrip(".")
-
-    status = error.status_code
-    if kind == "overloaded_error":
-        status = 529
-    code, fix = _CODE_AND_FIX.get(status, ("api-error", "Try again later."))
-    if "context_size" in kind or "prompt is too long" in explanation:
-        code, fix = _CODE_AND_FIX[413]
-    return OutsideError(code, f"{host} answered {status}: {explanation}.", fix)
+    return kind, explanation[:_MAX_EXPLANATION].rstrip(".")
