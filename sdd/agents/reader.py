@@ -21,6 +21,16 @@ class SourceFile(NamedTuple):
     lines: Sequence[str]
 
 
+class ShownLine(NamedTuple):
+    path: str
+    number: int
+    text: str  # As the file has it.
+    numbered: str  # As it is shown.
+
+
+Excerpt = list[ShownLine]  # Lines that are shown one below the other.
+
+
 def withholds_nothing(path: str) -> bool:
     """For a role that may see the whole project."""
     return False
@@ -40,6 +50,7 @@ class Reader:
         self.ledger = ledger or Ledger()
         self.withheld = withheld
         self.progress = progress
+        self.excerpts: list[Excerpt] = []  # All that it has shown, for one who may deliver less.
 
     def find(self, path: str) -> str:
         """A file's path as the project spells it, or a refusal if the role may not see it."""
@@ -94,15 +105,16 @@ class Reader:
         self, path: str, lines: Iterable[tuple[int, str]], room: int, width: int = LINE_WIDTH
     ) -> list[str]:
         """Number as many lines as fit, and record them. This is the only way into the ledger."""
-        shown = []
+        shown: Excerpt = []
         for number, line in lines:
             text = _numbered(number, line, width)
             room -= len(text) + 1
             if room < 0:
                 break
             self.ledger.record(path, number, line)
-            shown.append(text)
-        return shown
+            shown.append(ShownLine(path, number, line, text))
+        self.excerpts.append(shown)
+        return [line.numbered for line in shown]
 
     def forget_changed_files(self) -> list[str]:
         """Return the files whose shown lines have changed. Those lines no longer count as read."""

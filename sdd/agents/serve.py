@@ -11,6 +11,7 @@ from typing import Any
 
 import uvicorn
 from mcp import types
+from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from sdd.agents.toolbox import Effect, Outcome
@@ -19,11 +20,31 @@ from sdd.agents.toolbox import Effect, Outcome
 _END_TURN = {"claude/endTurn": True}
 _SHUTDOWN_SECONDS = 5
 
+CallHandler = Callable[
+    [ServerRequestContext[Any], types.CallToolRequestParams],
+    Awaitable[types.CallToolResult | types.InputRequiredResult],
+]
+
 
 def server(
     definitions: Callable[[], list[dict[str, Any]]],
     effect: Callable[[str], Effect],
     call: Callable[[str, dict[str, Any]], Awaitable[Outcome]],
+) -> Server[Any]:
+    """For tools that are the same whoever calls them."""
+
+    async def call_tool(
+        context: object, params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        return result_of(await call(params.name, params.arguments or {}))
+
+    return server_for(definitions, effect, call_tool)
+
+
+def server_for(
+    definitions: Callable[[], list[dict[str, Any]]],
+    effect: Callable[[str], Effect],
+    call_tool: CallHandler,
 ) -> Server[Any]:
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         tools = []
@@ -32,18 +53,16 @@ def server(
             tools.append(types.Tool(**definition, annotations=hints))
         return types.ListToolsResult(tools=tools)
 
-    async def call_tool(
-        context: object, params: types.CallToolRequestParams
-    ) -> types.CallToolResult:
-        outcome = await call(params.name, params.arguments or {})
-        return types.CallToolResult(
-            content=[types.TextContent(text=outcome.text)],
-            is_error=outcome.is_error,
-            _meta=_END_TURN if outcome.ends_turn else None,
-        )
-
     return Server(
         "sdd", version=version("sdd-workflow"), on_list_tools=list_tools, on_call_tool=call_tool
+    )
+
+
+def result_of(outcome: Outcome) -> types.CallToolResult:
+    return types.CallToolResult(
+        content=[types.TextContent(text=outcome.text)],
+        is_error=outcome.is_error,
+        _meta=_END_TURN if outcome.ends_turn else None,
     )
 
 

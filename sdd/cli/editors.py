@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import click
+from click.core import ParameterSource
 
 from sdd.cli.output import print_json, print_next, say
 from sdd.cli.parameters import directory_option, json_option
@@ -102,4 +103,5 @@ def mcp(directory: str) -> None:
     # Unwinding would wait for the next line of input. Saves are atomic, so it may just stop.
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop_signal, signal.SIG_DFL)
-    server.run(directory)
+    source = click.get_current_context().get_parameter_source("directory")
+    server.run(None if source is ParameterSource.DEFAULT else directory)

@@ -41,6 +41,13 @@ class EditorRequest:
 class EditorRole(NamedTuple):
     specs: list[RoleSpec[Any]]
     assign: Callable[[Project, EditorRequest], Assignment]  # It runs at every call.
+    resolve: Callable[[Project, str], str]  # How its command finds a change by name or by path.
+
+    def change_named(self, project: Project, written: str) -> str:
+        """The change's plain name, or nothing if the editor named none."""
+        if not written:
+            return ""
+        return self.resolve(project, written)
 
 
 def _assign_explorer(project: Project, request: EditorRequest) -> Assignment:
@@ -57,7 +64,7 @@ def _assign_proposer(project: Project, request: EditorRequest) -> Assignment:
     store = Store(project)
     name = request.change
     if not name and isinstance(request.report, Proposals):
-        name = _change_meant(project, request.report)
+        name = project.require_usable(_change_meant(project, request.report))
     try:
         basis = saved_basis(store, name)
     except SddError as error:
@@ -87,9 +94,11 @@ def _assign_planner(project: Project, request: EditorRequest) -> Assignment:
 
 # By the name that the `brief` tool takes.
 EDITOR_ROLES = {
-    "explorer": EditorRole([Explorer.spec], _assign_explorer),
-    "proposer": EditorRole([Proposer.spec], _assign_proposer),
-    "planner": EditorRole([planner.spec for planner in PLANNERS.values()], _assign_planner),
+    "explorer": EditorRole([Explorer.spec], _assign_explorer, Project.require_usable),
+    "proposer": EditorRole([Proposer.spec], _assign_proposer, Project.require_usable),
+    "planner": EditorRole(
+        [planner.spec for planner in PLANNERS.values()], _assign_planner, Project.require_open
+    ),
 }
 _PLANNERS_BY_REPORT = {planner.spec.report: planner for planner in PLANNERS.values()}
 

@@ -1,0 +1,211 @@
+"""The tools that an editor gets: those of its roles, with `brief` and `board`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from sdd.agents.desk import Desk
+from sdd.agents.ledger import Ledger
+from sdd.agents.reader import Reader, withholds_nothing
+from sdd.agents.reports import Report, validation_problems
+from sdd.agents.role import Role, RoleSpec
+from sdd.agents.toolbox import Effect, Outcome, Toolbox, tool_definition
+from sdd.backlog.manage import list_changes
+from sdd.editors.paging import REST_PREFIX, Page, Pager
+from sdd.editors.roles import EDITOR_ROLES, Assignment, EditorRequest
+from sdd.envelope import Envelope
+from sdd.errors import SddError
+from sdd.project.project import Project
+from sdd.render import Templates
+
+_MAX_OPENING = 2000  # Characters.
+
+
+class _BriefArguments(Report):
+    role: Literal[tuple(EDITOR_ROLES)]  # type: ignore[valid-type]
+    topic: str = ""
+    change: str = ""
+
+
+@dataclass
+class _Briefing:
+    """A role's last brief. Repairs count from it: nothing else shows two reports to be one job."""
+
+    change: str
+    assignment: Assignment
+    refusals: int = 0
+
+
+def definitions(project: Project) -> list[dict[str, Any]]:
+    templates = project.templates
+    return [
+        *_toolbox(Reader(project)).definitions(),
+        tool_definition("brief", _notice(templates, "brief"), _BriefArguments),
+        tool_definition("board", _notice(templates, "board"), Report),
+    ]
+
+
+def effect_of(project: Project, name: str) -> Effect:
+    return _toolbox(Reader(project)).effect(name)
+
+
+def failure(error: Exception) -> Outcome:
+    message = str(error)
+    if isinstance(error, ValidationError):
+        message = "\n".join(validation_problems(error))
+    elif isinstance(error, SddError):
+        message = f"{error} {error.fix}\n\n{error.document}".strip()
+    return Outcome(message, is_error=True)
+
+
+class EditorTools:
+    """The work on one project. Only what the model was told outlives a call: no file does."""
+
+    def __init__(self) -> None:
+        self._ledger = Ledger()
+        self._pager = Pager()
+        self._briefings: dict[str, _Briefing] = {}
+        self._role_in_hand = ""  # The last to be briefed. It sets what is withheld.
+
+    def call(
+        self,
+        project: Project,
+        name: str,
+        arguments: Mapping[str, Any],
+        max_bytes: int,
+        has_moved: bool,
+    ) -> Outcome:
+        """`has_moved` says that the call before was about another project."""
+        # What it shows goes in a copy of the ledger, since not all of it may reach the model.
+        reader = Reader(project, self._ledger.copy())
+        briefing = self._briefings.get(self._role_in_hand)
+        if briefing:
+            reader.withheld = briefing.assignment.role.spec.withheld
+
+        path = str(arguments.get("path")).strip()
+        try:
+            if name == "read" and path.startswith(REST_PREFIX):
+                return Outcome(self._deliver(self._next_page(reader, path, max_bytes)))
+            outcome = self._dispatch(reader, name, arguments)
+        except (ValidationError, SddError, OSError) as error:
+            outcome = failure(error)
+
+        text = outcome.text
+        starts_or_ends_a_job = name == "brief" or effect_of(project, name) == "submits"
+        if has_moved or (starts_or_ends_a_job and not outcome.is_error):
+            text = _with_project_named(text, project)
+        excerpts = [] if outcome.is_error else reader.excerpts
+        page = self._pager.first_page(text, excerpts, max_bytes)
+        return outcome._replace(text=self._deliver(page))
+
+    def _next_page(self, reader: Reader, address: str, max_bytes: int) -> Page:
+        for path in self._pager.paths_in(address):
+            reader.find(path)  # It refuses a file that has been hidden since.
+        return self._pager.next_page(address, max_bytes)
+
+    def _deliver(self, page: Page) -> str:
+        for line in page.lines:
+            self._ledger.record(line.path, line.number, line.text)
+        return page.text
+
+    def _dispatch(self, reader: Reader, name: str, arguments: Mapping[str, Any]) -> Outcome:
+        project = reader.project
+        if name == "board":
+            board = list_changes(directory=project.root)
+            return Outcome(_notice(project.templates, "changes", changes=board.changes))
+        if name == "brief":
+            return self._brief(reader, _BriefArguments.model_validate(arguments))
+        for role_name, editor_role in EDITOR_ROLES.items():
+            for spec in editor_role.specs:
+                if name == spec.submit_tool:
+                    return self._submit(reader, role_name, spec, arguments)
+        return _toolbox(reader).call(name, arguments)
+
+    def _brief(self, reader: Reader, asked: _BriefArguments) -> Outcome:
+        project = reader.project
+        editor_role = EDITOR_ROLES[asked.role]
+        change = editor_role.change_named(project, asked.change)
+        assignment = editor_role.assign(project, EditorRequest(change, topic=asked.topic))
+        spec = assignment.role.spec
+        reader.withheld = spec.withheld
+        text = project.templates.render(
+            "editors/brief.md",
+            brief=assignment.role.brief(reader),
+            role=spec.name,
+            prompt=spec.prompt(project),
+            change=change,
+            basis=assignment.basis,
+            later=assignment.later,
+        )
+        self._briefings[asked.role] = _Briefing(change, assignment)
+        self._role_in_hand = asked.role
+        if spec.withheld is not withholds_nothing:
+            self._pager.forget()  # The rest of an earlier answer may hold what is now withheld.
+        return Outcome(text)
+
+    def _submit(
+        self, reader: Reader, role_name: str, spec: RoleSpec[Any], arguments: Mapping[str, Any]
+    ) -> Outcome:
+        project = reader.project
+        editor_role = EDITOR_ROLES[role_name]
+        change = editor_role.change_named(project, str(arguments.get("change") or "").strip())
+        briefing = self._briefing(role_name, change)
+        briefed = None
+        refusals = 0
+        if briefing:
+            change = briefing.change
+            briefed = briefing.assignment
+            refusals = briefing.refusals
+
+        def role_for(report: Report) -> Role[Any, Envelope]:
+            request = EditorRequest(change, report=report, briefed=briefed)
+            return editor_role.assign(project, request).role
+
+        reader.withheld = spec.withheld
+        desk = Desk(spec, lambda report: role_for(report).problems(reader, report), refusals)
+        problems = desk.take(arguments)
+        if briefing:
+            briefing.refusals = desk.refusals
+        if not desk.accepted:
+            return _toolbox(reader).refusal(spec, problems)
+
+        envelope = role_for(desk.accepted.report).finish(reader, desk.accepted)
+        self._briefings.pop(role_name, None)
+        return Outcome(_saved_notice(project, envelope))
+
+    def _briefing(self, role_name: str, change: str) -> _Briefing | None:
+        """The brief that a report answers: the role's last, unless it names another change."""
+        briefing = self._briefings.get(role_name)
+        if briefing and change in ("", briefing.change):
+            return briefing
+        return None
+
+
+def _toolbox(reader: Reader) -> Toolbox:
+    specs = []
+    for editor_role in EDITOR_ROLES.values():
+        specs += editor_role.specs
+    return Toolbox(reader, specs)
+
+
+def _saved_notice(project: Project, envelope: Envelope) -> str:
+    """The report is saved by now, so a broken override mustn't make it look refused."""
+    try:
+        return _notice(project.templates, "saved", envelope=envelope)
+    except SddError as error:
+        return f"{_notice(Templates(), 'saved', envelope=envelope)}\n\n{error} {error.fix}"
+
+
+def _with_project_named(text: str, project: Project) -> str:
+    """At the end of the first paragraph, which is on the first page. No override can drop it."""
+    notice = _notice(Templates(), "project", root=project.root)
+    opening, gap, rest = text.partition("\n\n")
+    if len(opening) > _MAX_OPENING:
+        return f"{notice}\n{text}"
+    return f"{opening.rstrip()}\n{notice}{gap}{rest}"
+
+
+def _notice(templates: Templates, name: str, **values: object) -> str:
+    return templates.entry("editors/notices.md", "notice", name, **values)
