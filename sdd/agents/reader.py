@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from sdd.agents import globs
+from sdd.agents import path_globs
 from sdd.agents.ledger import Ledger, join_spans
 from sdd.codebase.index import Progress
 from sdd.documents.span import Span
@@ -81,10 +81,10 @@ class Reader:
         if not path:
             return visible
         matching = [name for name in visible if f"{name}/".startswith(f"{path}/")]
-        if not matching and globs.is_pattern(path):
-            matching = globs.matching(path, visible)
+        if not matching and path_globs.is_pattern(path):
+            matching = path_globs.matching(path, visible)
             if not matching:
-                raise globs.no_match(path)
+                raise path_globs.no_match(path)
         return matching or [self.find(path)]
 
     def show_excerpt(self, path: str, spans: Iterable[Span], room: int) -> str:

@@ -8,7 +8,7 @@ from messages import call
 from scripts import explored
 
 from sdd import git
-from sdd.agents import globs
+from sdd.agents import path_globs
 from sdd.agents.reader import Reader
 from sdd.agents.toolbox import Toolbox
 from sdd.errors import SddError
@@ -123,12 +123,12 @@ PATHS = ["a.py", "app/[id]/page.tsx", "src/B.js", "src/a.py", "src/deep/c.py", "
     ],
 )
 def test_a_glob_stands_for_its_files(glob, expected):
-    assert globs.matching(glob, [*PATHS, "a" * 200 + "/a" * 50]) == expected
+    assert path_globs.matching(glob, [*PATHS, "a" * 200 + "/a" * 50]) == expected
 
 
 def test_a_glob_with_too_many_alternatives_is_refused():
     with pytest.raises(SddError, match="100 alternatives"):
-        globs.matching("{a,b}" * 50, PATHS)
+        path_globs.matching("{a,b}" * 50, PATHS)
 
 
 @pytest.mark.parametrize("tool", ["search", "list", "history"])

@@ -5,7 +5,7 @@ import os
 from pydantic import Field
 
 from sdd import git
-from sdd.agents import globs
+from sdd.agents import path_globs
 from sdd.agents.reader import Reader
 from sdd.agents.reports import Report
 from sdd.agents.tools.limits import MAX_PATTERN, ONE_LINE, join_within
@@ -43,17 +43,17 @@ def show_history(reader: Reader, path: str = "", text: str = "") -> str:
         lines.append("[This clone is shallow: older commits are absent, and weren't searched.]")
     if _is_in_inner_repository(codebase, path):
         lines.append(f"[{path} is in a repository of its own, whose commits weren't searched.]")
-    if not lines and globs.is_pattern(path):
+    if not lines and path_globs.is_pattern(path):
         reader.files_under(path)  # It says so if the glob itself may be the trouble.
     return "\n".join(lines) or "No commits found."
 
 
 def _pathspecs(codebase: Codebase, path: str) -> list[str]:
     """Git matches the globs here, since they may stand for files that are gone."""
-    if not globs.is_pattern(path) or os.path.lexists(codebase.root / path):
+    if not path_globs.is_pattern(path) or os.path.lexists(codebase.root / path):
         return [literally(path or ".")]
     pathspecs = [literally(path)]
-    for glob in globs.alternatives(path):
+    for glob in path_globs.alternatives(path):
         pathspecs += [f":(glob,icase){glob}", f":(glob,icase){glob}/**"]
     return pathspecs
 
