@@ -21,6 +21,16 @@ def is_pattern(path: str) -> bool:
     return bool(_PATTERN_MARKS.search(path))
 
 
+def under(path: str, paths: list[str]) -> list[str]:
+    """Those that a file, a folder or, failing these, a glob stands for. "" stands for all."""
+    if not path:
+        return paths
+    named = [name for name in paths if f"{name}/".startswith(f"{path}/")]
+    if not named and is_pattern(path):
+        return matching(path, paths)
+    return named
+
+
 def matching(glob: str, paths: Iterable[str]) -> list[str]:
     """The paths that the glob names, or that are in a folder that it names, in any letter case."""
     tests = [_test_for(alternative) for alternative in alternatives(glob.lower())]

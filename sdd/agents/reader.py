@@ -78,14 +78,12 @@ class Reader:
             return [self.find(path)]
 
         visible = [name for name in codebase.files() if not self.withheld(name)]
-        if not path:
-            return visible
-        matching = [name for name in visible if f"{name}/".startswith(f"{path}/")]
-        if not matching and path_globs.is_pattern(path):
-            matching = path_globs.matching(path, visible)
-            if not matching:
-                raise path_globs.no_match(path)
-        return matching or [self.find(path)]
+        matching = path_globs.under(path, visible)
+        if matching or not path:
+            return matching
+        if path_globs.is_pattern(path):
+            raise path_globs.no_match(path)
+        return [self.find(path)]
 
     def show_excerpt(self, path: str, spans: Iterable[Span], room: int) -> str:
         """Those lines, numbered, as far as they exist and fit in `room` characters."""

@@ -24,6 +24,9 @@ _MAX_LISTING_BYTES = 1_000_000
 _EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 _PATH_NUMBER_TEXT = re.compile(r"([^\0]*)\0(\d+)\0([^\n]*)\n")
 _PATH_COUNT = re.compile(r"([^\0]*)\0(\d+)\n")
+_SUBMODULE_MODE = "160000"
+# Each entry is "TAG MODE ID STAGE\tPATH", and the tag S marks one that git leaves out of the tree.
+_SPARSE_OR_SUBMODULE = re.compile(rf"\0(?:S|.(?= {_SUBMODULE_MODE})) (\d+) [^\t]*\t([^\0]*)")
 _WIDE_BYTE_ORDER_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _PROBE_BYTES = 8000
 
@@ -68,6 +71,21 @@ def search(
         if path not in searched and sizes.get(path) != 0:
             skipped[path] = _why_skipped(root / path)
     return Matches(counts, lines, syntax, skipped)
+
+
+def not_checked_out(codebase: Codebase) -> list[str]:
+    """What git tracks and the work tree lacks by design: sparse files, and empty submodules."""
+    if not codebase.top:
+        return []
+    listing = git.git(codebase.root, "ls-files", "-z", "-t", "--stage")
+    paths = []
+    for mode, path in _SPARSE_OR_SUBMODULE.findall(f"\0{listing}"):
+        sign_of_presence = path
+        if mode == _SUBMODULE_MODE:
+            sign_of_presence = f"{path}/.git"
+        if not os.path.lexists(codebase.root / sign_of_presence) and not codebase.hidden(path):
+            paths.append(path)
+    return paths
 
 
 class _Grep:

@@ -76,6 +76,23 @@ def test_files_that_were_skipped_are_named(repo, monkeypatch):
     assert "def lend" in something and all(note in something for note in notes)
 
 
+def test_files_that_are_not_checked_out_are_named_unless_hidden(repo):
+    repo.commit({"src/.env": "KEY=1"})
+    repo.git("sparse-checkout", "set", "tests")
+    submodule = f"160000,{repo.git('rev-parse', 'HEAD')},tests/shared"
+    repo.git("update-index", "--add", "--cacheinfo", submodule)
+    note = (
+        "[Skipped as not checked out, and not searched: src/fines.py, src/loans.py, tests/shared]"
+    )
+    assert ask(repo, "search", pattern="LOAN_DAYS").text == f"No match in 2 files.\n\n{note}"
+    assert ask(repo, "search", pattern="LOAN_DAYS", path="*.md").text == "No match in 1 files."
+
+
+@pytest.mark.parametrize(("pattern", "is_told"), [(r"14\n+def", True), (r"z[^\n]*z\\n", False)])
+def test_a_pattern_for_several_lines_is_told_that_it_cannot_match(repo, pattern, is_told):
+    assert ("searched by itself" in ask(repo, "search", pattern=pattern).text) == is_told
+
+
 def test_a_flood_of_matches_takes_little_memory_and_hides_no_other_file(repo):
     flood = "renewed ok\n" * 1_000_000
     repo.write({"a.log": "renewed " * 200_000, "server.log": flood + "lost\n", "z.log": "renewed"})

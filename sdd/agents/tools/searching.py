@@ -1,12 +1,15 @@
 """The `search` tool: a few matches come with their surroundings, and many as single lines."""
 
+import re
+
 from pydantic import Field
 
+from sdd.agents import path_globs
 from sdd.agents.reader import Reader, excerpt_size
 from sdd.agents.reports import Report
 from sdd.agents.tools.limits import MAX_OUTPUT, MAX_PATTERN, ONE_LINE, join_within
 from sdd.codebase.kinds import kind_of
-from sdd.codebase.search import Matches, search
+from sdd.codebase.search import Matches, not_checked_out, search
 from sdd.documents.span import Span
 
 FEW_MATCHES = 10
@@ -19,6 +22,7 @@ ROOM_FOR_OTHER_FILES = 2000
 ROOM_FOR_SKIPPED_FILES = 150  # For each reason to skip them.
 ROOM_FOR_MATCHES = MAX_OUTPUT - ROOM_FOR_OTHER_FILES - 1000
 
+_LINE_BREAK = r"(?<![\\^])\\n"  # But not an escaped backslash before an n, nor [^\n].
 _NOTES_BY_SYNTAX = {
     "extended-regexp": "This git has no Perl patterns, so it was searched as a POSIX one: "
     r"write [0-9] for \d, and use no (?...) group.",
@@ -35,15 +39,24 @@ class SearchArguments(Report):
 def search_files(reader: Reader, pattern: str, path: str = "") -> str:
     paths = reader.files_under(path)
     matches = search(reader.project.codebase, pattern, paths, MAX_FILES, _code_first)
-    skipped = _describe_skipped(matches.skipped)
+    skipped = _describe_skipped(matches.skipped | _absent_under(reader, path))
     note = _NOTES_BY_SYNTAX.get(matches.syntax, "")
     if not matches.counts:
-        parts = [note, f"No match in {len(paths) - len(matches.skipped)} files.", skipped]
+        verdict = f"No match in {len(paths) - len(matches.skipped)} files."
+        if re.search(_LINE_BREAK, pattern):
+            verdict += r" Each line is searched by itself, so \n matches nothing."
+        parts = [note, verdict, skipped]
     elif _fits_with_context(reader, matches):
         parts = [skipped, note, *_show_in_context(reader, matches)]
     else:
         parts = [skipped, note, *_show_as_lines(reader, matches)]
     return "\n\n".join(filter(None, parts))
+
+
+def _absent_under(reader: Reader, path: str) -> dict[str, str]:
+    codebase = reader.project.codebase
+    absent = [name for name in not_checked_out(codebase) if not reader.withheld(name)]
+    return dict.fromkeys(path_globs.under(codebase.relative(path), absent), "not checked out")
 
 
 def _describe_skipped(skipped: dict[str, str]) -> str:
