@@ -1,6 +1,6 @@
 """The tools that an editor gets: those of its roles, with `brief` and `board`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -10,7 +10,7 @@ from sdd.agents.desk import Desk
 from sdd.agents.ledger import Ledger
 from sdd.agents.reader import Reader, withholds_nothing
 from sdd.agents.reports import Report, validation_problems
-from sdd.agents.role import Role, RoleSpec
+from sdd.agents.role import RoleSpec
 from sdd.agents.toolbox import Effect, Outcome, Toolbox, tool_definition
 from sdd.backlog.manage import list_changes
 from sdd.editors.paging import REST_PREFIX, Page, Pager
@@ -67,7 +67,8 @@ class EditorTools:
         self._ledger = Ledger()
         self._pager = Pager()
         self._briefings: dict[str, _Briefing] = {}
-        self._role_in_hand = ""  # The last to be briefed. It sets what is withheld.
+        # From a role's brief to its last report, every tool withholds what that role doesn't get.
+        self._withheld: Callable[[str], bool] = withholds_nothing
 
     def call(
         self,
@@ -79,11 +80,7 @@ class EditorTools:
     ) -> Outcome:
         """`has_moved` says that the call before was about another project."""
         # What it shows goes in a copy of the ledger, since not all of it may reach the model.
-        reader = Reader(project, self._ledger.copy())
-        briefing = self._briefings.get(self._role_in_hand)
-        if briefing:
-            reader.withheld = briefing.assignment.role.spec.withheld
-
+        reader = Reader(project, self._ledger.copy(), self._withheld)
         path = str(arguments.get("path")).strip()
         try:
             if name == "read" and path.startswith(REST_PREFIX):
@@ -140,7 +137,7 @@ class EditorTools:
             later=assignment.later,
         )
         self._briefings[asked.role] = _Briefing(change, assignment)
-        self._role_in_hand = asked.role
+        self._withheld = spec.withheld
         if spec.withheld is not withholds_nothing:
             self._pager.forget()  # The rest of an earlier answer may hold what is now withheld.
         return Outcome(text)
@@ -159,20 +156,22 @@ class EditorTools:
             briefed = briefing.assignment
             refusals = briefing.refusals
 
-        def role_for(report: Report) -> Role[Any, Envelope]:
+        def assign(report: Report) -> Assignment:
             request = EditorRequest(change, report=report, briefed=briefed)
-            return editor_role.assign(project, request).role
+            return editor_role.assign(project, request)
 
         reader.withheld = spec.withheld
-        desk = Desk(spec, lambda report: role_for(report).problems(reader, report), refusals)
+        desk = Desk(spec, lambda report: assign(report).role.problems(reader, report), refusals)
         problems = desk.take(arguments)
         if briefing:
             briefing.refusals = desk.refusals
         if not desk.accepted:
             return _toolbox(reader).refusal(spec, problems)
 
-        envelope = role_for(desk.accepted.report).finish(reader, desk.accepted)
+        assignment = assign(desk.accepted.report)
+        envelope = assignment.role.finish(reader, desk.accepted)
         self._briefings.pop(role_name, None)
+        self._withheld = spec.withheld if assignment.later else withholds_nothing
         return Outcome(_saved_notice(project, envelope))
 
     def _briefing(self, role_name: str, change: str) -> _Briefing | None:

@@ -4,15 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from sdd.agents.reader import Reader
 from sdd.agents.reports import Report
-from sdd.agents.role import Role, RoleSpec
+from sdd.agents.role import Role, RoleSpec, Submission
 from sdd.codebase.topic import require_topic
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.exploring.basis import Basis, saved_basis
-from sdd.exploring.explorer import Explorer
+from sdd.exploring.explorer import Exploration, Explorer, write_up
 from sdd.exploring.findings import require_unarchived
-from sdd.exploring.proposer import Proposals, Proposer
+from sdd.exploring.proposer import Proposals, Proposer, rehearse_ticket
 from sdd.planning.missing import kinds_to_plan
 from sdd.planning.plan import PLANNERS
 from sdd.project.project import Project
@@ -21,11 +22,11 @@ from sdd.project.stores import Store
 
 @dataclass(frozen=True)
 class Assignment:
-    """A role with its job. The other fields are for `editors/brief.md`."""
+    """A role with its job. `editors/brief.md` gets the other fields."""
 
     role: Role[Any, Envelope]
     basis: Basis | None = None
-    later: list[str] = field(default_factory=list)
+    later: list[str] = field(default_factory=list)  # The documents to write after this one.
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,14 @@ class EditorRole(NamedTuple):
 
 def _assign_explorer(project: Project, request: EditorRequest) -> Assignment:
     store = Store(project)
+    if request.change:
+        require_unarchived(project, request.change)
     topic = ""
     if not request.report:
         topic = require_topic(request.topic or request.change.replace("-", " "))
-    if request.change:
-        require_unarchived(project, request.change)
+        _rehearse_exploration(project)
+    elif request.briefed and isinstance(request.briefed.role, Explorer):
+        topic = request.briefed.role.topic
     return Assignment(Explorer(store, topic, request.change))
 
 
@@ -71,6 +75,8 @@ def _assign_proposer(project: Project, request: EditorRequest) -> Assignment:
         if error.code != "no-exploration" or not project.top:
             raise
         basis = Basis(name, exploration="")  # The editor's conversation may have been enough.
+    if not request.report:
+        rehearse_ticket(project)
     return Assignment(Proposer(store, basis), basis=basis)
 
 
@@ -87,9 +93,10 @@ def _assign_planner(project: Project, request: EditorRequest) -> Assignment:
     planner = _PLANNERS_BY_REPORT[type(request.report)]
     if planner.kind not in missing:
         raise _planned_already(name, planner.kind)
+    later = [kind for kind in missing if kind != planner.kind]
     if request.briefed and isinstance(request.briefed.role, planner):
-        return request.briefed  # It knows what it was shown.
-    return Assignment(planner(project, name))
+        return Assignment(request.briefed.role, later=later)  # It knows what it was shown.
+    return Assignment(planner(project, name), later=later)
 
 
 # By the name that the `brief` tool takes.
@@ -101,6 +108,12 @@ EDITOR_ROLES = {
     ),
 }
 _PLANNERS_BY_REPORT = {planner.spec.report: planner for planner in PLANNERS.values()}
+
+
+def _rehearse_exploration(project: Project) -> None:
+    """Meet a broken template before the editor's model sets to work."""
+    blank = Exploration(title="x", summary="x", ready=False)
+    write_up(Reader(project), Submission(blank), earlier=None)
 
 
 def _change_meant(project: Project, report: Proposals) -> str:
