@@ -2,6 +2,9 @@
 
 import re
 
+# Every command imports this module, and few write a document. So `inline` and `prose` import their
+# patterns only when they are called.
+
 _MIN_FENCE_LENGTH = 3
 _UNPRINTABLE = re.compile(
     r"\x1b\[[0-9;?]*[A-Za-z]"  # A terminal's escape sequence.
@@ -9,33 +12,8 @@ _UNPRINTABLE = re.compile(
     r"\u2028-\u202e\u2066-\u2069"  # Unicode's line breaks and direction overrides.
     r"\ud800-\udfff]"  # Surrogates, which can't be encoded.
 )
-# Escapes and code spans are matched only to step over them. What is `live` must be escaped.
-_INLINE_TOKEN = re.compile(
-    r"\\."  # An escaped character.
-    r"|(`+)(?!`).*?(?<!`)\1(?!`)"  # A closed code span.
-    r"|(?P<live>"
-    r"`+"  # Backticks that close nothing.
-    r"|<(?=[A-Za-z/!?<]|[^ <>@]+@)"  # The start of HTML, an autolink or a conflict marker.
-    r"|(?<=\])\("  # The start of a link's target.
-    r"|\\$"  # A backslash that would escape whatever follows the text.
-    r")"
-)
-_BLOCK_START = re.compile(
-    r"[#>\[|]"  # A heading, a quotation, a checkbox or link definition, or a table row.
-    r"|~~~"  # A fence.
-    r"|[-+*](?:\s|$)"  # A bullet.
-    r"|[-=_*:| ]+$"  # A rule, or the line under a heading or a table's header.
-    r"|(?P<number>\d+)[.)](?:\s|$)"  # A numbered item.
-)
 # The `]` in `[7](/src/a.py#L7)`.
 _CITATION_BRACKET = re.compile(r"\](?=\(/[^()\s#]+#L\d)")
-_LIST_MARKER = re.compile(r" *(?:[-+*]|\d{1,3}[.)]) +(?=\S)")
-_CODE_BLOCK = re.compile(
-    r"^ *```(?P<language>[\w+#-]*) *\n"
-    r"(?P<body>(?:(?! *```).*\n)+)"
-    r" *``` *$",
-    re.MULTILINE,
-)
 
 
 class Markdown(str):
@@ -48,28 +26,30 @@ def printable(text: str) -> str:
 
 
 def inline(text: str) -> Markdown:
-    """One line in which emphasis and code spans work, and nothing else is structure."""
-    line = " ".join(printable(text).split())
-    line = _INLINE_TOKEN.sub(_escape_if_live, line)
-    if block_start := _BLOCK_START.match(line):
-        number = block_start["number"] or ""  # Only punctuation can be escaped, as in `1\.`.
-        line = number + "\\" + line.removeprefix(number)
-    return Markdown(_without_citations(line))
+    """One line in which code spans and stars around words work, and all else is shown as typed."""
+    from sdd.documents.inline_text import escape_line
+
+    line = " ".join(_printable_lines(text).split())
+    return Markdown(_without_citations(escape_line(line)))
 
 
 def prose(text: str) -> Markdown:
-    """Paragraphs, lists and closed code fences; no heading, checkbox, link or HTML."""
+    """Paragraphs, lists, tables and code blocks; no heading, checkbox, link or HTML."""
+    from sdd.documents.text_blocks import CodeBlock, TextLine, read_blocks
+
     if isinstance(text, Markdown):
         return text
-    text = printable(text)
-    blocks = []
-    position = 0
-    for code_block in _CODE_BLOCK.finditer(text):
-        blocks.append(_paragraphs(text[position : code_block.start()]))
-        blocks.append(fenced(code_block["body"], code_block["language"]))
-        position = code_block.end()
-    blocks.append(_paragraphs(text[position:]))
-    return Markdown("\n\n".join(filter(None, blocks)))
+    paragraphs: list[list[str]] = [[]]
+    for block in read_blocks(_printable_lines(text)):
+        if isinstance(block, CodeBlock):
+            paragraphs += [[fenced(block.text, block.language)], []]
+        elif not isinstance(block, TextLine):
+            paragraphs += [_table_lines(block.rows, block.alignments), []]
+        elif block.text.strip():
+            paragraphs[-1].append(block.lead + inline(block.text))
+        else:
+            paragraphs.append([])
+    return Markdown("\n\n".join("\n".join(lines) for lines in paragraphs if lines))
 
 
 def code(text: str) -> Markdown:
@@ -90,21 +70,18 @@ def fenced(text: str, language: str = "") -> Markdown:
     return Markdown("\n".join(f" {line}".rstrip() for line in lines))
 
 
-def _paragraphs(text: str) -> str:
-    """Each line escaped but for its list marker, with at most one blank line in a row."""
-    lines = []
-    for line in text.strip().split("\n"):
-        if marker := _LIST_MARKER.match(line):
-            lines.append(marker[0] + inline(line[marker.end() :]))
-        else:
-            lines.append(inline(line))
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines))
+def _printable_lines(text: str) -> str:
+    """Every kind of line break becomes a newline, where dropping it would join two words."""
+    return printable("\n".join(text.splitlines()))
 
 
-def _escape_if_live(token: re.Match[str]) -> str:
-    if not token["live"]:
-        return token[0]
-    return "".join(f"\\{character}" for character in token["live"])
+def _table_lines(rows: list[list[str]], alignments: list[str]) -> list[str]:
+    header, *body = [list(map(_table_cell, row)) for row in rows]
+    return [f"| {' | '.join(cells)} |" for cells in (header, alignments, *body)]
+
+
+def _table_cell(text: str) -> str:
+    return re.sub(r"(?<!\\)\|", r"\\|", inline(text))
 
 
 def _without_citations(line: str) -> str:

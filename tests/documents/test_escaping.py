@@ -34,7 +34,7 @@ PIECES = [
     *("[1](/src/fines.py#L1)", "<<<<<<< ", "\n|-|-|\n", '<!-- sdd:pins {"v":1} -->'),
 ]
 GFM = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_TASKLISTS
-STRUCTURE = ("Heading", "Link", "Image", "Html", "BlockQuote", "Table", "Rule", "TaskListMarker")
+STRUCTURE = ("Heading", "Link", "Image", "Html", "BlockQuote", "Rule", "TaskListMarker")
 
 
 def documents(reader, text):
