@@ -1,24 +1,22 @@
 """Checking what a report cites against the files and the ledger, and pinning it."""
 
 import os
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from sdd import git
+from sdd.agents.line_mentions import LineMention, line_mentions
+from sdd.agents.mentioned_files import MentionedFiles
 from sdd.agents.reader import Reader, SourceFile
-from sdd.agents.reports import Area, Report
-from sdd.documents.escape import Markdown
+from sdd.agents.reports import Area, Report, parts_of, texts_of
+from sdd.documents.escape import Markdown, printable
 from sdd.documents.pins import Pin, Pins, link
 from sdd.documents.span import Span
 from sdd.errors import SddError
 from sdd.project.project import Project
 
 MAX_NAMED_SPANS = 10
-
-# As in "see src/loans.py:12-20".
-_PATH_AND_LINES = re.compile(r"(?<![\w./-])([\w./-]{1,300}\.\w{1,10}):(\d{1,9}(?:-\d{1,9})?)\b")
 
 
 @dataclass(frozen=True)
@@ -45,9 +43,14 @@ def cite(reader: Reader, areas: Iterable[Area]) -> list[Cited]:
     return [_cite_area(reader, area) for area in distinct.values()]
 
 
-def citation_problems(reader: Reader, areas: Iterable[Area], report: Report) -> list[str]:
-    """What is wrong with these areas, and with any `path:line` in the report's prose."""
-    problems = _problems_of(cite(reader, areas)) + _prose_problems(reader, report)
+def citation_problems(
+    reader: Reader, areas: Iterable[Area], report: Report, topic: str = ""
+) -> list[str]:
+    """What is wrong with these areas, and with any `path:line` in the report's prose.
+
+    The report may repeat a place outside the project that the person's `topic` gave.
+    """
+    problems = _problems_of(cite(reader, areas)) + _prose_problems(reader, report, topic)
     return list(dict.fromkeys(problems))
 
 
@@ -79,17 +82,49 @@ def _problems_of(areas: Iterable[Cited]) -> list[str]:
     return problems
 
 
-def _prose_problems(reader: Reader, report: Report) -> list[str]:
-    prose = report.model_dump_json().replace("\\n", " ")
-    files = reader.project.codebase.files()
+def _prose_problems(reader: Reader, report: Report, topic: str) -> list[str]:
+    mentions: list[LineMention] = []
+    for text in texts_of(report):
+        mentions += line_mentions(printable(text))
+    if not mentions:
+        return []
+
+    files = MentionedFiles(reader.project)
+    given = {(mention.path, mention.ranges) for mention in line_mentions(topic)}
+    listed = _listed_paths(report)
     problems: list[str] = []
-    for path, lines in _PATH_AND_LINES.findall(prose):
-        if path not in files:
-            continue
-        file = reader.try_open(path)
-        if file:
-            problems += _check_lines(reader, file, [lines]).problems
+    for mention in dict.fromkeys(mentions):
+        paths = files.meant_by(mention)
+        is_accounted_for = mention.path in listed or (mention.path, mention.ranges) in given
+        if paths:
+            problems += _mention_problems(reader, mention, paths)
+        elif files.claims_a_file(mention) and not is_accounted_for:
+            problems.append(
+                f"{mention.path}:{mention.ranges[0]} is in no file that you were shown. "
+                "Correct the path, or leave out the line, or quote output in a code block."
+            )
     return problems
+
+
+def _listed_paths(report: Report) -> set[str]:
+    """An area answers for its own path, which may be external or deleted, unless it is new."""
+    areas = [part for part in parts_of(report) if isinstance(part, Area)]
+    paths = {area.path for area in areas if area.action != "create"}
+    return paths | {path.partition(":")[0] for path in paths}
+
+
+def _mention_problems(reader: Reader, mention: LineMention, paths: list[str]) -> tuple[str, ...]:
+    """A short path may fit several files. It is sound if it is sound for one that was read."""
+    shown = [path for path in paths if path in reader.ledger.shown]
+    outcomes: list[tuple[str, ...]] = []
+    for path in shown or paths[:1]:
+        try:
+            file = reader.open(path)
+        except SddError as error:
+            outcomes.append((str(error),))
+        else:
+            outcomes.append(_check_lines(reader, file, list(mention.ranges)).problems)
+    return min(outcomes, key=len)
 
 
 def _cite_area(reader: Reader, area: Area) -> Cited:

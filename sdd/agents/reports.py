@@ -1,5 +1,6 @@
 """What the roles' reports have in common. The prompts say what each field is for."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
@@ -47,6 +48,22 @@ class Area(Report):
     )
     lines: Texts = []
     why: str = ""
+
+
+def parts_of(report: Report) -> Iterator[str | Report]:
+    """Each text of a report and each report within it, at any depth, as the model wrote it."""
+    for _, value in report:
+        items = value if isinstance(value, list) else [value]
+        for item in items:
+            if isinstance(item, str):
+                yield item
+            elif isinstance(item, Report):
+                yield item
+                yield from parts_of(item)
+
+
+def texts_of(report: Report) -> list[str]:
+    return [part for part in parts_of(report) if isinstance(part, str)]
 
 
 def input_schema(model: type[Report]) -> dict[str, Any]:

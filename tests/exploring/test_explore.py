@@ -153,7 +153,8 @@ def test_model_text_stays_text(repo, model, hostile):
     fields = ("summary", "current_state", "recommendation")
     report = dict.fromkeys(fields, hostile) | {"risks": [hostile], "dead_ends": [hostile]}
     approach = {"name": hostile, "description": hostile, "pros": [hostile], "effort": "low"}
-    model.will(READ, explored(**report, areas=[AREA | {"why": hostile}], approaches=[approach]))
+    reads = [*READ, call("read", path="src/fines.py")]
+    model.will(reads, explored(**report, areas=[AREA | {"why": hostile}], approaches=[approach]))
     result = repo.sdd("explore", "x", "--change", "renew-loans")
     document = Document(repo.read(SAVED))
     assert headings(document.text) == HEADINGS

@@ -1,0 +1,94 @@
+"""Every mention of lines in a report's prose is checked, and nothing else is taken for one."""
+
+import pytest
+from explorations import explore
+from scripts import READ, explored
+
+from sdd.agents.citing import citation_problems
+from sdd.agents.reader import Reader
+from sdd.documents.span import Span
+from sdd.exploring.explorer import Exploration
+from sdd.project.project import Project
+
+TWO_LINES = "one\ntwo\n"
+FILES = ("Makefile", "bin/lend", "bin/node", "docker/run.sh", "old/loans.py", "src/__init__.py")
+ODD_FILES = ("app/(shop)/[id].tsx", "docs/loan rules.md", "src/préstamos.py")
+
+PAST_THE_END = r"""
+    src/loans.py:900 ¶ See⏎src/loans.py:900 ¶ See→src/loans.py:900 ¶ ./src/loans.py:900
+    /src/loans.py:900 ¶ src\loans.py:900 ¶ ROOT/src/loans.py:900 ¶ (loans.py:900-950).
+    src/loans.py:8,900 ¶ src/loans.py:8, 900. ¶ src/loans.py:8–900 ¶ src/loans.py:8..900
+    src/loans.py:8 and :900 ¶ src/loans.py:900:5 ¶ src/loans.py:L900 ¶ src/loans.py#L900
+    [here](/src/loans.py#L8-L900) ¶ src/loans.py line 900 ¶ `src/loans.py`, lines 8 to 900
+    `loans.py` (line 900) ¶ loans.py at Line 900 ¶ **src/loans.py**:900 ¶ loans.py L900
+    lines 8 and 900 of `src/loans.py`. ¶ line 900 in src/loans.py. ¶ src/loans.py(900,5): error
+    File "src/loans.py", line 900, in lend ¶ ```⏎src/loans.py:900⏎``` ¶ a|b⏎-|-⏎x|loans.py:900
+    Makefile:900 ¶ bin/lend:900 ¶ src/\_\_init\_\_.py:900 ¶ app/(shop)/[id].tsx:900
+    docs/loan rules.md:900 ¶ /docs/loan%20rules.md#L900 ¶ src/préstamos.py:900
+"""
+INVENTED = """
+    `nothere.py:5`, at lending ¶ src/nothere.py:5 ¶ /src/nothere.py:5 ¶ lib/Nothere.java:5-9
+    nothere.rs line 5 ¶ Dockerfile:5 ¶ bin/nothere line 5 ¶ src/Loans.py:5 ¶ lib/loans.py:8
+    It is set at lending (nothere.py:5). ¶ ```⏎# nothere.py:5⏎due = 14⏎```
+"""
+SOUND = """
+    src/loans.py:8-11 ¶ loans.py:8, 900 days later ¶ src/loans.py:8:900 ¶ src/loans.py#L8C900
+    localhost:8080 ¶ example.com:443 ¶ docs.rs:443 ¶ db.internal:5432 ¶ 127.0.0.1:8000 ¶ at 12:30
+    python:3.11 ¶ node:20 ¶ Node.js:20 ¶ redis:7-alpine ¶ docker/app:1 ¶ ghcr.io/org/app.js:1
+    a 16:9 ratio ¶ org.slf4j:slf4j-api:2 ¶ loans[1:900] ¶ loan.due:14 ¶ the file line 900
+    https://example.com/src/loans.py#L900 ¶ http://localhost:8080/a.js:9 ¶ src/loans.py: 900 days
+    /usr/lib/python3.11/json/decoder.py:355 ¶ C:\\Python\\Lib\\os.py:900 ¶ ~/lib/a.py:9
+    File "/app/src/loans.py", line 900, in lend ¶ File "requests/api.py", line 59, in get
+    .venv/lib/site-packages/click/core.py:900 ¶ node_modules/a/index.js:9 ¶ ../other/a.py:9
+    at org.shop.Cart.add(Cart.java:42) ¶ at run (node:internal/main.js:9:1) ¶ a/b.py:5: KeyError
+    ```⏎  lib/loans.py:900 in lend⏎``` ¶ It prints `rules.yaml:3: unknown key`.
+    Error⏎    at async Cart.add (lib/cart.js:9:1) ¶ It dies in node:internal/main.js:9.
+"""
+
+
+def cases(table):
+    spelt_out = table.strip().replace("\n", "¶").replace("⏎", "\n").replace("→", "\t")
+    return [case.strip() for case in spelt_out.split("¶")]
+
+
+@pytest.fixture
+def problems(repo):
+    """The problems of a report with this text, from a model that was shown `src/loans.py`."""
+    repo.write(dict.fromkeys(FILES + ODD_FILES, TWO_LINES))
+    reader = Reader(Project(repo.root))
+    reader.show_excerpt("src/loans.py", [Span(1, 15)], room=10_000)
+
+    def check(text, topic="", **fields):
+        text = text.replace("ROOT", reader.project.root.as_posix())
+        report = Exploration(title="x", summary="x", ready=False, risks=[text], **fields)
+        return " ".join(citation_problems(reader, [], report, topic))
+
+    return check
+
+
+def test_lines_past_the_end_are_found_however_they_are_spelt(problems):
+    assert [text for text in cases(PAST_THE_END) if "past its end" not in problems(text)] == []
+
+
+def test_a_file_that_is_not_there_is_found(problems):
+    assert [text for text in cases(INVENTED) if "is in no file" not in problems(text)] == []
+
+
+def test_ports_times_tags_and_other_peoples_tracebacks_pass(problems):
+    assert [text for text in cases(SOUND) if problems(text)] == []
+
+
+def test_a_place_outside_may_come_from_the_topic_or_an_external_area(problems):
+    text = "It fails in requests/api.py:59."
+    assert not problems(text, topic="timeout from requests/api.py:59")
+    assert problems(text, topic="timeout from requests/api.py")
+    assert not problems(text, areas=[{"path": "requests/api.py", "action": "external"}])
+
+
+def test_an_invented_place_goes_back_and_is_marked_if_it_stays(repo, model):
+    invented = explored(current_state="It is set in `nothere.py:5`, and loans.py:900-950.")
+    model.will(READ, *[invented] * 4)
+    result = explore(repo).json
+    assert result["status"] == "partial"
+    assert "**Unverified:** nothere.py:5 is in no file" in result["detailed_report"]
+    assert "src/loans.py has 15 lines, so 900-950 is past its end" in model.told()
