@@ -7,7 +7,8 @@ from contextlib import ExitStack, contextmanager
 import click
 
 from sdd.cli.output import print_json, say
-from sdd.cli.parameters import directory_option, json_option, topic_of
+from sdd.cli.parameters import directory_option, json_option
+from sdd.cli.topic_argument import read_topic_argument
 from sdd.codebase.index import Progress
 from sdd.codebase.ranking import Hit
 from sdd.exploring.survey import SurveyResult, survey
@@ -32,7 +33,7 @@ def survey_command(topic: tuple[str, ...], limit: int, directory: str, as_json: 
       sdd survey "let members renew a loan"
       sdd survey - < traceback.txt
     """
-    text = topic_of(topic) or ""
+    text = read_topic_argument(topic) or ""
     with _indexing_bar() as progress:
         result = survey(text, directory=directory, limit=limit, progress=progress)
     if as_json:

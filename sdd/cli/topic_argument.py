@@ -1,0 +1,46 @@
+"""The TOPIC argument: its words, quoted or not, and standard input for a `-` among them."""
+
+import os
+import stat
+import sys
+
+from sdd.cli.output import say
+from sdd.codebase.topic import MAX_CHARACTERS
+
+
+def read_topic_argument(words: tuple[str, ...], converses: bool = False) -> str | None:
+    """The words come first, since the first line counts most."""
+    if not words:
+        return None
+    typed = " ".join(words)
+    if not _asks_for_input(words, converses):
+        if not converses and _input_is_redirected():
+            say("note: Standard input is not read, unless you add - to the topic.", err=True)
+        return typed
+
+    piped = ""
+    if sys.stdin:
+        piped = sys.stdin.read(MAX_CHARACTERS + 1)  # One more, so that too long a topic is refused.
+    question = " ".join(word for word in words if word != "-")
+    if not question:
+        return piped
+    if not piped:
+        return typed.removeprefix("- ").removesuffix(" -")
+    return question + "\n\n" + piped.removeprefix("\ufeff")
+
+
+def _asks_for_input(words: tuple[str, ...], converses: bool) -> bool:
+    """Between words that are typed at a terminal, a dash is punctuation."""
+    if "-" in (words[0], words[-1]):
+        return True
+    at_terminal = not sys.stdin or sys.stdin.isatty()
+    return "-" in words and not at_terminal and not converses
+
+
+def _input_is_redirected() -> bool:
+    """From a pipe, or from a file that holds something. To read it unasked could block for ever."""
+    try:
+        status = os.fstat(sys.stdin.fileno())
+    except (OSError, ValueError, AttributeError):
+        return False
+    return stat.S_ISFIFO(status.st_mode) or (stat.S_ISREG(status.st_mode) and status.st_size > 0)
