@@ -12,9 +12,9 @@ from sdd.cli.parameters import (
     directory_option,
     json_option,
     store_option,
-    topic_of,
 )
 from sdd.cli.thinking import engine_options
+from sdd.cli.topic_argument import read_topic_argument
 
 _interactive_option = click.option(
     "-i", "--interactive", is_flag=True, help="Explore as a conversation."
@@ -53,13 +53,14 @@ _commit_option = click.option(
 def explore(topic: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """Investigate a topic in the code, read-only, and report.
 
-    Without --change it writes nothing in the project. TOPIC may be - for standard input.
+    Without --change it writes nothing in the project. A - in TOPIC adds standard input.
 
     \b
     Example:
       sdd explore "why do reminders arrive twice?"
+      sdd explore "why does lending fail?" - < error.log
     """
-    envelope = sdd.explore(topic_of(topic) or "", **flags)
+    envelope = sdd.explore(_topic(topic, flags) or "", **flags)
     print_envelope(envelope, as_json)
 
 
@@ -81,18 +82,19 @@ def explore(topic: tuple[str, ...], as_json: bool, **flags: Any) -> None:
 def new(name: str, topic: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """Explore a topic, then write its ticket.
 
-    TOPIC defaults to the words of NAME, and may be - for standard input.
+    TOPIC defaults to the words of NAME. A - in it adds standard input.
 
     \b
     Example:
       sdd new renew-loans "let members renew a loan"
     """
-    envelope = sdd.new(name, topic_of(topic), **flags)
+    envelope = sdd.new(name, _topic(topic, flags), **flags)
     print_envelope(envelope, as_json)
 
 
 @click.command()
 @change_argument
+@click.option("--adopt", is_flag=True, help="Take NAME as new, though it is like another's.")
 @_commit_option
 @_overwrite_option
 @_init_repo_option
@@ -111,3 +113,8 @@ def propose(name: str, as_json: bool, **flags: Any) -> None:
     """
     envelope = sdd.propose(name, **flags)
     print_envelope(envelope, as_json)
+
+
+def _topic(words: tuple[str, ...], flags: dict[str, Any]) -> str | None:
+    """The run that is resumed may be a conversation, which reads standard input by itself."""
+    return read_topic_argument(words, converses=flags["interactive"] or flags["resume"])

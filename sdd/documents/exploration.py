@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from sdd.documents.exploration_blocks import Block, join_blocks, split_blocks
+from sdd.documents.exploration_edits import merged, personal_edits, rewritten_sections
 from sdd.documents.markdown import Document
 from sdd.documents.pins import Pin, Pins, citations, read_pins, without_pins
 
@@ -13,7 +14,8 @@ _YES = re.compile(r"[\s*_>]*yes\b", re.IGNORECASE)
 _NO = re.compile(r"[\s*_>]*(?:no|not yet|not ready)\b", re.IGNORECASE)
 _NOT_ASSESSED = re.compile(r"[\s*_]*not assessed\b", re.IGNORECASE)
 _NOTE = re.compile(r"[\s*_>]*no[ -]\w", re.IGNORECASE)  # As in "No new tables, please."
-_HEADING_REMARK = re.compile(r"(?:[(:—–]| - )\s*\S")  # As in "Risks (ask Ana)".
+_STANDING_OBJECTION = re.compile(r"[-*+]\s+\*\*Unresolved objection:\*\*(?P<claim>.+)", re.DOTALL)
+_BLOCKER = re.compile(r"No — an objection stands:(?P<claim>.+)", re.DOTALL)
 
 
 def title(document: Document) -> str:
@@ -35,23 +37,26 @@ def objection(document: Document) -> str:
     return " ".join(refusal.split())
 
 
+def is_approved_by_hand(document: Document) -> bool:
+    """Whether a person's "Yes" stands in the place of the explorer's verdict."""
+    return any(map(_says_yes, personal_edits(document))) and not objection(document)
+
+
+def standing_objections(document: Document) -> list[str]:
+    """Those that a challenge left under Risks."""
+    return _claims(document, _STANDING_OBJECTION)
+
+
+def blocking_objection(document: Document) -> str:
+    return next(iter(_claims(document, _BLOCKER)), "")
+
+
 def is_survey(document: Document) -> bool:
     return bool(_NOT_ASSESSED.match(section(document, "verdict")))
 
 
 def readable(text: str) -> str:
     return without_pins(Document(text))
-
-
-def personal_edits(document: Document) -> list[Block]:
-    """What sdd didn't write itself: all of it, if another tool or a person made the file."""
-    written = set(read_pins(document).written)
-    edits = []
-    for block in split_blocks(document):
-        is_plain_heading = block.opens_section and not _HEADING_REMARK.search(block.text)
-        if block.fingerprint not in written and not is_plain_heading:
-            edits.append(block)
-    return edits
 
 
 def with_edits_and_pins(fresh: str, pins: Pins, earlier: Document | None, prefix: str) -> str:
@@ -66,10 +71,13 @@ def with_edits_and_pins(fresh: str, pins: Pins, earlier: Document | None, prefix
     written = [block for block in blocks if block.fingerprint not in edited]
     text = fresh
     if edits:
+        rewritten = rewritten_sections(earlier, blocks)
         refusal = _refusal(earlier)
         if refusal and refusal[0] in edits:  # A person's "No" outweighs a new "Yes".
             blocks = [block for block in blocks if not _says_yes(block)]
-        text = join_blocks(_merge(blocks, edits)) + "\n"
+        elif not any(map(_says_yes, edits)):  # Only a verdict can replace a verdict.
+            rewritten.discard("verdict")
+        text = join_blocks(merged(blocks, earlier, rewritten)) + "\n"
         pins = replace(pins, pins=(*pins.pins, *_pins_cited_in(edits, earlier, prefix)))
     text = _with_pins(text, pins, written=written)
     return earlier.bom + text.replace("\n", earlier.newline)
@@ -81,25 +89,15 @@ def _with_pins(text: str, pins: Pins, written: list[Block]) -> str:
     return f"{text}\n{comment}\n"
 
 
-def _merge(fresh: list[Block], edits: list[Block]) -> list[Block]:
-    """Section by section: the person's heading if they changed it, the new text, their edits."""
-    edited = {edit.fingerprint for edit in edits}
-    sections: dict[str, list[Block]] = {"": []}  # What stands above every section stays first.
-    for block in fresh:
-        if block.opens_section or block.fingerprint not in edited:
-            sections.setdefault(block.section, []).append(block)
-    edited_sections = set()
-    for edit in edits:
-        blocks = sections.setdefault(edit.section, [])
-        if edit.opens_section and edit.section not in edited_sections:
-            blocks[:1] = [edit]
-        else:
-            blocks.append(edit)
-        edited_sections.add(edit.section)
-    merged = []
-    for blocks in sections.values():
-        merged += blocks
-    return merged
+def _claims(document: Document, pattern: re.Pattern[str]) -> list[str]:
+    """One that a person has edited is their text now, and is kept as such."""
+    written = set(read_pins(document).written)
+    claims = []
+    for block in split_blocks(document):
+        match = pattern.fullmatch(block.text)
+        if match and block.is_among(written):
+            claims.append(" ".join(match["claim"].split()))
+    return claims
 
 
 def _pins_cited_in(edits: list[Block], earlier: Document, prefix: str) -> list[Pin]:

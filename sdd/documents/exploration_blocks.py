@@ -1,6 +1,7 @@
 """An exploration as a list of blocks: the pieces in which a person's edits are found and kept."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 
 from sdd.documents.commonmark import Heading
@@ -20,6 +21,10 @@ _HEADING_KEYS = {
 _FINGERPRINT_LENGTH = 6
 _LIST_ITEM = re.compile(r"(?:[-*+]|\d+[.)])\s")
 _CODE_SPAN = re.compile("`[^`]*`")
+# What a formatter may respell: a list's markers, a table's rule, escapes and emphasis.
+_ITEM_MARKERS = re.compile(r"^[ \t]*(?:[-*+]|\d+[.)])(?=\s)", re.MULTILINE)
+_TABLE_RULE = re.compile(r"^\|[-:| ]+$", re.MULTILINE)
+_ESCAPE = re.compile(r"\\(?=[^\w\s]|_)")
 
 
 @dataclass(frozen=True)
@@ -32,14 +37,30 @@ class Block:
 
     @property
     def fingerprint(self) -> str:
-        """Blind to spacing, and to the citations that `sdd check --fix` rewrites."""
+        """Blind to spacing, to formatters, and to the citations that `sdd check --fix` rewrites."""
+        text = self._without_citations()
+        if not text.lstrip().startswith("```"):
+            text = _ITEM_MARKERS.sub("-", text)
+            text = _TABLE_RULE.sub("|", text)
+            text = _ESCAPE.sub("", text).replace("_", "*")
+        return _short_digest(text)
+
+    @property
+    def fingerprints(self) -> tuple[str, str]:
+        """With the one that older files have, which is of the text as it was spelt."""
+        return self.fingerprint, _short_digest(self._without_citations())
+
+    def is_among(self, written: Container[str]) -> bool:
+        return any(fingerprint in written for fingerprint in self.fingerprints)
+
+    def _without_citations(self) -> str:
         text = self.text
         if self.opens_section:
             text = text.lstrip("# ")
         if LINK.search(text):
             without_path = _CODE_SPAN.sub("", text, count=1)
             text = LINK.sub("", without_path)
-        return digest(text.split())[:_FINGERPRINT_LENGTH]
+        return text
 
 
 def split_blocks(document: Document) -> list[Block]:
@@ -89,6 +110,10 @@ def join_blocks(blocks: list[Block]) -> str:
         pieces.append(block.text)
         previous = block
     return "".join(pieces)
+
+
+def _short_digest(text: str) -> str:
+    return digest(text.split())[:_FINGERPRINT_LENGTH]
 
 
 def _separator(above: Block, below: Block) -> str:

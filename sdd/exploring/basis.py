@@ -7,6 +7,7 @@ from sdd.documents import exploration
 from sdd.documents.markdown import Document
 from sdd.documents.pins import digest, read_pins, without_pins
 from sdd.errors import SddError
+from sdd.exploring.adoption import refuse_likely_typo
 from sdd.exploring.findings import Findings, earlier_exploration, require_unarchived
 from sdd.exploring.request import ExploreRequest
 from sdd.project.stores import Store
@@ -26,17 +27,24 @@ class Basis:
     init_repo: bool = False
 
 
-def saved_basis(store: Store, name: str, overwrite: bool = False, init_repo: bool = False) -> Basis:
-    """From the change's own exploration, or else from this project's last standalone one."""
+def saved_basis(
+    store: Store, name: str, overwrite: bool = False, init_repo: bool = False, adopt: bool = False
+) -> Basis:
+    """From the change's own exploration, or else from this project's last standalone one.
+
+    With `adopt`, a new name is meant as it is typed, however like another it is.
+    """
     project = store.project
     store.recover()
-    require_unarchived(project, name)
+    name = require_unarchived(project, name)
     require_no_ticket(store, name, overwrite)
     own = earlier_exploration(store, name)
     if not own and not store.standalone:
         others = set(project.changes()) - {name}
         fix = f'{did_you_mean(name, others)}Start with `sdd new {shlex.quote(name)} "TOPIC"`.'
         raise SddError("no-exploration", f"There is no exploration for {name} to work from.", fix)
+    if not own and not adopt:
+        refuse_likely_typo(store, name)
     if not project.top and not init_repo:
         fix = f"Run `sdd propose {shlex.quote(name)} --init-repo` to create one."
         raise SddError("no-repository", "A ticket needs a git repository, and there is none.", fix)

@@ -33,11 +33,19 @@ class Point:
     objection: Objection
     outcome: str = "none"
     answer: str = ""
+    is_lifted: bool = False  # The plan has changed since, so it no longer stops the work.
+
+    @property
+    def blocks(self) -> bool:
+        return self.objection.blocking and not self.is_lifted
 
     def __str__(self) -> str:
-        if not self.answer:
-            return self.objection.claim
-        return f"{self.objection.claim} (The explorer's answer: {self.answer})"
+        text = self.objection.claim
+        if self.answer:
+            text += f" (The explorer's answer: {self.answer})"
+        if self.outcome == "revised":
+            text += " (The report was then revised, and the challenger has not seen that.)"
+        return text
 
 
 @dataclass(frozen=True)

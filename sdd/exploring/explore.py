@@ -12,6 +12,7 @@ from sdd.envelope import Envelope
 from sdd.errors import UsageError
 from sdd.exploring.basis import require_no_ticket
 from sdd.exploring.explorer import Exploration, write_up
+from sdd.exploring.filing import finish_killed_filing, with_findings
 from sdd.exploring.findings import earlier_exploration, require_unarchived
 from sdd.exploring.follow_up import commit_changes, plan_tickets
 from sdd.exploring.investigation import investigate
@@ -40,7 +41,7 @@ def explore(
     """Investigate a topic. With `resume`, the topic is optional and answers the saved run."""
     project = Project.find(directory)
     if change is not None:
-        require_unarchived(project, change)
+        change = require_unarchived(project, change)
     request = ExploreRequest(
         command="explore",
         topic=topic,
@@ -73,7 +74,7 @@ def new(
     """Explore, then write the ticket. The topic defaults to the name's words."""
     project = Project.find(directory)
     options = options or Options()
-    require_unarchived(project, name)
+    name = require_unarchived(project, name)
     if park is not None and not park.strip():
         raise UsageError("usage", "--park has no reason.", "Say what the ticket waits for.")
     if plan or commit:
@@ -114,6 +115,12 @@ def _carry_out(project: Project, asked: ExploreRequest, resume: bool, options: O
         run = SavedRun(project.root, asked)
     request = run.request
     store = Store(project, request.store)
+    if request.findings:
+        filed = finish_killed_filing(store, request.change)
+        if filed:
+            run.discard()
+            filed = with_findings(filed, request.findings)
+            return replace(filed, usage=Usage(run.transcript.engine))
     _rehearse_saving(store, request)
 
     engine = run.transcript.engine or choose_engine(options)

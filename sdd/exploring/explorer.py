@@ -1,6 +1,6 @@
 """The explorer: it investigates a topic, and its report becomes `exploration.md`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
@@ -11,11 +11,20 @@ from sdd.agents.reader import Reader
 from sdd.agents.reports import ANY_CASE, Area, Report, Texts
 from sdd.agents.role import RoleSpec, Submission
 from sdd.documents import exploration
+from sdd.documents.exploration_edits import personal_edits
 from sdd.documents.markdown import Document
 from sdd.documents.pins import read_pins, without_pins
 from sdd.envelope import Envelope
 from sdd.errors import SddError
-from sdd.exploring.findings import Findings, earlier_exploration, findings_envelope, keep_findings
+from sdd.exploring.basis import require_no_ticket
+from sdd.exploring.findings import (
+    Findings,
+    earlier_exploration,
+    findings_envelope,
+    keep_findings,
+    require_unarchived,
+)
+from sdd.exploring.rivals import Edition, edition_of, require_edition, saved_edition
 from sdd.project.stores import Store
 
 _CAPITALISED = BeforeValidator(lambda value: str(value).strip().capitalize())
@@ -76,15 +85,22 @@ class Dispute:
 UNDISPUTED = Dispute()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Explorer:
     store: Store
     topic: str
     change: str = ""  # With none, nothing is written in the project.
     overwrite: bool = False  # Whether to discard a saved exploration, edits and all.
     talking: bool = False
+    ticket_follows: bool = False
+    _edition: Edition = field(init=False)  # Of the exploration that this one may replace.
 
     spec = EXPLORER
+
+    def __post_init__(self) -> None:
+        if self.change:
+            self.change = require_unarchived(self.store.project, self.change)
+        self._edition = saved_edition(self.store, self.change)
 
     def brief(self, reader: Reader) -> str:
         existing = ""
@@ -94,7 +110,7 @@ class Explorer:
         if earlier:
             existing = without_pins(earlier)
             cited = cited_code(reader, read_pins(earlier).pins).strip()
-            edits = [block.text for block in exploration.personal_edits(earlier)]
+            edits = [block.text for block in personal_edits(earlier)]
         return reader.project.templates.render(
             "prompts/explorer-brief.md",
             topic=self.topic,
@@ -107,7 +123,7 @@ class Explorer:
         )
 
     def problems(self, reader: Reader, report: Exploration) -> list[str]:
-        problems = citation_problems(reader, report.areas, report)
+        problems = citation_problems(reader, report.areas, report, self.topic)
         if report.ready and report.questions:
             problems.append(
                 "ready is true beside an open question. Set it to false, or, if the question "
@@ -121,17 +137,44 @@ class Explorer:
         return findings_envelope(self.store, self.save(reader, submission))
 
     def save(
-        self, reader: Reader, submission: Submission[Exploration], dispute: Dispute = UNDISPUTED
+        self, reader: Reader, submission: Submission[Exploration], dispute: Dispute | None = None
     ) -> Findings:
-        """Write the exploration, keeping a person's edits. A ticket may follow from the result."""
-        try:
-            # Read it anew: a person may have edited it during the run.
-            earlier = earlier_exploration(self.store, self.change, self.overwrite)
-        except SddError as error:
-            error.document = write_up(reader, submission, dispute=dispute).document
-            raise
-        findings = write_up(reader, submission, earlier, dispute)
-        return keep_findings(self.store, findings, self.change)
+        """Write the exploration, keeping a person's edits. A ticket may follow from the result.
+
+        Without the `dispute` of a new challenge, what an earlier one left unsettled stays.
+        """
+        with self.store.lock():
+            try:
+                self._require_room()
+                # Read it anew: a person may have edited it during the run.
+                earlier = earlier_exploration(self.store, self.change, self.overwrite)
+            except SddError as error:
+                unsaved = write_up(reader, submission, dispute=dispute or UNDISPUTED)
+                error.document = unsaved.document
+                raise
+            findings = write_up(reader, submission, earlier, dispute or _dispute_in(earlier))
+            findings = keep_findings(self.store, findings, self.change)
+        self._edition = edition_of(Document(findings.document))
+        return findings
+
+    def standing_dispute(self) -> Dispute:
+        return _dispute_in(earlier_exploration(self.store, self.change, self.overwrite))
+
+    def _require_room(self) -> None:
+        """Another run may have come to this change, or to its end, while the model thought."""
+        if not self.change:
+            return
+        require_unarchived(self.store.project, self.change)
+        if self.ticket_follows:
+            require_no_ticket(self.store, self.change, self.overwrite)
+        require_edition(self.store, self.change, self._edition)
+
+
+def _dispute_in(document: Document | None) -> Dispute:
+    if not document:
+        return UNDISPUTED
+    objections = exploration.standing_objections(document)
+    return Dispute(tuple(objections), exploration.blocking_objection(document))
 
 
 def write_up(
@@ -158,13 +201,20 @@ def write_up(
         text, pins_of(project, areas), earlier, project.prefix
     )
 
-    if ready or surveyed:
-        hold = exploration.objection(Document(document))  # A person's own "No" still stands.
+    merged = Document(document)
+    is_overruled = not dispute.blocker and exploration.is_approved_by_hand(merged)
+    if ready or surveyed or is_overruled:
+        hold = exploration.objection(merged)  # A person's own "No" still stands.
     else:
         hold = dispute.blocker or " ".join(report.questions) or report.summary
     summary = report.summary
     if submission.problems:
         summary += " Some of it failed sdd's checks, and is marked unverified."
+    if dispute.blocker:
+        summary += (
+            " An objection stands. To lift it, explore again with --challenge,"
+            " or change the verdict in the exploration."
+        )
     doubts = [f"Unverified: {problem}" for problem in submission.problems]
     return Findings(
         document=document,

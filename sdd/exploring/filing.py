@@ -16,7 +16,9 @@ from sdd.documents.ticket import Ticket, read_ticket
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.exploring.basis import Basis, require_no_ticket
-from sdd.exploring.findings import Findings
+from sdd.exploring.findings import Findings, require_unarchived
+from sdd.exploring.receipts import tickets_of_killed_run, under_receipt
+from sdd.exploring.rivals import another_run_saved, edition_of, require_edition
 from sdd.project.project import Project
 from sdd.project.stores import Store
 
@@ -58,26 +60,44 @@ def with_pins(text: str, pins: Pins) -> str:
 def file_tickets(store: Store, basis: Basis, texts: dict[str, str]) -> Envelope:
     """Save the tickets, given by name, and an adopted exploration: all of them or none."""
     home = basis.name or next(iter(texts))
-    try:
-        require_no_ticket(store, home, basis.overwrite)
-    except SddError as error:
-        error.document = "\n".join(texts.values())
-        raise
-
     documents = {}
     if basis.adopted:
         documents[home, "exploration"] = basis.exploration
     for name, text in texts.items():
         documents[name, "proposal"] = text
 
-    project = store.project
-    if basis.init_repo and not project.top and store.backend != "none":
-        git.git(project.root, "init", "--quiet")
-        project.top = project.root
-    artifacts = store.save(documents)
-    if basis.adopted and artifacts:
-        store.standalone = ""
+    with store.lock():
+        try:
+            _require_room(store, basis, home)
+        except SddError as error:
+            error.document = "\n".join(texts.values())
+            raise
+        project = store.project
+        if basis.init_repo and not project.top and store.backend != "none":
+            git.git(project.root, "init", "--quiet")
+            project.top = project.root
+        with under_receipt(store, basis.name, texts):
+            artifacts = store.save(documents)
+        if artifacts:
+            _use_up_standalone(store, basis.exploration)
     return _tickets_envelope(store, basis, texts, artifacts)
+
+
+def finish_killed_filing(store: Store, change: str) -> Envelope | None:
+    """What a run would have reported, if it was killed as it saved this change's tickets."""
+    with store.lock():
+        store.recover()
+        texts = tickets_of_killed_run(store, change)
+        if not texts:
+            return None
+        home = change or next(iter(texts))
+        saved = store.read(home, "exploration") or Document("")
+        # They are saved again as they stand, for the kill may have come between two stores.
+        basis = Basis(change, saved.text, adopted=bool(saved.text), overwrite=True)
+        envelope = file_tickets(store, basis, texts)
+    if envelope.outcome == "drafted":
+        return replace(envelope, status="partial")
+    return envelope
 
 
 def with_findings(envelope: Envelope, findings: Findings) -> Envelope:
@@ -86,7 +106,7 @@ def with_findings(envelope: Envelope, findings: Findings) -> Envelope:
         envelope = replace(envelope, status="partial")
     return replace(
         envelope,
-        artifacts=findings.artifacts + envelope.artifacts,
+        artifacts=list(dict.fromkeys(findings.artifacts + envelope.artifacts)),
         risks=list(dict.fromkeys(envelope.risks + findings.risks)),
     )
 
@@ -95,6 +115,24 @@ def backlog_with(project: Project, tickets: dict[str, Ticket]) -> gate.Backlog:
     """The backlog as it would be with these tickets in it."""
     backlog = gate.read_backlog(project)
     return replace(backlog, tickets={**backlog.tickets, **tickets})
+
+
+def _require_room(store: Store, basis: Basis, home: str) -> None:
+    """Tickets stand only beside the exploration that they were written from."""
+    if basis.name:
+        require_unarchived(store.project, basis.name)
+    require_no_ticket(store, home, basis.overwrite)
+    require_edition(store, home, edition_of(Document(basis.exploration)))
+    if basis.adopted and store.backend != "none":
+        own = store.read(home, "exploration")
+        if own and own.text != basis.exploration:
+            raise another_run_saved(home)
+
+
+def _use_up_standalone(store: Store, adopted: str) -> None:
+    """Another run may have left a newer one since."""
+    if store.standalone == adopted:
+        store.standalone = ""
 
 
 def _tickets_envelope(

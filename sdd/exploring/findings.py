@@ -9,6 +9,7 @@ from sdd.documents.markdown import Document
 from sdd.documents.pins import read_pins
 from sdd.envelope import Envelope, Status
 from sdd.errors import SddError
+from sdd.exploring.adoption import keep_standalone
 from sdd.project.change import Change
 from sdd.project.project import Project, blaming
 from sdd.project.stores import Store
@@ -37,26 +38,14 @@ class Findings:
             "artifacts": self.artifacts,
         }
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Findings":
-        return cls(
-            document=data["document"],
-            summary=data["summary"],
-            name=data["name"],
-            partial=data["partial"],
-            hold=data["hold"],
-            questions=data["questions"],
-            risks=data["risks"],
-            artifacts=data["artifacts"],
-        )
 
-
-def require_unarchived(project: Project, name: str) -> None:
-    """The name must be an open change's, or fit for a new one."""
-    project.require_usable(name)
+def require_unarchived(project: Project, name: str) -> str:
+    """The plain name of an open change, or one that is fit for a new change; else a refusal."""
+    name = project.require_usable(name)
     if name not in project.changes() and name in project.archived():
         fix = f"Choose another name, such as {name}-2."
         raise SddError("already-archived", f"{name} is done and archived.", fix)
+    return name
 
 
 def earlier_exploration(store: Store, change: str, overwrite: bool = False) -> Document | None:
@@ -79,12 +68,13 @@ def earlier_exploration(store: Store, change: str, overwrite: bool = False) -> D
 def keep_findings(store: Store, findings: Findings, change: str) -> Findings:
     """Save under the change. With no change, or if that fails, keep it for `sdd propose`."""
     if not change or store.backend == "none":
-        store.standalone = findings.document
-        return replace(findings, name=change or store.free_name(findings.name))
+        name = change or store.free_name(findings.name)
+        keep_standalone(store, findings.document, name)
+        return replace(findings, name=name)
     try:
         artifacts = store.save({(change, "exploration"): findings.document})
     except SddError:
-        store.standalone = findings.document
+        keep_standalone(store, findings.document, change)
         raise
     return replace(findings, name=change, artifacts=artifacts)
 

@@ -6,11 +6,13 @@ from sdd.agents.options import Options
 from sdd.agents.role import Submission
 from sdd.agents.session import Session, perform
 from sdd.documents.exploration import objection
+from sdd.documents.exploration_edits import personal_edits
+from sdd.documents.markdown import Document
 from sdd.envelope import Envelope
 from sdd.exploring.basis import fresh_basis, ticket_follows
 from sdd.exploring.conversation import Conversation
 from sdd.exploring.debate import debate
-from sdd.exploring.explorer import EXPLORER, UNDISPUTED, Exploration, Explorer
+from sdd.exploring.explorer import EXPLORER, Exploration, Explorer
 from sdd.exploring.filing import with_findings
 from sdd.exploring.findings import Findings, earlier_exploration, findings_envelope
 from sdd.exploring.proposer import PROPOSER, Proposer, rehearse_ticket
@@ -53,7 +55,7 @@ class _Investigation:
             has_seen_findings = findings == request.findings  # Nobody has edited them.
         else:
             findings = self._explore(resume_notice)
-            has_seen_findings = True
+            has_seen_findings = not personal_edits(Document(findings.document))
             resume_notice = ""  # The model has had it.
 
         if not ticket_follows(self.store, request, findings):
@@ -92,9 +94,9 @@ class _Investigation:
 
     def _as_edited(self, findings: Findings) -> Findings:
         """The findings of a paused run, with what a person has done to their document since."""
-        if not findings.artifacts:
+        if self.store.backend == "none":
             return findings
-        document = earlier_exploration(self.store, findings.name)
+        document = earlier_exploration(self.store, self.request.change)
         if not document or document.text.strip() == findings.document.strip():
             return findings
         return replace(findings, document=document.text, hold=objection(document))
@@ -103,7 +105,12 @@ class _Investigation:
         request = self.request
         reader = self.session.reader
         explorer = Explorer(
-            self.store, request.topic, request.change, request.overwrite, request.interactive
+            self.store,
+            request.topic,
+            request.change,
+            request.overwrite,
+            talking=request.interactive,
+            ticket_follows=request.command == "new",
         )
         opening = resume_notice or explorer.brief(reader)
         if request.interactive:
@@ -113,7 +120,7 @@ class _Investigation:
             submission = self.session.ask(explorer, opening)
         findings = explorer.save(reader, submission)  # Now, so that it outlives a failed challenge.
 
-        dispute = UNDISPUTED
+        dispute = explorer.standing_dispute()
         if request.challenge and not findings.questions:
             submission, dispute = debate(self.session, explorer, submission)
             findings = explorer.save(reader, submission, dispute)

@@ -14,7 +14,7 @@ from sdd.documents.markdown import Document
 from sdd.documents.pins import read_pins
 from sdd.documents.span import Span
 from sdd.envelope import Envelope
-from sdd.exploring.basis import Basis, fresh_basis, ticket_follows
+from sdd.exploring.basis import Basis, fresh_basis, require_no_ticket, ticket_follows
 from sdd.exploring.explorer import Exploration, write_up
 from sdd.exploring.filing import file_tickets, front_matter, with_findings, with_pins
 from sdd.exploring.findings import Findings, earlier_exploration, findings_envelope, keep_findings
@@ -36,13 +36,22 @@ _AMPLE_ROOM = 10**6
 
 
 def explore_offline(reader: Reader, store: Store, request: ExploreRequest) -> Envelope:
+    report = _survey_report(reader, request.topic)
+    with store.lock():  # Another run's documents come wholly before these, or wholly after.
+        if request.command == "new":
+            require_no_ticket(store, request.change, request.overwrite)
+        return _save_survey(reader, store, request, Submission(report))
+
+
+def _save_survey(
+    reader: Reader, store: Store, request: ExploreRequest, submission: Submission[Exploration]
+) -> Envelope:
     earlier = earlier_exploration(store, request.change, request.overwrite)
     if earlier and not exploration.is_survey(earlier):
         summary = "The saved exploration is more than a survey, so it stays as it is."
         hold = exploration.objection(earlier)
         findings = Findings(earlier.text, summary, request.change, partial=True, hold=hold)
     else:
-        submission = Submission(_survey_report(reader, request.topic))
         findings = write_up(reader, submission, earlier, surveyed=True)
         findings = keep_findings(store, findings, request.change)
 

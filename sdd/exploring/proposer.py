@@ -1,6 +1,5 @@
 """The proposer: it turns an exploration into one ticket, or into several."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
@@ -9,7 +8,7 @@ from pydantic import Field
 from sdd.agents.brief import cited_code, orientation
 from sdd.agents.citing import citation_problems, cite, pins_of, unmarked
 from sdd.agents.reader import Reader
-from sdd.agents.reports import ANY_CASE, Area, Report, Texts
+from sdd.agents.reports import ANY_CASE, Area, Report, Texts, texts_of
 from sdd.agents.role import RoleSpec, Submission
 from sdd.backlog import gate
 from sdd.documents.markdown import Document
@@ -18,14 +17,9 @@ from sdd.documents.ticket import Ticket
 from sdd.envelope import Envelope
 from sdd.exploring.basis import Basis
 from sdd.exploring.filing import backlog_with, file_tickets, front_matter, with_pins
+from sdd.exploring.pointing_back import pointer_back
 from sdd.project.project import Project, slug
 from sdd.project.stores import Store
-
-# As in "see the exploration" or "as we discussed". A developer gets the ticket, and no more.
-_POINTS_BACK = re.compile(
-    r"(?i)\b(?:see|per|as \w+ in|refer to) (?:the |our )?(?:exploration|conversation)\b(?! of)"
-    r"|\bas (?:we |previously )?discussed\b"
-)
 
 
 class Proposal(Report):
@@ -143,9 +137,9 @@ class Proposer:
         if not is_parked and not proposal.acceptance:
             problems.append("acceptance is empty.")
 
-        pointer = _POINTS_BACK.search(proposal.model_dump_json())
-        if pointer:
-            problems.append(f'"{pointer[0]}" points at something that the developer won\'t have.')
+        pointers = dict.fromkeys(map(pointer_back, texts_of(proposal)))
+        for pointer in filter(None, pointers):
+            problems.append(f'"{pointer}" points at something that the developer won\'t have.')
         return problems
 
     def _is_free(self, name: str) -> bool:

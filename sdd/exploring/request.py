@@ -85,21 +85,3 @@ class ExploreRequest:
             "asked_for_ticket": self.asked_for_ticket,
             "findings": self.findings.to_json() if self.findings else None,
         }
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "ExploreRequest":
-        return cls(
-            command=data["command"],
-            topic=data["topic"],
-            change=data["change"],
-            interactive=data["interactive"],
-            challenge=data["challenge"],
-            overwrite=data["overwrite"],
-            init_repo=data["init_repo"],
-            store=data["store"],
-            park=data["park"],
-            plan=data["plan"],
-            commit=data["commit"],
-            asked_for_ticket=data["asked_for_ticket"],
-            findings=Findings.from_json(data["findings"]) if data["findings"] else None,
-        )

@@ -2,20 +2,28 @@
 
 import json
 import os
+import re
 import shlex
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from sdd import disk
+from sdd.agents.reports import validation_problems
 from sdd.agents.transcript import Transcript
 from sdd.errors import SddError, UsageError
 from sdd.exploring.request import ExploreRequest
+from sdd.exploring.run_format import read_run
 
 VERSION = 1
 RUNS_KEPT = 50
+
+# The request comes first in the file, so the first such entry is its own.
+_CHANGE_ENTRY = re.compile(rb'"change"\s*:\s*"(?P<name>[^"]*)"')
 
 
 def _new_id() -> str:
@@ -46,11 +54,7 @@ class SavedRun:
 
 def run_to_resume(root: Path, asked: ExploreRequest, engine: str) -> SavedRun:
     """The last run of the change that is asked for, with whatever this command line adds."""
-    run = _latest(root, asked.change)
-    if not run and asked.change:
-        newest = _latest(root, change="")
-        if newest and not newest.request.change:  # A standalone run may be given its name now.
-            run = newest
+    run = _latest(root, asked.change) or _standalone_if_newest(root)
     if not run:
         message = f"There is no run to resume for {asked.change or 'this project'}."
         raise SddError("nothing-to-resume", message, "Start one by leaving out --resume.")
@@ -90,28 +94,66 @@ def _resume_hint(request: ExploreRequest) -> str:
 
 
 def _latest(root: Path, change: str) -> SavedRun | None:
-    """The run that was saved last: for that change, if one is named."""
+    """The run that was saved last: for that change, if one is named.
+
+    A damaged run is never passed over for an older one, which would be the wrong one.
+    """
     for file in _newest_first(root):
-        run = _load(root, file)
-        if run and change in ("", run.request.change):
-            return run
+        try:
+            content = file.read_bytes()
+        except FileNotFoundError:  # Its run has just ended.
+            continue
+        if not change or _change_in(content) == change:
+            return _load(root, file, content)
     return None
 
 
-def _load(root: Path, file: Path) -> SavedRun | None:
-    """None if it is damaged, or from a later sdd."""
+def _standalone_if_newest(root: Path) -> SavedRun | None:
+    """A standalone run may be given its name as it is resumed."""
+    for file in _newest_first(root)[:1]:
+        content = file.read_bytes()
+        if not _change_in(content):
+            return _load(root, file, content)
+    return None
+
+
+def _change_in(content: bytes) -> str:
+    """Whose run it is, if that can be told. It can even of a file that is cut short."""
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        return str(json.loads(content)["job"]["change"])
+    entry = _CHANGE_ENTRY.search(content)
+    if not entry:
+        return ""
+    return entry["name"].decode(errors="replace")
+
+
+def _load(root: Path, file: Path, content: bytes) -> SavedRun:
+    fix = "Start again by leaving out --resume."
     try:
-        data = json.loads(file.read_bytes())
-        if data["v"] != VERSION:
-            return None
-        request = ExploreRequest.from_json(data["job"])
-        return SavedRun(root, request, Transcript.from_json(data), data["id"])
-    except (OSError, ValueError, TypeError, KeyError):
-        return None
+        data = json.loads(content)
+        if not isinstance(data, dict) or data.get("v") != VERSION:
+            message = "The saved run is damaged, or is from a later sdd."
+            raise SddError("run-damaged", message, fix, path=str(file))
+        request, transcript = read_run(data)
+    except (ValueError, RecursionError) as error:
+        message = f"The saved run is damaged: {_first_fault(error)}"
+        raise SddError("run-damaged", message, fix, path=str(file)) from None
+    return SavedRun(root, request, transcript, file.stem)
+
+
+def _first_fault(error: Exception) -> str:
+    if isinstance(error, ValidationError):
+        return validation_problems(error)[0]
+    return f"{error}."
 
 
 def _newest_first(root: Path) -> list[Path]:
-    return sorted(_folder(root).glob("*.json"), key=lambda file: -file.stat().st_mtime_ns)
+    times = {}
+    for file in _folder(root).glob("*.json"):
+        with suppress(FileNotFoundError):  # Another run may end, and discard its file.
+            if file.is_file():
+                times[file] = file.stat().st_mtime_ns
+    return sorted(times, key=times.__getitem__, reverse=True)
 
 
 def _folder(root: Path) -> Path:

@@ -196,22 +196,23 @@ main()
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "step, again, ending",
+    "step, again",
     [
-        ("exploration.md", [explored(), SPLIT], "handed_off"),
-        ("pending.json", [SPLIT], "handed_off"),
-        # The journal completes the tickets, which leaves the run itself nothing to write.
-        ("renew-desk/proposal.md", [], "ticket-exists"),
+        ("exploration.md", [explored(), SPLIT]),
+        ("pending.json", [SPLIT]),
+        # The journal completes the tickets, which leaves the model nothing to write.
+        ("renew-desk/proposal.md", []),
     ],
 )
-def test_after_a_kill_at_any_write_resume_finishes(repo, model, monkeypatch, step, again, ending):
+def test_after_a_kill_at_any_write_resume_finishes(repo, model, monkeypatch, step, again):
     monkeypatch.setenv("KILL_AT", step)
     model.will(READ, explored(), SPLIT)
     killed = subprocess.run([sys.executable, "-c", KILLED, "new", "renew-loans"], cwd=repo.root)
     assert killed.returncode == 9
     model.script[:] = again
     resumed = repo.sdd("new", "renew-loans", "--resume", "--json").json
-    assert (resumed.get("outcome") or resumed["error"]["code"]) == ending
+    assert resumed["outcome"] == "handed_off"
+    assert resumed["artifacts"] == [EXPLORATION, TICKET, "openspec/changes/renew-desk/proposal.md"]
     assert (terms(repo).status, terms(repo, "renew-desk").status) == ("ready", "ready")
 
 

@@ -1,0 +1,55 @@
+"""A ticket may not send its reader back to the talk, but may be about talk."""
+
+import pytest
+from scripts import READ, explored, proposed
+
+from sdd.exploring.pointing_back import pointer_back
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Add renew()\nsee the exploration",
+        "Add renew().\tAs we\ndiscussed, keep the fine.",
+        "See exploration for the options.",
+        "For details, see `openspec/changes/renew/exploration.md`.",
+        "Use the way described in the exploration.",
+        "Per the **exploration**, extend in place.",
+        "Extend in place, as discussed.",
+        "Twice at most (see the conversation above).",
+        "Twice at most, per our earlier conversation.",
+        "Keep the fine, as agreed in the discussion.",
+        "See the conversation for why.",
+    ],
+)
+def test_a_pointer_is_found(text):
+    assert pointer_back(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Members can see the conversation.",
+        "Staff see the conversation and its notes.",
+        "One badge per conversation.",
+        "See the conversation list on the home page.",
+        "Agents refer to the conversation by its id.",
+        "The avatar is the same as shown in the conversation.",
+        "Players can see the exploration.",
+        "Players see the exploration map, and earn one point per exploration.",
+        "Fold long lines, as discussed in RFC 5545.",
+        "A chair can mark an agenda item as discussed.",
+        'The canned reply is "As we discussed, here it is."',
+        "See the exploration of Mars.",
+    ],
+)
+def test_ordinary_words_are_no_pointer(text):
+    assert pointer_back(text) == ""
+
+
+def test_a_ticket_for_a_chat_product_is_ready(repo, model):
+    criterion = "Members can see the conversation history, with one unread badge per conversation"
+    pointing = proposed(approach="Add it.\nSee the exploration.")
+    model.will(READ, explored(), pointing, proposed(acceptance=[criterion]))
+    assert repo.sdd("new", "renew-loans", "--json").json["outcome"] == "handed_off"
+    assert '"See the exploration" points at' in model.told()
