@@ -10,32 +10,37 @@ from sdd.documents.text_blocks import CodeBlock, TextLine, read_blocks
 _PATH_PIECE = r"[\w./\\@+~%$-]|\[[\w.]{1,60}\](?=[./])|\(\w{1,60}\)(?=/)"
 _PATH = rf"(?<![\w./\\@+~%$-])(?P<path>(?:[A-Za-z]:(?=[/\\])|\w+://|node:(?=\w+/))?(?:{_PATH_PIECE}){{1,300}}+)"
 _QUOTES = r"[`'\"*”’]{0,3}"
-_LINE_WORD = r"(?i:lines?|l[ií]neas?)\s+"
-# No version or tag, such as `3.11` or `7-alpine`.
-_NUMBER = r"L?\d{1,9}(?:C\d+)?(?!\w|\.\d|-(?!L\d)[A-Za-z])"
-_RANGE = rf"{_NUMBER}(?:(?:[-–—]|\.\.| [-–] | to | through ){_NUMBER})?"
+_LINE_WORD = r"(?i:(?:lines?|l[ií]neas?):?\s+#?|ll?\. ?)"
+_NUMBER = r"L?\d{1,20}(?:C\d+|ff)?(?![A-Za-z\d%]|\.\d)"  # No version or measure: `3.11`, `20ms`.
 # After a space, a number that has a word behind it begins a clause: "a.py:8, 14 days later".
-_LIST_ENDS = r"(?! (?!(?:and|or|in|of|for|where|which)\b)\w)"
-_LINES = (
-    rf"(?P<lines>{_RANGE}(?:,{_RANGE}|(?:,? (?:and|or|&)|,) `?:?{_RANGE}{_LIST_ENDS}){{0,100}})"
+_NO_CLAUSE = r"(?!-\w| (?!(?:and|or|in|of|for|where|which)\b)\w)"
+_RANGE = rf"{_NUMBER}(?:(?:[-–—~]|\.\.| to | through ){_NUMBER}| [-–] {_NUMBER}{_NO_CLAUSE})?"
+_NEXT_RANGE = rf"[,;/]{_RANGE}|`?(?:,? (?:and|or|&)|,) (?:`?:{_RANGE}|`?{_RANGE}{_NO_CLAUSE})"
+_LINES = rf"(?P<lines>{_RANGE}(?:{_NEXT_RANGE}){{0,100}})"
+_BEFORE_LINES = (
+    r"(?P<colon>:)[`~]?"
+    r"|::?[A-Za-z_][\w.]{0,100}(?:\(\))?:"  # a.py::lend:8
+    r"|(?:\?plain=1)?#(?=L)"
+    r"|\((?=\d+,\d+\):)"  # a.ts(8,15):
+    rf"|(?: \(|: )(?=\d+[-–]\d++{_NO_CLAUSE})"  # a.py (8-11), where one number could be a count.
+    rf"|[,:]?\s+(?:[(—–-] ?)?(?:(?:at|on|in|near|around|from|see) )?(?:{_LINE_WORD}|(?=L\d))"
 )
-_LINES_AFTER_PATH = re.compile(
-    rf"{_PATH}{_QUOTES}"
-    rf"(?:(?P<colon>:)|#(?=L)|\((?=\d+,\d+\):)"
-    rf"|[,:]?\s+(?:[(—–-] ?)?(?:(?:at|on|in|near|around|from|see) )?(?:{_LINE_WORD}|(?=L\d)))"
-    rf"{_LINES}"
-)
+_LINES_AFTER_PATH = re.compile(rf"{_PATH}{_QUOTES}(?:{_BEFORE_LINES}){_LINES}")
 _LINES_BEFORE_PATH = re.compile(
-    rf"\b{_LINE_WORD}{_LINES}\s+(?:of|in|de) (?:the file )?{_QUOTES}{_PATH}"
+    rf"\b(?:{_LINE_WORD}|(?=L\d)){_LINES}\s+(?:of|in|de) (?:the )?(?:file )?{_QUOTES}{_PATH}"
 )
 _ONE_RANGE = re.compile(_RANGE)
 _DIGITS = re.compile(r"(?<![C\d])\d+")
 # What stands before or behind a path in a traceback, or in a program's message.
-_FRAME_START = re.compile(r"(?:File \"|\bat [\w$/]+\.[\w.$<>]+\(|\n\s*at .*\(|\n\s*(?:at|-->) )\Z")
+_FRAME_START = re.compile(r"(?:File \"|\bat [\w$/]+\.[\w.$<>]+\(|\n[ \t]+at (?:.*\()?|--> )\Z")
 _FRAME_END = re.compile(r"(?::\d+)?(?:: ?in |: \w*(?:Error|Exception|Warning|error|warning)| \+0x)")
 _COMMENT_START = re.compile(r"(?:#|//|--) ?\Z")
 _MESSAGE = re.compile(r"(?::\d+)?: \S")
 _FRAME_START_LENGTH = 300
+_PLAIN_PUNCTUATION = str.maketrans("：，（）‐‑‒−", ":,()----")
+# Chinese, Japanese and Korean put no space between a word and a path.
+_UNSPACED_WORD = re.compile(r"(?<=[\u3040-\u9fff\uac00-\ud7af])(?=[A-Za-z])")
+_UNDERSCORE_EMPHASIS = re.compile(r"(?<!\w)(_{1,2})(?P<words>\S{1,300}\d)\1(?!\w)")
 
 
 class LineMention(NamedTuple):
@@ -63,7 +68,7 @@ def line_mentions(text: str) -> list[LineMention]:
 
 
 def _mentions_in(text: str, is_code: bool) -> Iterator[LineMention]:
-    text = text.replace(r"\_\_", "__")  # As it stands in a document that sdd wrote.
+    text = plainly_spelt(text)
     for pattern in (_LINES_AFTER_PATH, _LINES_BEFORE_PATH):
         for match in pattern.finditer(text):
             ranges = _ranges(match)
@@ -73,6 +78,13 @@ def _mentions_in(text: str, is_code: bool) -> Iterator[LineMention]:
                 is_quoted=_is_output(match, is_code),
                 may_be_port=bool(match.groupdict().get("colon")) and match["lines"].isdigit(),
             )
+
+
+def plainly_spelt(text: str) -> str:
+    text = text.replace(r"\_", "_")  # As it stands in a document that sdd wrote.
+    text = text.translate(_PLAIN_PUNCTUATION)
+    text = _UNDERSCORE_EMPHASIS.sub(r"\g<words>", text)
+    return _UNSPACED_WORD.sub(" ", text)
 
 
 def _ranges(match: re.Match[str]) -> tuple[str, ...]:

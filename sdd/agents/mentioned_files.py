@@ -5,25 +5,27 @@ import re
 from collections import defaultdict
 from urllib.parse import unquote
 
-from sdd.agents.line_mentions import LineMention
+from sdd.agents.line_mentions import LineMention, plainly_spelt
 from sdd.project.project import Project
 
 _COMMON_SUFFIXES = """
     c cc cfg cjs clj conf cpp cs css csv dart erb erl ex exs go gradle graphql h hpp hs html ini
-    java js json jsx kt lua md mjs ml php pl proto ps1 py pyi rb rs rst scala scss sh sql svelte
-    swift tf toml ts tsx txt vue xml yaml yml zig
+    java js json jsx kt kts lua md mjs ml php pl proto ps1 py pyi rb rs rst scala scss sh sql
+    svelte swift tf toml ts tsx txt vb vue xml yaml yml zig
 """
-_COMMON_NAME = re.compile(r"(?:Docker|Container|Make|Gem|Rake|Jenkins|Proc|Just|Vagrant)file")
+_COMMON_NAME = re.compile(
+    r"(?:Docker|Container|Make|Gem|Rake|Jenkins|Proc|Just|Vagrant)file|\.(?:env|\w+ignore|\w+rc)"
+)
 _OUTSIDE = re.compile(
     r"\w+:|[~$%]|\.\.+/"  # An address, a drive, a home folder or a folder above.
     r"|[\w.-]+\.(?:com|org|net|io|dev|in)(?:/|$)"  # A host, or a package that is named for one.
     r"|(?:.*/)?(?:site-packages|dist-packages|node_modules)/"
     r"|(?i:node|next|nuxt|vue)\.js$"
+    r"|path/to/|file(?:name)?\.\w+$"  # An example of the form, as in "errors read file.py:12".
 )
 # Some suffixes are countries too, as in `docs.rs:443`.
-_HOST_IN_COUNTRY = re.compile(r"[a-z\d.-]+\.(?:cc|md|ml|pl|py|rs|sh|tf)")
-_LOWEST_PORT = 1024
-_HTTPS_PORT = 443
+_HOST_IN_COUNTRY = re.compile(r"[a-z\d.-]+\.(?:cc|md|ml|pl|rs|sh|tf)")
+_WEB_PORTS = {"443", "3000", "8000", "8080", "8443"}
 
 
 class MentionedFiles:
@@ -47,7 +49,7 @@ class MentionedFiles:
         may_be_tag = mention.may_be_port and path.islower() and "." not in path
         if not path or mention.is_quoted or may_be_tag or mention.path.startswith("/"):
             return []
-        return [known for known in namesakes if known.endswith((f"/{path}", f" {path}"))]
+        return [known for known in namesakes if _ends_with(known, path)]
 
     def claims_a_file(self, mention: LineMention) -> bool:
         """For one that means no file: whether it is written as a file of this project would be."""
@@ -57,7 +59,7 @@ class MentionedFiles:
         name = posixpath.basename(path)
         suffix = posixpath.splitext(name)[1].lower()
         if suffix[1:2].isalpha():
-            return suffix in self._suffixes or self._is_in_a_folder(path)
+            return suffix in self._suffixes or "/" in path
         if _COMMON_NAME.fullmatch(name):
             return True
         return self._is_in_a_folder(path) and not mention.may_be_port
@@ -88,11 +90,15 @@ class MentionedFiles:
 def _is_host(mention: LineMention) -> bool:
     if not mention.may_be_port or not _HOST_IN_COUNTRY.fullmatch(mention.path):
         return False
-    port = int(mention.ranges[0])
-    return port == _HTTPS_PORT or port >= _LOWEST_PORT
+    has_subdomain = mention.path.count(".") > 1
+    return has_subdomain or mention.ranges[0] in _WEB_PORTS
+
+
+def _ends_with(known: str, path: str) -> bool:
+    return f"/{plainly_spelt(known)}".endswith((f"/{path}", f" {path}"))
 
 
 def _last_word(path: str) -> str:
     """The file's name, or its end if it has a space: a mention in prose starts after that."""
-    name = path.rpartition("/")[2]
+    name = plainly_spelt(path).rpartition("/")[2]
     return name.rpartition(" ")[2]
