@@ -10,13 +10,11 @@ from sdd.codebase.topic import MAX_CHARACTERS
 
 def read_topic_argument(words: tuple[str, ...], converses: bool = False) -> str | None:
     """The words come first, since the first line counts most."""
-    if not words:
-        return None
     typed = " ".join(words)
     if not _asks_for_input(words, converses):
         if not converses and _input_is_redirected():
             say("note: Standard input is not read, unless you add - to the topic.", err=True)
-        return typed
+        return typed if words else None
 
     piped = ""
     if sys.stdin:
@@ -31,7 +29,7 @@ def read_topic_argument(words: tuple[str, ...], converses: bool = False) -> str 
 
 def _asks_for_input(words: tuple[str, ...], converses: bool) -> bool:
     """Between words that are typed at a terminal, a dash is punctuation."""
-    if "-" in (words[0], words[-1]):
+    if "-" in (*words[:1], *words[-1:]):
         return True
     at_terminal = not sys.stdin or sys.stdin.isatty()
     return "-" in words and not at_terminal and not converses

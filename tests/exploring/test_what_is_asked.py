@@ -56,7 +56,8 @@ def test_a_dash_adds_standard_input_to_the_question(repo, model, words, piped, t
     assert f"<topic>\n{topic}\n</topic>" in model.told(0)
 
 
-def test_input_that_nothing_asks_for_is_not_dropped_in_silence(repo):
+@pytest.mark.parametrize("args", [("survey", "loans"), ("new", "renew-loans")])
+def test_input_that_nothing_asks_for_is_not_dropped_in_silence(repo, args):
     with (repo.root / "README.md").open() as log:
-        _, err = repo.spawn("survey", "loans", stdin=log).communicate()
+        _, err = repo.spawn(*args, stdin=log).communicate()
     assert "Standard input is not read, unless you add -" in err
