@@ -44,13 +44,13 @@ def cite(reader: Reader, areas: Iterable[Area]) -> list[Cited]:
 
 
 def citation_problems(
-    reader: Reader, areas: Iterable[Area], report: Report, topic: str = ""
+    reader: Reader, areas: Iterable[Area], report: Report, given: str = ""
 ) -> list[str]:
     """What is wrong with these areas, and with any `path:line` in the report's prose.
 
-    The report may repeat a place outside the project that the person's `topic` gave.
+    The report may repeat a place outside the project that is in the `given` text, such as a topic.
     """
-    problems = _problems_of(cite(reader, areas)) + _prose_problems(reader, report, topic)
+    problems = _problems_of(cite(reader, areas)) + _prose_problems(reader, report, given)
     return list(dict.fromkeys(problems))
 
 
@@ -82,7 +82,7 @@ def _problems_of(areas: Iterable[Cited]) -> list[str]:
     return problems
 
 
-def _prose_problems(reader: Reader, report: Report, topic: str) -> list[str]:
+def _prose_problems(reader: Reader, report: Report, given: str) -> list[str]:
     mentions: list[LineMention] = []
     for text in texts_of(report):
         mentions += line_mentions(printable(text))
@@ -90,12 +90,12 @@ def _prose_problems(reader: Reader, report: Report, topic: str) -> list[str]:
         return []
 
     files = MentionedFiles(reader.project)
-    given = {(mention.path, mention.ranges) for mention in line_mentions(topic)}
+    known = {(mention.path, mention.ranges) for mention in line_mentions(given)}
     listed = _listed_paths(report)
     problems: list[str] = []
     for mention in dict.fromkeys(mentions):
         paths = files.meant_by(mention)
-        is_accounted_for = mention.path in listed or (mention.path, mention.ranges) in given
+        is_accounted_for = mention.path in listed or (mention.path, mention.ranges) in known
         if paths:
             problems += _mention_problems(reader, mention, paths)
         elif files.claims_a_file(mention) and not is_accounted_for:

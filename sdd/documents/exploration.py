@@ -51,6 +51,10 @@ def blocking_objection(document: Document) -> str:
     return next(iter(_claims(document, _BLOCKER)), "")
 
 
+def is_partly_unverified(text: str) -> bool:
+    return "unverified" in text.casefold()
+
+
 def is_survey(document: Document) -> bool:
     return bool(_NOT_ASSESSED.match(section(document, "verdict")))
 

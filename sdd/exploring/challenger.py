@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sdd.agents.brief import cited_code, orientation
-from sdd.agents.citing import citation_problems, cite
+from sdd.agents.citing import citation_problems
 from sdd.agents.reader import Reader
 from sdd.agents.reports import Area, Report
 from sdd.agents.role import RoleSpec, Submission
@@ -71,13 +71,13 @@ class Challenger:
         evidence = []
         for objection in report.objections:
             evidence += objection.evidence
-        return citation_problems(reader, evidence, report)
+        return citation_problems(reader, evidence, report, self.topic)
 
     def finish(self, reader: Reader, submission: Submission[Challenge]) -> list[Objection]:
         """The objections. One whose evidence failed the checks says so."""
         objections = []
         for objection in submission.report.objections:
-            if any(area.problems for area in cite(reader, objection.evidence)):
+            if citation_problems(reader, objection.evidence, objection, self.topic):
                 claim = f"{objection.claim} (Evidence unverified.)"
                 objection = objection.model_copy(update={"claim": claim})
             objections.append(objection)

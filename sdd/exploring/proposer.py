@@ -11,6 +11,7 @@ from sdd.agents.reader import Reader
 from sdd.agents.reports import ANY_CASE, Area, Report, Texts, texts_of
 from sdd.agents.role import RoleSpec, Submission
 from sdd.backlog import gate
+from sdd.documents.exploration import is_partly_unverified
 from sdd.documents.markdown import Document
 from sdd.documents.pins import read_pins, without_pins
 from sdd.documents.ticket import Ticket
@@ -88,7 +89,7 @@ class Proposer:
             areas += proposal.areas
             tickets[proposal.name] = Ticket(blocked_by=tuple(proposal.blocked_by))
 
-        problems = citation_problems(reader, areas, report)
+        problems = citation_problems(reader, areas, report, self._checked_findings())
         if self.basis.name and self.basis.name not in names:
             problems.append(f"One ticket must be named {self.basis.name}.")
         backlog = backlog_with(reader.project, tickets)
@@ -115,6 +116,12 @@ class Proposer:
             risks += [f"Unverified: {problem}" for problem in submission.problems]
         return replace(envelope, risks=risks)
 
+    def _checked_findings(self) -> str:
+        """A ticket may repeat the places outside the project that a sound exploration names."""
+        if is_partly_unverified(self.basis.exploration):
+            return ""
+        return self.basis.exploration
+
     def _named_proposals(self, report: Proposals) -> list[Proposal]:
         """A lone ticket is the change's own, whatever the model called it."""
         if self.basis.name and len(report.tickets) == 1:
@@ -137,7 +144,8 @@ class Proposer:
         if not is_parked and not proposal.acceptance:
             problems.append("acceptance is empty.")
 
-        pointers = dict.fromkeys(map(pointer_back, texts_of(proposal)))
+        subject = " ".join([proposal.name, proposal.title, *(area.path for area in proposal.areas)])
+        pointers = dict.fromkeys(pointer_back(text, subject) for text in texts_of(proposal))
         for pointer in filter(None, pointers):
             problems.append(f'"{pointer}" points at something that the developer won\'t have.')
         return problems

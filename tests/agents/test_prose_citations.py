@@ -2,7 +2,8 @@
 
 import pytest
 from explorations import explore
-from scripts import READ, explored
+from messages import call
+from scripts import READ, explored, proposed
 
 from sdd.agents.citing import citation_problems
 from sdd.agents.reader import Reader
@@ -12,7 +13,7 @@ from sdd.project.project import Project
 
 TWO_LINES = "one\ntwo\n"
 FILES = ("Makefile", "bin/lend", "bin/node", "docker/run.sh", "old/loans.py", "src/__init__.py")
-ODD_FILES = ("app/(shop)/[id].tsx", "docs/loan rules.md", "src/préstamos.py")
+ODD_FILES = ("app/(shop)/[id].tsx", "docs/loan rules.md", "src/préstamos.py", "docs/借阅API.md")
 
 PAST_THE_END = r"""
     src/loans.py:900 ¶ See⏎src/loans.py:900 ¶ See→src/loans.py:900 ¶ ./src/loans.py:900
@@ -25,11 +26,16 @@ PAST_THE_END = r"""
     File "src/loans.py", line 900, in lend ¶ ```⏎src/loans.py:900⏎``` ¶ a|b⏎-|-⏎x|loans.py:900
     Makefile:900 ¶ bin/lend:900 ¶ src/\_\_init\_\_.py:900 ¶ app/(shop)/[id].tsx:900
     docs/loan rules.md:900 ¶ /docs/loan%20rules.md#L900 ¶ src/préstamos.py:900
+    见src/loans.py:900处 ¶ src/loans.py：900 ¶ docs/借阅API.md:900 ¶ _src/loans.py:900_
+    src/loans.py::lend:900 ¶ `src/loans.py:8-11`, `:900` sets it ¶ src/loans.py:8‑900
+    src/loans.py?plain=1#L900 ¶ src/loans.py (900-950) ¶ src/loans.py: 900-950. ¶ loans.py:900-end
+    L900 of loans.py ¶ line 900 of the loans.py file ¶ loans.py ll. 8-900 ¶ Set⏎at loans.py:900.
 """
 INVENTED = """
     `nothere.py:5`, at lending ¶ src/nothere.py:5 ¶ /src/nothere.py:5 ¶ lib/Nothere.java:5-9
     nothere.rs line 5 ¶ Dockerfile:5 ¶ bin/nothere line 5 ¶ src/Loans.py:5 ¶ lib/loans.py:8
     It is set at lending (nothere.py:5). ¶ ```⏎# nothere.py:5⏎due = 14⏎```
+    nothere.py:5000 ¶ lib/nothere.zzz:5 ¶ .env:3 ¶ at src/nothere.py:5
 """
 SOUND = """
     src/loans.py:8-11 ¶ loans.py:8, 900 days later ¶ src/loans.py:8:900 ¶ src/loans.py#L8C900
@@ -43,6 +49,8 @@ SOUND = """
     at org.shop.Cart.add(Cart.java:42) ¶ at run (node:internal/main.js:9:1) ¶ a/b.py:5: KeyError
     ```⏎  lib/loans.py:900 in lend⏎``` ¶ It prints `rules.yaml:3: unknown key`.
     Error⏎    at async Cart.add (lib/cart.js:9:1) ¶ It dies in node:internal/main.js:9.
+    Errors read `file.py:12` ¶ path/to/a.py:12 ¶ api.example.sh:80 ¶ src/loans.py:5 - 900 days
+    src/loans.py:8, 2024-01-01 ¶ src/loans.py:8, 100% ¶ src/loans.py: 20-900 days ¶ loans.py (900)
 """
 
 
@@ -83,6 +91,26 @@ def test_a_place_outside_may_come_from_the_topic_or_an_external_area(problems):
     assert not problems(text, topic="timeout from requests/api.py:59")
     assert problems(text, topic="timeout from requests/api.py")
     assert not problems(text, areas=[{"path": "requests/api.py", "action": "external"}])
+
+
+def test_a_ticket_may_repeat_the_place_that_its_exploration_had_from_the_topic(repo, model):
+    text = "It fails in requests/api.py:59."
+    model.will(READ, explored(current_state=text), proposed(problem=text))
+    assert repo.sdd("new", "renew-loans", text, "--json").json["outcome"] == "handed_off"
+
+
+def test_a_ticket_may_not_repeat_a_place_that_its_exploration_invented(repo, model):
+    text = "It is set in nothere.py:5."
+    model.will(READ, *[explored(current_state=text)] * 4, *[proposed(problem=text)] * 4)
+    assert repo.sdd("new", "renew-loans", "--json").json["outcome"] == "drafted"
+
+
+def test_an_objection_that_rests_on_an_invented_place_says_so(repo, model):
+    objects = [call("submit_challenge", objections=[{"claim": "See nothere.py:5."}])]
+    model.will(
+        READ, explored(), *[objects] * 4, explored(), [call("submit_challenge", objections=[])]
+    )
+    assert "See nothere.py:5. (Evidence unverified.)" in explore(repo, "--challenge").json["risks"]
 
 
 def test_an_invented_place_goes_back_and_is_marked_if_it_stays(repo, model):

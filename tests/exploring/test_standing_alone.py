@@ -20,6 +20,9 @@ from sdd.exploring.pointing_back import pointer_back
         "Twice at most, per our earlier conversation.",
         "Keep the fine, as agreed in the discussion.",
         "See the conversation for why.",
+        "See the exploration findings.",
+        "As discussed use renew().",
+        "Show the date, as discussed.",
     ],
 )
 def test_a_pointer_is_found(text):
@@ -41,10 +44,20 @@ def test_a_pointer_is_found(text):
         "A chair can mark an agenda item as discussed.",
         'The canned reply is "As we discussed, here it is."',
         "See the exploration of Mars.",
+        "Users see the exploration on the map.",
+        "See the conversation and reply to it.",
+        "Hide items flagged as previously discussed.",
     ],
 )
 def test_ordinary_words_are_no_pointer(text):
     assert pointer_back(text) == ""
+
+
+def test_the_tickets_own_subject_is_no_pointer_unless_there_is_no_doubt():
+    subject = "Unread badges src/chat/inbox.py"
+    assert not pointer_back("Open the inbox; see the conversation.", subject)
+    assert pointer_back("Use a badge; see the conversation above.", subject)
+    assert pointer_back("Use a badge; see the exploration.", subject)
 
 
 def test_a_ticket_for_a_chat_product_is_ready(repo, model):
