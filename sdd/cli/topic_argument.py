@@ -1,5 +1,7 @@
 """The TOPIC argument: its words, quoted or not, and standard input for a `-` among them."""
 
+import codecs
+import io
 import os
 import stat
 import sys
@@ -16,15 +18,28 @@ def read_topic_argument(words: tuple[str, ...], converses: bool = False) -> str 
             say("note: Standard input is not read, unless you add - to the topic.", err=True)
         return typed if words else None
 
-    piped = ""
-    if sys.stdin:
-        piped = sys.stdin.read(MAX_CHARACTERS + 1)  # One more, so that too long a topic is refused.
+    piped = _read_input()
     question = " ".join(word for word in words if word != "-")
     if not question:
         return piped
     if not piped:
         return typed.removeprefix("- ").removesuffix(" -")
     return question + "\n\n" + piped.removeprefix("\ufeff")
+
+
+def _read_input() -> str:
+    if not sys.stdin:
+        return ""
+    if isinstance(sys.stdin, io.TextIOWrapper) and _is_utf16(sys.stdin):
+        sys.stdin.reconfigure(encoding="utf-16", errors="replace")
+    return sys.stdin.read(MAX_CHARACTERS + 1)  # One more, so that too long a topic is refused.
+
+
+def _is_utf16(stream: io.TextIOWrapper) -> bool:
+    """As Windows PowerShell saves a log. At a terminal, to peek could swallow the Ctrl-D."""
+    if stream.isatty() or not isinstance(stream.buffer, io.BufferedReader):
+        return False
+    return stream.buffer.peek().startswith(codecs.BOM_UTF16_LE)
 
 
 def _asks_for_input(words: tuple[str, ...], converses: bool) -> bool:

@@ -61,3 +61,11 @@ def test_input_that_nothing_asks_for_is_not_dropped_in_silence(repo, args):
     with (repo.root / "README.md").open() as log:
         _, err = repo.spawn(*args, stdin=log).communicate()
     assert "Standard input is not read, unless you add -" in err
+
+
+def test_a_log_in_utf16_is_read_as_text(repo, tmp_path):
+    log = tmp_path / "error.log"
+    log.write_bytes("Préstamo fails\r\n".encode("utf-16"))
+    with log.open() as stdin:
+        out, _ = repo.spawn("explore", "-", stdin=stdin).communicate()
+    assert out.startswith("## Exploration: Préstamo fails\n")
