@@ -9,6 +9,7 @@ from sdd.backlog.claims import Claim, Stage
 from sdd.backlog.gate import Backlog, Verdict
 from sdd.documents import pins
 from sdd.documents.ticket import Ticket
+from sdd.documents.verify_outcome import verification_outcome
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.elsewhere import directory_flag
@@ -22,6 +23,7 @@ class Outlook(NamedTuple):
     """What a change's files say of its next step. It is small, so that the files can be let go."""
 
     is_finished: bool = False  # It was built by hand or with another tool, and never made ready.
+    has_failed: bool = False  # Its last verification did.
     ticket_command: str = ""  # If it has no ticket.
     held_ticket: Ticket | None = None  # A draft or blocked one, as `sdd ready` would see it.
 
@@ -32,7 +34,7 @@ def outlook_of(change: Change) -> Outlook:
         return Outlook()
     is_blocked = ticket and ticket.status == "blocked"
     if not is_blocked and _all_ticked(change):
-        return Outlook(is_finished=True)
+        return Outlook(is_finished=True, has_failed=_has_failed(change))
     if not ticket:
         return Outlook(ticket_command=_ticket_command(change))
     return Outlook(held_ticket=change.as_ready(ticket, scenarios_wanted=1))
@@ -45,6 +47,9 @@ def advise(project: Project, name: str, outlook: Outlook, backlog: Backlog) -> V
         return _for_this_checkout(project, backlog.claims[name], verdict)
     if verdict.state == "ready":
         return _for_ready(project, name, verdict)
+    if outlook.has_failed:
+        reason = "All its tasks are ticked, but its last verification failed."
+        return replace(verdict, reason=reason, next=f"sdd verify {shell_name(name)}")
     if outlook.is_finished:
         return _for_finished(project, name, backlog, verdict)
     if outlook.held_ticket:
@@ -89,6 +94,14 @@ def _all_ticked(change: Change) -> bool:
         return all(task.done for task in change.tasks) and not document.fault()
     except SddError:
         return False
+
+
+def _has_failed(change: Change) -> bool:
+    try:
+        report = change.project.read(change.verification_path)
+    except SddError:  # `sdd check` reports it.
+        return False
+    return verification_outcome(report or "") == "failed"
 
 
 def _for_finished(project: Project, name: str, backlog: Backlog, verdict: Verdict) -> Verdict:

@@ -1,7 +1,5 @@
 """The options and arguments that several commands share, and their shell completion."""
 
-import sys
-
 import click
 
 from sdd.cli.output import say
@@ -53,14 +51,3 @@ def announce_store(directory: str) -> None:
         say(f"Using the OpenSpec store {project.followed.id}, at {project.root}.", err=True)
     elif ignored := project.ignored_pointer():
         say(f"note: {ignored}", err=True)
-
-
-def topic_of(words: tuple[str, ...]) -> str | None:
-    """The TOPIC argument: its words, quoted or not, or standard input for `-`."""
-    from sdd.codebase.topic import MAX_CHARACTERS
-
-    if not words:
-        return None
-    if words == ("-",):
-        return sys.stdin.read(MAX_CHARACTERS + 1)  # One more, so that too long a topic is refused.
-    return " ".join(words)

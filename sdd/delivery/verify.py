@@ -3,10 +3,10 @@
 import os
 
 from sdd.agents.options import Observer
+from sdd.backlog.next_step import no_ticket
 from sdd.delivery.repository.base import Base
 from sdd.delivery.verification import Verification, verify_work_by_hand
 from sdd.envelope import Envelope, Status
-from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.wording import shell_name
 
@@ -19,8 +19,7 @@ def verify(
     _use_newest_known_commit(base)
     change = Change(base.project, base.project.require_open(name))
     if not change.ticket:
-        fix = f"Write it with `sdd propose {shell_name(change.name)}`."
-        raise SddError("no-ticket", f"{change.name} has no ticket to verify against.", fix)
+        raise no_ticket(change, f"{change.name} has no ticket to verify against.")
 
     observer = observer or Observer()
     work = verify_work_by_hand(base, change, observer.note)

@@ -12,7 +12,7 @@ from sdd.agents.reader import Reader, withholds_nothing
 from sdd.agents.reports import Report, validation_problems
 from sdd.agents.role import RoleSpec
 from sdd.agents.toolbox import Effect, Outcome, Toolbox, tool_definition
-from sdd.backlog.manage import list_changes
+from sdd.checking.listing import list_changes
 from sdd.editors.paging import REST_PREFIX, Page, Pager
 from sdd.editors.roles import EDITOR_ROLES, Assignment, EditorRequest
 from sdd.envelope import Envelope
@@ -27,6 +27,7 @@ class _BriefArguments(Report):
     role: Literal[tuple(EDITOR_ROLES)]  # type: ignore[valid-type]
     topic: str = ""
     change: str = ""
+    adopt: bool = False
 
 
 @dataclass
@@ -124,7 +125,8 @@ class EditorTools:
         project = reader.project
         editor_role = EDITOR_ROLES[asked.role]
         change = editor_role.change_named(project, asked.change)
-        assignment = editor_role.assign(project, EditorRequest(change, topic=asked.topic))
+        request = EditorRequest(change, topic=asked.topic, adopt=asked.adopt)
+        assignment = editor_role.assign(project, request)
         spec = assignment.role.spec
         reader.withheld = spec.withheld
         text = project.templates.render(
@@ -171,6 +173,8 @@ class EditorTools:
         assignment = assign(desk.accepted.report)
         envelope = assignment.role.finish(reader, desk.accepted)
         self._briefings.pop(role_name, None)
+        if role_name == "explorer":  # The editor knows its own exploration better than that brief.
+            self._briefings.pop("proposer", None)
         self._withheld = spec.withheld if assignment.later else withholds_nothing
         return Outcome(_saved_notice(project, envelope))
 

@@ -12,9 +12,9 @@ from sdd.documents import yamltext
 from sdd.editors import settings, stack
 from sdd.editors.catalog import EDITORS, EXPLORER_TOOLS, Editor
 from sdd.errors import SddError, UsageError
+from sdd.jinja import OVERRIDES
 from sdd.project.project import CHANGES, SPECS, Project, blaming, slug
 from sdd.project.typed_yaml import RawSetting, read_as
-from sdd.render import OVERRIDES
 from sdd.wording import did_you_mean
 
 # A file that ends in `# sdd init v1 DIGEST`, or in the same as an HTML comment.

@@ -4,16 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sdd.agents.reader import Reader
 from sdd.agents.reports import Report
-from sdd.agents.role import Role, RoleSpec, Submission
+from sdd.agents.role import Role, RoleSpec
 from sdd.codebase.topic import require_topic
+from sdd.documents.markdown import Document
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.exploring.basis import Basis, saved_basis
-from sdd.exploring.explorer import Exploration, Explorer, write_up
+from sdd.exploring.explorer import Explorer, rehearse_exploration
 from sdd.exploring.findings import require_unarchived
 from sdd.exploring.proposer import Proposals, Proposer, rehearse_ticket
+from sdd.exploring.rivals import edition_of, require_edition
 from sdd.planning.missing import kinds_to_plan
 from sdd.planning.plan import PLANNERS
 from sdd.project.project import Project
@@ -35,6 +36,7 @@ class EditorRequest:
 
     change: str
     topic: str = ""
+    adopt: bool = False  # A new name is meant as it is typed, however like another it is.
     report: Report | None = None
     briefed: Assignment | None = None  # What the brief for this change gave, if one came first.
 
@@ -58,9 +60,9 @@ def _assign_explorer(project: Project, request: EditorRequest) -> Assignment:
     topic = ""
     if not request.report:
         topic = require_topic(request.topic or request.change.replace("-", " "))
-        _rehearse_exploration(project)
-    elif request.briefed and isinstance(request.briefed.role, Explorer):
-        topic = request.briefed.role.topic
+        rehearse_exploration(project)
+    elif request.briefed:
+        return request.briefed  # It knows the topic, and which exploration it may replace.
     return Assignment(Explorer(store, topic, request.change))
 
 
@@ -70,13 +72,15 @@ def _assign_proposer(project: Project, request: EditorRequest) -> Assignment:
     if not name and isinstance(request.report, Proposals):
         name = project.require_usable(_change_meant(project, request.report))
     try:
-        basis = saved_basis(store, name)
+        basis = saved_basis(store, name, adopt=request.adopt or bool(request.briefed))
     except SddError as error:
         if error.code != "no-exploration" or not project.top:
             raise
         basis = Basis(name, exploration="")  # The editor's conversation may have been enough.
     if not request.report:
         rehearse_ticket(project)
+    elif request.briefed and request.briefed.basis:
+        require_edition(store, name, edition_of(Document(request.briefed.basis.exploration)))
     return Assignment(Proposer(store, basis), basis=basis)
 
 
@@ -108,12 +112,6 @@ EDITOR_ROLES = {
     ),
 }
 _PLANNERS_BY_REPORT = {planner.spec.report: planner for planner in PLANNERS.values()}
-
-
-def _rehearse_exploration(project: Project) -> None:
-    """Meet a broken template before the editor's model sets to work."""
-    blank = Exploration(title="x", summary="x", ready=False)
-    write_up(Reader(project), Submission(blank), earlier=None)
 
 
 def _change_meant(project: Project, report: Proposals) -> str:

@@ -6,12 +6,11 @@ from dataclasses import replace
 from sdd.agents.choice import NO_MODEL, choose_engine, converses
 from sdd.agents.options import Options
 from sdd.agents.reader import Reader
-from sdd.agents.role import Submission
 from sdd.codebase.topic import require_topic
 from sdd.envelope import Envelope
 from sdd.errors import UsageError
 from sdd.exploring.basis import require_no_ticket
-from sdd.exploring.explorer import Exploration, write_up
+from sdd.exploring.explorer import rehearse_exploration
 from sdd.exploring.filing import finish_killed_filing, with_findings
 from sdd.exploring.findings import earlier_exploration, require_unarchived
 from sdd.exploring.follow_up import commit_changes, plan_tickets
@@ -145,8 +144,6 @@ def _rehearse_saving(store: Store, request: ExploreRequest) -> None:
         require_unarchived(project, request.change)  # It may be archived since it was paused.
         store.read(request.change, "exploration")  # To be replaced, it must be readable too.
 
-    earlier = earlier_exploration(store, request.change, request.overwrite)
-    blank = Exploration(title="x", summary="x", ready=False)
-    write_up(Reader(project), Submission(blank), earlier)
+    rehearse_exploration(project, earlier_exploration(store, request.change, request.overwrite))
     if request.may_write_ticket:
         rehearse_ticket(project)

@@ -25,6 +25,7 @@ from sdd.exploring.findings import (
     require_unarchived,
 )
 from sdd.exploring.rivals import Edition, edition_of, require_edition, saved_edition
+from sdd.project.project import Project
 from sdd.project.stores import Store
 
 _CAPITALISED = BeforeValidator(lambda value: str(value).strip().capitalize())
@@ -225,3 +226,9 @@ def write_up(
         questions=report.questions,
         risks=[*report.risks, *dispute.objections, *doubts],
     )
+
+
+def rehearse_exploration(project: Project, earlier: Document | None = None) -> None:
+    """Meet a broken template before any token is spent."""
+    blank = Exploration(title="x", summary="x", ready=False)
+    write_up(Reader(project), Submission(blank), earlier)

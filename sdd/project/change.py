@@ -57,6 +57,11 @@ class Change:
             return paths or [self._first_present((_TASKS_WITHOUT_MATCH,))]
         return [path for path in paths if self._is_document(path)]
 
+    @property
+    def verification_path(self) -> str:
+        """Where the report of its last verification is, in whatever letter case."""
+        return self.project.first_file(self.folder, "verify-report.md")
+
     def paths_used_as(self, *uses: DeliveryUse) -> list[str]:
         """The files that a delivery puts to these uses, in the order of reading."""
         # A glob may take in the ticket or the exploration, which keep their own use.

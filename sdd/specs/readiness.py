@@ -10,8 +10,6 @@ from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.wording import join_names, shell_name
 
-_REPORT = "verify-report.md"
-
 
 def objections(change: Change, *, alters_specs: bool) -> Iterator[SddError]:
     """Each reason to think that the change isn't finished. Its fix is the start of a sentence."""
@@ -43,7 +41,7 @@ def shows_work(change: Change) -> bool:
         proposal = change.document("proposal")
         if proposal and proposal.boxes and all(box.done for box in proposal.boxes):
             return True
-        return bool(verification_outcome(change.project.read(_report_path(change)) or ""))
+        return bool(verification_outcome(change.project.read(change.verification_path) or ""))
     except SddError:  # A file that can't be read is an objection of its own.
         return False
 
@@ -97,7 +95,7 @@ def _task_objections(change: Change) -> Iterator[SddError]:
 
 
 def _verification_objections(change: Change) -> Iterator[SddError]:
-    path = _report_path(change)
+    path = change.verification_path
     try:
         outcome = verification_outcome(change.project.read(path) or "")
     except SddError as error:
@@ -106,7 +104,3 @@ def _verification_objections(change: Change) -> Iterator[SddError]:
     if outcome == "failed":
         fix = f"Mend the work and run `sdd verify {shell_name(change.name)}`"
         yield SddError("verification-failed", "Its last verification failed.", fix, path=path)
-
-
-def _report_path(change: Change) -> str:
-    return change.project.first_file(change.folder, _REPORT)

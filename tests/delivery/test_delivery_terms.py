@@ -87,5 +87,5 @@ def test_a_check_that_switches_branch_cannot_move_the_base(shop, repo):
     repo.git("switch", "-q", "--detach")
     before = repo.git("rev-parse", "main")
     failed = repo.sdd("deliver")
-    assert failed.code == 1 and "`git switch main` changed" in failed.err
+    assert failed.code == 1 and "must leave the work as it is" in failed.err
     assert "src/renew.py" in files(repo, "sdd/renew") and repo.git("rev-parse", "main") == before

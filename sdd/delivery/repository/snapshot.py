@@ -9,6 +9,7 @@ from sdd.backlog import claims, gate
 from sdd.errors import OutsideError, SddError
 from sdd.project.change import open_changes
 from sdd.project.project import MAX_DOCUMENT_BYTES, Project, undated
+from sdd.project.record import record_path
 
 _REGULAR_FILE = "100"  # How git's modes 100644 and 100755 begin. A link's is 120000.
 _REAL_OBJECTS = {"GIT_NO_REPLACE_OBJECTS": "1"}  # What is read must be what is pushed.
@@ -77,6 +78,7 @@ class Snapshot(Project):
         """The gate's view of the commit, with no claims."""
         changes = open_changes(self)
         # All at once, or each ticket would cost a git process.
+        self._load([record_path(change) for change in changes.values()])
         self._load([change.path("proposal") for change in changes.values()])
         tickets = {name: change.ticket for name, change in changes.items()}
         return gate.Backlog(tickets, self.archived(), {})
