@@ -74,6 +74,13 @@ def doubtful_boxes(lines: Sequence[str], *, tasks_count: bool = True) -> Iterato
                 yield Box(number, all(other["tick"] for other in others), line.strip())
 
 
+def box_columns(text: str) -> list[int]:
+    """Where the text's boxes start, if it would pass for a task as a line or as a list's item."""
+    if not _task_boxes(text) and not _task_boxes(f"- {text}"):
+        return []
+    return [box.start() for box in _pattern(_BOX).finditer(text)]
+
+
 def _may_hold_a_box(text: str) -> bool:
     if text.isascii():
         return "[" in text or "<input" in text

@@ -2,6 +2,8 @@
 
 import re
 
+from sdd.documents.boxes import box_columns
+
 # Each length of opening may cost a search of the whole line, so a longer one is taken for text.
 _CODE_SPAN = r"(?P<code>(?P<ticks>`{1,16})(?!`).*?(?<!`)(?P=ticks)(?!`))"
 _CODE_OR_BACKTICKS = re.compile(rf"{_CODE_SPAN}|`+")
@@ -69,6 +71,7 @@ def _escape(line: str) -> str:
     block_start = _BLOCK_START.match(masked)
     if block_start:
         live.add(len(block_start["number"] or ""))  # Only punctuation can be escaped: `1\.`.
+    live.update(column for column in box_columns(masked) if masked[column] == "[")
     if live or _ACTIVE_BACKSLASH.search(masked):
         live |= _columns(_BACKSLASH, masked)
 

@@ -8,9 +8,10 @@ from contextlib import contextmanager
 import pytest
 from anyio.from_thread import start_blocking_portal
 from conftest import ticket
+from editing import Editor
 from mcp import Client, MCPError, StdioServerParameters, types
 from scripts import AREA, EXPLORATION, TICKET
-from test_mcp import CHANGE, Editor
+from test_mcp import CHANGE
 
 from sdd.editors.paging import max_bytes_for
 from sdd.editors.server import mcp_server
