@@ -81,18 +81,17 @@ def test_a_refused_key_ends_the_run_soon(shop, repo, cli, model):
     assert len(model.requests) < 6
 
 
-@pytest.mark.skipif(os.name != "posix", reason="the checks are a shell script")
-def test_a_piped_check_runs_through_the_checks_command(shop, repo, cli, model, monkeypatch):
-    check = "echo all is well | tr a-z A-Z"
-    shop.configure(agent=cli.name, checks=[check])
-    stand_in = shop.outside / "bin" / AGENT_CHECKS_COMMAND
-    stand_in.parent.mkdir()
-    stand_in.write_text(f"#!/bin/sh\n{check}\n")
-    stand_in.chmod(0o755)
-    monkeypatch.setenv("PATH", f"{stand_in.parent}:{os.environ['PATH']}")
+@pytest.mark.skipif(os.name != "posix", reason="the checks are for a POSIX shell")
+def test_any_check_runs_through_the_checks_command(shop, repo, cli, model):
+    repo.write({"env.sh": "WORD=sourced"})
+    checks = ["echo piped | tr a-z A-Z", "(cd src && cat renew.py)", ". ./env.sh && echo $WORD"]
+    checks += ["false || echo $(echo inner)-most; true", "echo first\necho line$((1 + 1))"]
+    shop.configure(agent=cli.name, checks=checks)
     model.will(creating(cli, lambda: worktree(repo).root / "src/renew.py"))
     model.will(running(cli, AGENT_CHECKS_COMMAND), running(cli, f"{AGENT_CHECKS_COMMAND} 1"))
     model.will([say("Done.")])
     done = repo.sdd("deliver")
     assert done.code == 0 and "not allowed" not in done.err
-    assert "ALL IS WELL" in model.told(2) and "ALL IS WELL" in model.told(3)
+    for printed in ("PIPED", "DAYS = 14", "sourced", "inner-most", "line2"):
+        assert printed in model.told(2)
+    assert "PIPED" in model.told(3) and "sourced" not in model.told(3)
