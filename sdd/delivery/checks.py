@@ -1,20 +1,16 @@
 """Running the configured setup and checks, so that they test the work and nothing else."""
 
-import os
-import shutil
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from sdd import git
 from sdd.delivery.repository.base import Base
-from sdd.delivery.workbench import agent_checks
+from sdd.delivery.workbench import agent_checks, refusals
 from sdd.delivery.workbench.agent_setup import set_up_if_due
 from sdd.delivery.workbench.environment import WorkEnvironment
-from sdd.delivery.workbench.private_folder import private_folder, remove_unused_folders
-from sdd.delivery.workbench.refusals import refuse_missing_programs, refuse_reaching_commands
 from sdd.delivery.workbench.running import CheckRun, set_up_and_check
 from sdd.delivery.workbench.variables import put_first
-
-__all__ = ["AGENT_CHECKS_COMMAND", "CheckRun", "Workbench"]
 
 # The one command, on the agent's PATH, by which it runs the checks.
 AGENT_CHECKS_COMMAND = "sdd-checks"
@@ -31,16 +27,16 @@ class Workbench:
 
     def prepare_for_agent(self) -> dict[str, str]:
         """Run the setup if it is due, and refuse checks that can't run. Returns the agent's env."""
-        remove_unused_folders(self._base.clone)
-        environment = self._environment(by_hand=False)
-        refuse_reaching_commands(environment)
+        environment = self._environment(self._git_folder() / "sdd-bench", by_hand=False)
+        refusals.refuse_reaching_commands(environment)
         is_set_up = set_up_if_due(environment, self._tell)
         if is_set_up:
-            refuse_missing_programs(environment)
+            refusals.refuse_missing_programs(environment)
+            refusals.refuse_reaching_files(environment)
 
+        program = environment.folder / "bin" / AGENT_CHECKS_COMMAND
         settings = self._base.settings
         checks = [(check, environment.runnable(check)) for check in settings.checks]
-        program = environment.folder / "bin" / AGENT_CHECKS_COMMAND
         checks_env = environment.for_checks()
         agent_checks.write_program(program, checks, self._root, settings.check_seconds, checks_env)
         env = environment.for_agent()
@@ -48,21 +44,17 @@ class Workbench:
         return env
 
     def run_checks(self, *, set_up: bool) -> CheckRun:
-        """With `set_up`, the checkout is fresh, and the setup runs first."""
+        """With `set_up`, the checkout is a fresh one of sdd's, and the setup runs first."""
         if not self._base.settings.checks:
             return CheckRun([], faults=[])
-        folder = self._folder(by_hand=not set_up)
-        shutil.rmtree(folder)  # A run that was killed may have installed something there.
-        try:
-            return set_up_and_check(self._environment(by_hand=not set_up), self._tell)
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
+        parent = self._git_folder() if set_up else None
+        with TemporaryDirectory(prefix="sdd-", dir=parent, ignore_cleanup_errors=True) as folder:
+            environment = self._environment(Path(folder), by_hand=not set_up)
+            return set_up_and_check(environment, self._tell)
 
-    def _environment(self, *, by_hand: bool) -> WorkEnvironment:
-        folder = self._folder(by_hand=by_hand)
+    def _environment(self, folder: Path, *, by_hand: bool) -> WorkEnvironment:
         return WorkEnvironment(self._base, self._root, self._name, folder, by_hand=by_hand)
 
-    def _folder(self, *, by_hand: bool) -> Path:
-        # `sdd verify` may be run twice at once, or in an agent's worktree.
-        purpose = f"verify-{os.getpid()}" if by_hand else "deliver"
-        return private_folder(self._base.clone, self._root, purpose)
+    def _git_folder(self) -> Path:
+        """The worktree's own, so that what is kept there goes when the worktree does."""
+        return self._base.clone.checkout(git.top_level(self._root)).git_folder

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sdd.delivery.shell.shell_text import missing_programs, relative_programs
+from sdd.delivery.workbench.tracked import is_ignored
 from sdd.editors import stack
 from sdd.process import find
 from sdd.project.project import Project
@@ -70,7 +71,7 @@ def _script_trouble(project: Project, commands: Sequence[str], has_setup: bool) 
 
 
 def _trouble_with(project: Project, path: str, has_setup: bool) -> list[Trouble]:
-    if stack.is_ignored(project.root, path):
+    if is_ignored(project.root, path):
         fix = "Give `sdd.delivery.setup` the commands that make it."
         ignored = Trouble(f"git ignores `{path}`, so it is not found in a fresh worktree", fix)
         return [] if has_setup else [ignored]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from sdd import git
+from sdd.delivery.workbench.tracked import is_ignored
 from sdd.errors import SddError
 from sdd.project.project import Project
 
@@ -169,12 +169,6 @@ def _node_tool(project: Project) -> _NodeTool:
 def _is_workspace(folder: Path) -> bool:
     files = _RootFolder(Project(folder))
     return files.has("pnpm-workspace.yaml") or files.has("package.json", '"workspaces"')
-
-
-def is_ignored(folder: Path, path: str) -> bool:
-    """Whether git ignores a path, so that no fresh worktree has it."""
-    env = {"GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses to run with it.
-    return git.attempt(folder, "check-ignore", "-q", "--", path, env=env).returncode == 0
 
 
 class _RootFolder:

@@ -44,7 +44,7 @@ def test_a_breaking_change_fails_under_an_editable_install_and_its_mending_merge
     shop.configure(checks=[UNITTEST])
     shop.agent("write('src/desk/__init__.py', 'DAYS = None\\n')")
     failed = repo.sdd("deliver")
-    assert failed.code == 1 and "'NoneType' and 'int'" in failed.err
+    assert failed.code == 1 and "'NoneType' and 'int'" in failed.out
     assert repo.read("src/desk/__init__.py") == "DAYS = 14\n"
 
     shop.agent(LONGER)

@@ -43,7 +43,7 @@ def test_a_failing_setup_shows_its_output_without_secrets(shop, repo, monkeypatc
     monkeypatch.setenv("NPM_TOKEN", "made-up-Pw7Zq41x")
     shop.configure(setup=['echo "refused $NPM_TOKEN"; exit 7'])
     failed = repo.sdd("deliver")
-    assert failed.code == 3 and "exit code 7" in failed.err and "refused [redacted]" in failed.err
+    assert failed.code == 3 and "exit code 7" in failed.err and "refused [redacted]" in failed.out
     assert not shop.runs
 
 

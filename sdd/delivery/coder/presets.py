@@ -13,6 +13,9 @@ from sdd.errors import OutsideError
 from sdd.process import find
 from sdd.project.config import DeliverySettings
 
+_SPARE_SECONDS = 120
+_DAY_SECONDS = 86_400
+
 
 class AgentCommand(NamedTuple):
     argv: list[str]
@@ -41,7 +44,7 @@ def _configured_agent(settings: DeliverySettings, root: Path) -> AgentCommand:
     text = argv[0]
     preset = _PRESETS.get(text.lower())
     if preset:
-        return preset(_allowed_commands(settings.checks), git.top_level(root) or root)
+        return preset(settings, git.top_level(root) or root)
     if os.path.exists(root / text):
         return AgentCommand(argv, env={})
     return AgentCommand(_split_words(text) or argv, env={})
@@ -69,23 +72,38 @@ def _allowed_commands(checks: Sequence[str]) -> list[str]:
     return [*allowed, "git rm *", "git mv *"]
 
 
-def _claude(allowed: list[str], top: Path) -> AgentCommand:
-    settings = {"permissions": {"allow": [f"Bash({command})" for command in allowed]}}
+def _command_milliseconds(settings: DeliverySettings) -> str:
+    """By themselves both agents give a command two minutes, and the checks may need more."""
+    seconds = settings.check_seconds * max(len(settings.checks), 1) or _DAY_SECONDS
+    return str(1000 * min(seconds + _SPARE_SECONDS, _DAY_SECONDS))
+
+
+def _claude(settings: DeliverySettings, top: Path) -> AgentCommand:
+    allowed = [f"Bash({command})" for command in _allowed_commands(settings.checks)]
+    config = {"permissions": {"allow": allowed}}
     argv = ["claude", "-p", "--permission-mode", "acceptEdits", "--strict-mcp-config"]
-    argv += ["--tools", "Read,Edit,Write,Glob,Grep,Bash", "--settings", json.dumps(settings)]
+    argv += ["--tools", "Read,Edit,Write,Glob,Grep,Bash", "--settings", json.dumps(config)]
     argv += ["--add-dir", str(top), "--output-format", "stream-json", "--verbose"]
-    # Otherwise `@path` in a ticket would pull in any file on the machine.
-    return AgentCommand(argv, env={"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"})
+    env = {
+        # Otherwise `@path` in a ticket would pull in any file on the machine.
+        "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
+        "BASH_DEFAULT_TIMEOUT_MS": _command_milliseconds(settings),
+    }
+    return AgentCommand(argv, env)
 
 
-def _opencode(allowed: list[str], _top: Path) -> AgentCommand:
+def _opencode(settings: DeliverySettings, _top: Path) -> AgentCommand:
     """It finds the worktree's top by itself."""
     file_tools = dict.fromkeys(("read", "edit", "glob", "grep", "list"), "allow")
-    shell = {"*": "deny", **dict.fromkeys(allowed, "allow")}
+    shell = {"*": "deny", **dict.fromkeys(_allowed_commands(settings.checks), "allow")}
     permission = {"*": "deny", **file_tools, "bash": shell}
     config = {"share": "disabled", "agent": {"sdd": {"mode": "primary", "permission": permission}}}
     argv = ["opencode", "run", "--agent", "sdd", "--title", "sdd", "--format", "json"]
-    return AgentCommand(argv, env={"OPENCODE_CONFIG_CONTENT": json.dumps(config)})
+    env = {
+        "OPENCODE_CONFIG_CONTENT": json.dumps(config),
+        "OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS": _command_milliseconds(settings),
+    }
+    return AgentCommand(argv, env)
 
 
 _PRESETS = {"claude": _claude, "opencode": _opencode}

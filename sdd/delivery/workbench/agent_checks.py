@@ -11,6 +11,7 @@ from typing import Any
 from sdd import disk, git
 from sdd.delivery.workbench.launchers import write_launcher
 from sdd.process import spawn
+from sdd.wording import join_names
 
 # The agent's folder and PYTHONPATH may hold another `sdd`: the one that it is working on.
 _START = """\
@@ -54,6 +55,7 @@ def main(plan_file: str, arguments: list[str]) -> int:
     if not checks:
         _say("No checks are configured.")
 
+    untracked_before = _untracked(plan)
     failed = []
     for number in arguments or checks:
         text, command = checks[number]
@@ -62,6 +64,9 @@ def main(plan_file: str, arguments: list[str]) -> int:
         _say(f"== Check {number} {failure or 'passed'}.")
         if failure:
             failed.append(number)
+    if litter := sorted(_untracked(plan) - untracked_before):
+        _say(f"The checks left files that git doesn't ignore: {join_names(litter)}.")
+        _say("Unless they belong to the work, remove them or add them to .gitignore.")
     if failed:
         _say(f"Failed checks: {', '.join(failed)}.")
         return 1
@@ -82,6 +87,11 @@ def _run(command: str | list[str], plan: dict[str, Any]) -> str:
     if code:
         return f"failed with exit code {code}"
     return ""
+
+
+def _untracked(plan: dict[str, Any]) -> set[str]:
+    listing = git.attempt(Path(plan["root"]), "ls-files", "-z", "--others", "--exclude-standard")
+    return set(listing.stdout.split("\0")[:-1])
 
 
 def _say(text: str) -> None:

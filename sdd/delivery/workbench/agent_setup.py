@@ -7,10 +7,9 @@ from sdd import disk
 from sdd.delivery.scrub import scrub
 from sdd.delivery.workbench.environment import WorkEnvironment
 from sdd.delivery.workbench.refusals import how_to_configure
-from sdd.delivery.workbench.running import CheckRun, run_setup
+from sdd.delivery.workbench.running import FailedSetup, run_setup
 from sdd.delivery.workbench.tracked import CheckoutState, remove_files, untracked_files
 from sdd.errors import OutsideError
-from sdd.project.project import Project
 from sdd.wording import join_names
 
 
@@ -19,7 +18,7 @@ def set_up_if_due(environment: WorkEnvironment, tell: Callable[[str], None]) -> 
     if not environment.setup:
         return True
     record_file = environment.folder / "setup.json"
-    subject = _subject(environment)
+    subject = [list(environment.setup), environment.layer_names]
     base_commit = environment.base.now.commit
     record = json.loads(record_file.read_bytes()) if record_file.exists() else {}
     has_succeeded = record.get("subject") == subject
@@ -28,24 +27,12 @@ def set_up_if_due(environment: WorkEnvironment, tell: Callable[[str], None]) -> 
     try:
         _set_up_leaving_no_trace(environment, tell)
     except OutsideError as error:
-        if not has_succeeded or not _holds_work(environment):
+        if not has_succeeded or not environment.holds_work:
             raise
         tell(f"{error} It has succeeded here before, so the work may be at fault.")
         return False
     disk.write_text(record_file, json.dumps({"subject": subject, "base": base_commit}))
     return True
-
-
-def _subject(environment: WorkEnvironment) -> list[object]:
-    """What is set up: by these commands, for these Pythons, and in no later worktree there."""
-    worktree_made_at = (environment.top / ".git").stat().st_mtime_ns
-    return [list(environment.setup), environment.layer_names, worktree_made_at]
-
-
-def _holds_work(environment: WorkEnvironment) -> bool:
-    base = environment.base
-    changed = base.clone.changed(Project(environment.root), base.now.commit)
-    return any(not path.startswith("openspec/") for path in changed)
 
 
 def _set_up_leaving_no_trace(environment: WorkEnvironment, tell: Callable[[str], None]) -> None:
@@ -66,10 +53,10 @@ def _set_up_leaving_no_trace(environment: WorkEnvironment, tell: Callable[[str],
         raise OutsideError("setup-failed", message, fix)
 
 
-def _setup_error(failed_setup: CheckRun, how_to_edit: str) -> OutsideError:
-    (result,) = failed_setup.results
-    if failed_setup.faults:
-        message = failed_setup.faults[0]
+def _setup_error(failed_setup: FailedSetup, how_to_edit: str) -> OutsideError:
+    result, fault = failed_setup
+    if fault:
+        message = fault
         fix = f"That has been undone. {how_to_edit}"
     else:
         message = f"The setup command `{result.command}` {result.ending}."

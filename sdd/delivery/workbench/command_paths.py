@@ -1,4 +1,7 @@
-"""The paths that a command's own words name."""
+"""The paths that a command's own words name.
+
+Unlike `shell/`, this looks into substitutions, reads cmd.exe's lines too, and never gives up.
+"""
 
 import os
 import re
@@ -20,11 +23,13 @@ _TOKEN = re.compile(
 )
 _VARIABLE = re.compile(r"\$\{?(\w+)\}?|%(\w+)%")
 _OPTION_OR_NAME = re.compile(r"^(?:[\w.-]+=|-[A-Za-z](?=[/\\]))")  # `--rootdir=`, `X=` or `-I`
+_STRING_IN_CODE = re.compile(r"""["']([^"']+)["']""")
 _FROM_WILDCARD = re.compile(r"[^/\\]*[*?].*")
 _ASSIGNMENT = re.compile(r"\w+=")
 _SHELLS = ("sh", "bash", "dash", "zsh")
 _TAKE_SCRIPT = (".", "source", *_SHELLS)
-_RUN_NO_CODE = ("git", "echo", "printf")
+_RUN_NO_CODE = ("echo", "printf")
+_MAX_SCRIPT_BYTES = 100_000
 # After one of these, a `.venv` or a `node_modules` that was missing may be there.
 _MAY_INSTALL = re.compile(
     r"\b(cd|\w*venv|virtualenv|uv|poetry|pdm|pipenv|hatch|conda|\w*mamba|pixi|p?npm|yarn|bun"
@@ -39,7 +44,7 @@ class Word(NamedTuple):
 
 
 def named_paths(command: str, env: Mapping[str, str]) -> Iterator[str]:
-    """Whatever may be a path. Those inside a program's text, as after `python -c`, are not."""
+    """Whatever may be a path, the strings in a program's text after `node -e` included."""
     for words in _simple_commands(command, env):
         texts = [word.text for word in words]
         if os.path.basename(texts[0]) in _RUN_NO_CODE:
@@ -50,6 +55,7 @@ def named_paths(command: str, env: Mapping[str, str]) -> Iterator[str]:
                 yield from named_paths(text, env)
             else:
                 yield from _OPTION_OR_NAME.sub("", text).split(os.pathsep)
+                yield from _STRING_IN_CODE.findall(text)
             follows_shell |= os.path.basename(text) in _SHELLS
 
 
@@ -64,6 +70,19 @@ def reached_paths(
         if leaves_root and "\0" not in path and checkouts.is_other_code(whole_path):
             reached.append(path)
     return reached
+
+
+def shell_scripts(command: str, root: Path) -> Iterator[tuple[str, str]]:
+    """The name and the text of each shell script of the work that a command runs."""
+    for words in _simple_commands(command, {}):
+        name = _program_or_script(words)
+        file = root / name
+        if os.path.isabs(name) or not os.path.isfile(file) or not os.access(file, os.R_OK):
+            continue
+        with file.open("rb") as script:
+            text = script.read(_MAX_SCRIPT_BYTES).decode("utf-8", "replace")
+        if name.endswith(".sh") or re.match(r"#!.*sh\b", text):
+            yield name, text
 
 
 def replace_paths(command: str, env: Mapping[str, str], replacement: Callable[[str], str]) -> str:
@@ -83,19 +102,24 @@ def programs_left_behind(
     left_behind = []
     is_first = True
     for words in _simple_commands("\n".join(commands), {}):
-        texts = [word.text for word in words if not _ASSIGNMENT.match(word.text)] or [""]
-        program = texts[0]
-        if program in _TAKE_SCRIPT:
-            program = next(iter(texts[1:]), "")
+        program = _program_or_script(words)
         users_file = users_root / program
         is_missing = os.path.isfile(users_file) and not os.path.exists(root / program)
         stays_missing = is_first or checkouts.is_tool(users_file.parent)
         if os.path.dirname(program) and is_missing and stays_missing:
             left_behind.append(program)
-        if _MAY_INSTALL.search(" ".join([os.path.basename(texts[0]), *texts[1:]])):
+        first, *others = [word.text for word in words]
+        if _MAY_INSTALL.search(" ".join([os.path.basename(first), *others])):
             break
         is_first = False
     return left_behind
+
+
+def _program_or_script(words: list[Word]) -> str:
+    texts = [word.text for word in words if not _ASSIGNMENT.match(word.text)]
+    if texts and texts[0] in _TAKE_SCRIPT:
+        texts = [text for text in texts[1:] if not text.startswith("-")]
+    return next(iter(texts), "")
 
 
 def _simple_commands(command: str, env: Mapping[str, str]) -> list[list[Word]]:

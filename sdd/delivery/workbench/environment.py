@@ -12,6 +12,7 @@ from sdd.delivery.workbench.checkouts import list_checkouts
 from sdd.delivery.workbench.links import cover_linked_programs
 from sdd.delivery.workbench.python_project import PythonProject
 from sdd.delivery.workbench.variables import move_other_variables, move_search_paths
+from sdd.project.project import Project
 
 _LINK_MODE = "120000"
 
@@ -52,6 +53,12 @@ class WorkEnvironment:
         if not self._python:
             return []
         return [layer.folder.name for layer in self._python.layers]
+
+    @property
+    def holds_work(self) -> bool:
+        """Whether it differs from the base in more than a plan."""
+        changed = self.base.clone.changed(Project(self.root), self.base.now.commit)
+        return any(not path.startswith("openspec/") for path in changed)
 
     @property
     def tracked_links(self) -> list[Path]:

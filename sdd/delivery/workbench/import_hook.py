@@ -1,15 +1,17 @@
 """Sends each Python import that would come from another checkout to its twin in the work.
 
 A copy of this file, with a call of `install` at its end, is loaded by every Python that a check
-starts. So it imports nothing of sdd's, and keeps to syntax that Python 2 can read.
+starts. So it imports nothing of sdd's, and keeps to syntax that Python 3.6 can read.
 """
 
 import os
 import sys
+from _thread import get_ident
+from importlib import machinery, util
 
-MYPY = False  # `typing` is slow to import, and Python 2 lacks it.
-if MYPY:
-    from typing import Any  # noqa: F401
+TYPE_CHECKING = False  # `typing` is slow to import.
+if TYPE_CHECKING:
+    from typing import Any
 
 _TOOL_FOLDERS = ("node_modules", "site-packages", "dist-packages", ".cargo", ".direnv")
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
@@ -20,26 +22,23 @@ _COPY_REFUSAL = (
 )
 
 
-def is_within(path, folder):
-    # type: (str, str) -> bool
+def is_within(path: str, folder: str) -> bool:
     return os.path.normcase(path + os.sep).startswith(os.path.normcase(folder + os.sep))
 
 
-def locate(path, work, others):
-    # type: (str, str, list[str]) -> tuple[str, str]
+def locate(path: str, work: str, others: "list[str]") -> "tuple[str, str]":
     """The other checkout that holds a path, and the path's twin; or two empty strings."""
     real_path = os.path.realpath(path)
     holders = [top for top in [work] + others if is_within(real_path, top)]
     if not holders:
         return "", ""
     top = max(holders, key=len)  # One checkout may lie inside another.
-    if top == work:
+    if top == work or is_within(real_path, os.path.join(top, ".git")):
         return "", ""
     return top, work + real_path[len(top) :]
 
 
-def is_tool(path, top, work):
-    # type: (str, str, str) -> bool
+def is_tool(path: str, top: str, work: str) -> bool:
     """Whether a path in the checkout `top` is among installed tools and libraries."""
     path = os.path.realpath(path)
     home = os.path.realpath(os.path.expanduser("~"))
@@ -60,8 +59,7 @@ def is_tool(path, top, work):
     return False
 
 
-def read_source(metadata_folder):
-    # type: (str) -> tuple[str, bool]
+def read_source(metadata_folder: str) -> "tuple[str, bool]":
     """The folder that a distribution was installed from, if any, and whether as editable."""
     try:
         with open(os.path.join(metadata_folder, "direct_url.json"), "rb") as file:
@@ -85,17 +83,15 @@ def read_source(metadata_folder):
 class WorkFinder:
     """A finder of modules and a path hook. Python's own finders search, and it moves the result."""
 
-    def __init__(self, work, others, copies):
-        # type: (str, list[str], dict[str, str]) -> None
+    def __init__(self, work: str, others: "list[str]", copies: "dict[str, str]") -> None:
         self.work_being_checked = work
         self.others = others
         self.known_copies = copies  # The work's folder for each metadata folder.
-        self.copied_files = {}  # type: dict[str, tuple[str, str]]
-        self.asking = set()  # type: set[tuple[int, str]]
+        self.copied_files: "dict[str, tuple[str, str]]" = {}
+        self.asking: "set[tuple[int, str]]" = set()
         self.library = os.path.realpath(os.path.dirname(os.__file__))
 
-    def twin(self, path):
-        # type: (str) -> str
+    def twin(self, path: str) -> str:
         """The twin of a path to the project's code in another checkout, or ""."""
         top, twin = locate(path, self.work_being_checked, self.others)
         if not top or is_tool(path, top, self.work_being_checked):
@@ -104,11 +100,8 @@ class WorkFinder:
             return ""
         return twin
 
-    def finder_for_folder(self, folder):
-        # type: (str) -> Any
+    def finder_for_folder(self, folder: str) -> "Any":
         """The entry stays on `sys.path`, where it may also supply the project's metadata."""
-        from importlib import machinery
-
         twin = self.twin(folder)
         # Setuptools' strict mode builds a tree of links there, which `find_spec` follows.
         if not twin or "__editable__" in twin:
@@ -120,10 +113,7 @@ class WorkFinder:
             (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
         )
 
-    def find_spec(self, name, path=None, target=None):
-        # type: (str, Any, Any) -> Any
-        from _thread import get_ident
-
+    def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "Any":
         question = (get_ident(), name)
         if question in self.asking:  # Another finder that wraps the rest is asking us in turn.
             return None
@@ -136,9 +126,8 @@ class WorkFinder:
         finally:
             self.asking.discard(question)
 
-    def _ask_other_finders(self, name, path, target):
-        # type: (str, Any, Any) -> Any
-        finders = list(sys.meta_path)  # type: list[Any]
+    def _ask_other_finders(self, name: str, path: "Any", target: "Any") -> "Any":
+        finders: "list[Any]" = list(sys.meta_path)
         if self in finders:
             finders = finders[finders.index(self) + 1 :]
         for finder in finders:
@@ -147,8 +136,7 @@ class WorkFinder:
                 return spec
         return None
 
-    def _moved(self, spec):
-        # type: (Any) -> Any
+    def _moved(self, spec: "Any") -> "Any":
         """A namespace package has no file. Its modules are moved as they are imported."""
         if not spec.has_location or not spec.origin:
             return spec
@@ -167,8 +155,7 @@ class WorkFinder:
                 return moved
         raise RuntimeError(_COPY_REFUSAL % spec.name)  # Tests are skipped on an ImportError.
 
-    def _find_added(self, name):
-        # type: (str) -> Any
+    def _find_added(self, name: str) -> "Any":
         """Setuptools' finder lists the modules that it installed, and the work may add to them."""
         if "." in name:
             return None
@@ -184,8 +171,7 @@ class WorkFinder:
                     return spec
         return None
 
-    def list_copied_files(self):
-        # type: () -> None
+    def list_copied_files(self) -> None:
         """Note the files that a plain `pip install .` copied from another checkout."""
         for folder in list(sys.path):
             if not folder.endswith("-packages") or not os.path.isdir(folder):
@@ -194,8 +180,7 @@ class WorkFinder:
                 if name.endswith(".dist-info"):
                     self._list_if_copy(folder, os.path.join(folder, name))
 
-    def _list_if_copy(self, folder, metadata_folder):
-        # type: (str, str) -> None
+    def _list_if_copy(self, folder: str, metadata_folder: str) -> None:
         source, is_editable = read_source(metadata_folder)
         project = self.known_copies.get(metadata_folder) or (source and self.twin(source))
         record = os.path.join(metadata_folder, "RECORD")
@@ -208,52 +193,40 @@ class WorkFinder:
             self.copied_files[os.path.join(folder, relative_path)] = (project, relative_path)
 
 
-def _spec_at(name, file):
-    # type: (str, str) -> Any
+def _spec_at(name: str, file: str) -> "Any":
     """The module that stands in a file's place. It may have become a package, or ceased to be."""
-    from importlib.machinery import PathFinder
-    from importlib.util import spec_from_file_location
-
     folder, file_name = os.path.split(file)
     stem = file_name.partition(".")[0]
     if stem == "__init__":
         folder, stem = os.path.split(folder)
-    found = PathFinder.find_spec(stem, [folder])
+    found = machinery.PathFinder.find_spec(stem, [folder])
     if not found or stem == name:
         return found
     if not found.has_location:
-        return PathFinder.find_spec(name, [folder])
-    return spec_from_file_location(name, found.origin)
+        return machinery.PathFinder.find_spec(name, [folder])
+    return util.spec_from_file_location(name, found.origin)
 
 
-def install(work, others, copies):
-    # type: (str, list[str], dict[str, str]) -> None
+def install(work: str, others: "list[str]", copies: "dict[str, str]") -> None:
     if any(getattr(finder, "work_being_checked", "") == work for finder in sys.meta_path):
         return
     finder = WorkFinder(work, others, copies)
-    if sys.version_info < (3, 6):
-        sys.path[:] = [finder.twin(entry) or entry for entry in sys.path]
-        return
-    # Loaded now, because the finder can't import what it needs in order to find.
-    import importlib.machinery
-    import importlib.util  # noqa: F401
-
     finder.list_copied_files()
+    for entry in list(sys.path):  # Tools such as mypy search the path by themselves.
+        twin = finder.twin(entry)
+        if os.path.isdir(twin) and twin not in sys.path:
+            sys.path.insert(sys.path.index(entry), twin)
     sys.meta_path.insert(0, finder)
     sys.path_hooks.insert(0, finder.finder_for_folder)
     sys.path_importer_cache.clear()
 
 
-def load_next_sitecustomize(own_folder):
-    # type: (str) -> None
+def load_next_sitecustomize(own_folder: str) -> None:
     """Load the `sitecustomize` that this one hides, such as Debian's or a coverage tool's."""
-    if sys.version_info < (3, 6) or own_folder not in sys.path:
+    if own_folder not in sys.path:
         return
-    from importlib.machinery import PathFinder
-    from importlib.util import module_from_spec
-
     later_folders = sys.path[sys.path.index(own_folder) + 1 :]
-    spec = PathFinder.find_spec("sitecustomize", later_folders)
+    spec = machinery.PathFinder.find_spec("sitecustomize", later_folders)
     if spec and spec.loader:
-        module = sys.modules["sitecustomize"] = module_from_spec(spec)
+        module = sys.modules["sitecustomize"] = util.module_from_spec(spec)
         spec.loader.exec_module(module)

@@ -19,6 +19,7 @@ from sdd.delivery.workbench.interpreter import (
     python_of_environment,
 )
 from sdd.delivery.workbench.layer import Layer
+from sdd.delivery.workbench.tracked import is_ignored
 from sdd.delivery.workbench.variables import put_first
 
 _HOOK_CALLS = """
@@ -40,6 +41,7 @@ class PythonProject:
         self._root = root
         self._commands = commands
         self._hook_folder = ""
+        self._ignores_bytecode = is_ignored(root, "__pycache__/any.pyc")
         self.layers: list[Layer] = []
         self._on_path = first_python(os.environ.get("PATH", ""))
         programs = {self._on_path}
@@ -123,15 +125,13 @@ class PythonProject:
 
     def _lend(self, file: Path) -> None:
         twin = Path(self._checkouts.twin(file))
-        if twin.exists() or not twin.parent.is_dir():
-            return
-        # This one command refuses the literal paths that sdd asks for everywhere else.
-        as_patterns = {"GIT_LITERAL_PATHSPECS": "0"}
-        if git.attempt(twin.parent, "check-ignore", twin.name, env=as_patterns).returncode == 0:
+        if not twin.exists() and twin.parent.is_dir() and is_ignored(twin.parent, twin.name):
             shutil.copy(file, twin)
 
     def apply(self, env: dict[str, str]) -> None:
         put_first(env, "PYTHONPATH", self._hook_folder)
+        if not self._ignores_bytecode:  # It would be committed, and the next check would change it.
+            env["PYTHONDONTWRITEBYTECODE"] = "1"
         if os.path.isabs(env.get("UV_PROJECT_ENVIRONMENT", "")):
             env["UV_PROJECT_ENVIRONMENT"] = f"{self._hook_folder}-uv"
         for layer in self.layers:

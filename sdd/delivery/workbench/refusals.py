@@ -4,7 +4,7 @@ import os
 
 from sdd.delivery.repository.base import Base
 from sdd.delivery.shell.shell_text import missing_programs
-from sdd.delivery.workbench.command_paths import programs_left_behind, reached_paths
+from sdd.delivery.workbench.command_paths import programs_left_behind, reached_paths, shell_scripts
 from sdd.delivery.workbench.environment import WorkEnvironment
 from sdd.delivery.workbench.links import links_out_of_work
 from sdd.errors import OutsideError, SddError
@@ -13,22 +13,40 @@ from sdd.wording import join_names
 
 def reaching_commands(environment: WorkEnvironment) -> list[str]:
     """A fault for each command whose own words lead to another checkout."""
-    root, checkouts = environment.root, environment.checkouts
-    env = {**environment.for_checks(), "PWD": str(root)}
     faults = []
     for command in environment.setup + environment.base.settings.checks:
-        paths = reached_paths(command, root, env, checkouts)
-        if paths:
-            relative_path = os.path.relpath(checkouts.twin(root / paths[0]), root.resolve())
-            faults.append(
-                f"`{command}` names a path in another checkout, so it would not use the work. "
-                f"Commands run in the work's root: write `{relative_path}` for that path."
-            )
+        for path in _reached(environment, command)[:1]:
+            faults.append(_naming_fault(environment, f"`{command}`", path))
     return faults
 
 
-def reaching_links(environment: WorkEnvironment) -> list[str]:
-    """A fault if links lead from the work to another checkout."""
+def reaching_files(environment: WorkEnvironment) -> list[str]:
+    """A fault for each script or link of the work that leads to another checkout."""
+    faults = []
+    for command in environment.setup + environment.base.settings.checks:
+        for name, text in shell_scripts(command, environment.root):
+            # A relative path may follow a `cd`.
+            paths = list(filter(os.path.isabs, _reached(environment, text)))
+            if paths:
+                faults.append(_naming_fault(environment, name, paths[0]))
+    return list(dict.fromkeys(faults)) + _reaching_links(environment)
+
+
+def _reached(environment: WorkEnvironment, text: str) -> list[str]:
+    env = {**environment.for_checks(), "PWD": str(environment.root)}
+    return reached_paths(text, environment.root, env, environment.checkouts)
+
+
+def _naming_fault(environment: WorkEnvironment, culprit: str, path: str) -> str:
+    root = environment.root
+    relative_path = os.path.relpath(environment.checkouts.twin(root / path), root.resolve())
+    return (
+        f"{culprit} names a path in another checkout, so it would not use the work. "
+        f"Commands run in the work's root: write `{relative_path}` for that path."
+    )
+
+
+def _reaching_links(environment: WorkEnvironment) -> list[str]:
     links = links_out_of_work(
         environment.root, environment.tracked_links, environment.for_checks(), environment.checkouts
     )
@@ -46,6 +64,14 @@ def refuse_reaching_commands(environment: WorkEnvironment) -> None:
     faults = reaching_commands(environment)
     if faults:
         raise SddError("check-outside-work", " ".join(faults), how_to_configure(environment.base))
+
+
+def refuse_reaching_files(environment: WorkEnvironment) -> None:
+    """Once there is work, the file may be the agent's, and it gets the chance to mend it."""
+    faults = reaching_files(environment)
+    if faults and not environment.holds_work:
+        fix = f"An edit counts once it is committed to {environment.base}."
+        raise SddError("check-outside-work", " ".join(faults), fix)
 
 
 def refuse_missing_programs(environment: WorkEnvironment) -> None:

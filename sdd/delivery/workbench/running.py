@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sdd.delivery import programs
 from sdd.delivery.programs import ProgramResult
 from sdd.delivery.workbench.environment import WorkEnvironment
-from sdd.delivery.workbench.refusals import reaching_commands, reaching_links
+from sdd.delivery.workbench.refusals import reaching_commands, reaching_files
 from sdd.delivery.workbench.tracked import CheckoutState
 
 _CHECK_ADVICE = (
@@ -23,6 +23,11 @@ _SETUP_ADVICE = (
 class CheckRun(NamedTuple):
     results: list[ProgramResult]  # One for each check that ran, or for a setup that failed.
     faults: list[str]  # Why the results can't be trusted, such as a check that edited the work.
+
+
+class FailedSetup(NamedTuple):
+    result: ProgramResult
+    fault: str  # "" unless the command changed the work.
 
 
 class _SpoiledResult(ProgramResult):
@@ -41,17 +46,18 @@ def set_up_and_check(environment: WorkEnvironment, tell: Callable[[str], None]) 
     before = CheckoutState(environment.base.clone, environment.top)
     failed_setup = run_setup(environment, before, tell)
     if failed_setup:
-        return failed_setup
+        fault = failed_setup.fault or "The setup failed on the work, so nothing has tested it."
+        return CheckRun([failed_setup.result], [fault])
 
     results = []
-    faults = reaching_links(environment)
+    faults = reaching_files(environment)
     for command in environment.base.settings.checks:
         if faults:
             break
         tell(f"checking with {command}")
         result, changes = _run(command, environment, before)
         results.append(result)
-        faults = reaching_links(environment)  # A check may install packages too.
+        faults = reaching_files(environment)  # A check may install packages too.
         if changes:
             faults.append(f"The check `{command}` {changes}. {_CHECK_ADVICE}")
     return CheckRun(results, faults)
@@ -59,16 +65,15 @@ def set_up_and_check(environment: WorkEnvironment, tell: Callable[[str], None]) 
 
 def run_setup(
     environment: WorkEnvironment, before: CheckoutState, tell: Callable[[str], None]
-) -> CheckRun | None:
-    """How it failed, if it did."""
+) -> FailedSetup | None:
     for command in environment.setup:
         tell(f"setting up with {command}")
         result, changes = _run(command, environment, before)
         if changes:
             fault = f"The setup command `{command}` {changes}. {_SETUP_ADVICE}"
-            return CheckRun([result], [fault])
+            return FailedSetup(result, fault)
         if result.code != 0:
-            return CheckRun([result], faults=[])
+            return FailedSetup(result, fault="")
     return None
 
 

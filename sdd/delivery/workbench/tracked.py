@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from sdd import git
 from sdd.delivery.repository.clone import Clone
 from sdd.wording import join_names
 
@@ -89,6 +90,12 @@ class CheckoutState:
 
     def _git(self, *args: str, stdin: str = "") -> None:
         self._clone.git(*args, cwd=self._top, stdin=stdin)
+
+
+def is_ignored(folder: Path, path: str) -> bool:
+    """Whether git ignores a path, so that no fresh worktree has it."""
+    env = {"GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses to run with it.
+    return git.attempt(folder, "check-ignore", "-q", "--", path, env=env).returncode == 0
 
 
 def untracked_files(clone: Clone, top: Path) -> set[str]:
