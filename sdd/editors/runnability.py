@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sdd.delivery.shell.shell_text import missing_programs, relative_programs
+from sdd.delivery.workbench.checkouts import Checkouts
+from sdd.delivery.workbench.command_paths import reached_paths
 from sdd.delivery.workbench.tracked import is_ignored
 from sdd.editors import stack
 from sdd.process import find
@@ -21,6 +23,7 @@ _NEEDS_DEPENDENCIES = {
     "composer": r"\b(?:composer|php|vendor/bin)\b",
     "mix": r"\bmix\b",
 }
+_VENV_SCRIPTS = (".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts")
 
 
 class Trouble(NamedTuple):
@@ -30,7 +33,8 @@ class Trouble(NamedTuple):
 
 def setup_trouble(project: Project) -> list[Trouble]:
     setup = project.config.sdd.delivery.setup
-    troubles = _unfound(missing_programs(setup, project.root, os.environ), "setup")
+    troubles = _unfound(project, missing_programs(setup, project.root, os.environ), "setup")
+    troubles += _paths_into_checkout(project, setup)
     return troubles + _script_trouble(project, setup[:1], has_setup=False)
 
 
@@ -40,7 +44,8 @@ def check_trouble(project: Project) -> list[Trouble]:
     programs = []
     for check in settings.checks:
         programs += missing_programs([check], project.root, os.environ)
-    troubles = _unfound(programs, "checks")
+    troubles = _unfound(project, programs, "checks")
+    troubles += _paths_into_checkout(project, settings.checks)
     return troubles + _script_trouble(project, settings.checks, has_setup=bool(settings.setup))
 
 
@@ -57,9 +62,28 @@ def needed_setup(project: Project) -> list[str]:
     return needed
 
 
-def _unfound(programs: list[str], key: str) -> list[Trouble]:
-    fix = f"Install it, or correct `sdd.delivery.{key}`."
-    return [Trouble(f"`{program}` is not found", fix) for program in dict.fromkeys(programs)]
+def _unfound(project: Project, programs: list[str], key: str) -> list[Trouble]:
+    troubles = []
+    for program in dict.fromkeys(programs):
+        fix = f"Install it, or correct `sdd.delivery.{key}`."
+        for folder in _VENV_SCRIPTS:
+            if find(f"{folder}/{program}", project.root):
+                fix = f"It is in {folder}: activate that environment before you run sdd."
+        troubles.append(Trouble(f"`{program}` is not found", fix))
+    return troubles
+
+
+def _paths_into_checkout(project: Project, commands: Sequence[str]) -> list[Trouble]:
+    """Delivery gives a variable the work's path in place of this checkout's, so none counts."""
+    no_work_yet = os.path.realpath(os.devnull)
+    checkouts = Checkouts(no_work_yet, [os.path.realpath(project.top or project.root)])
+    env = {"HOME": os.path.expanduser("~")}
+    troubles = []
+    for path in reached_paths("\n".join(commands), project.root, env, checkouts):
+        if os.path.isabs(path):
+            fix = f"Write `{os.path.relpath(path, project.root)}`: commands run in the work's root."
+            troubles.append(Trouble(f"`{path}` is in this checkout, and not in the work", fix))
+    return troubles
 
 
 def _script_trouble(project: Project, commands: Sequence[str], has_setup: bool) -> list[Trouble]:

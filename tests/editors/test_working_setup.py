@@ -75,6 +75,19 @@ def test_doctor_names_a_script_that_a_fresh_worktree_could_not_run(repo):
     assert "chmod +x ./mvnw" in checks["fix"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no mode for programs")
+def test_doctor_says_when_a_program_is_in_an_environment_that_is_not_active(repo):
+    repo.write({".venv/bin/desk-tests": ""} | delivery(checks=["desk-tests"]))
+    (repo.root / ".venv/bin/desk-tests").chmod(0o755)
+    assert "activate that environment" in diagnoses(repo, "checks")[0]["fix"]
+
+
+def test_doctor_names_a_path_that_would_miss_the_work(repo):
+    repo.write(delivery(checks=[f"ls {repo.root / 'src'}", "ls $PWD/tests ../library/tests"]))
+    (checks,) = diagnoses(repo, "checks")
+    assert checks["fix"] == "Write `src`: commands run in the work's root."
+
+
 def test_doctor_asks_for_a_setup_only_where_the_checks_need_one(repo):
     repo.write(NODE | {"package-lock.json": ""} | delivery(checks=["npm test"]))
     (setup,) = diagnoses(repo, "setup")
