@@ -125,3 +125,14 @@ def test_the_agent_hears_of_what_its_checks_leave_behind(shop, repo):
     assert repo.sdd("deliver").code == 0
     assert "git doesn't ignore: coverage.xml." in (shop.outside / "seen").read_text()
     assert "coverage.xml" not in files(repo)
+
+
+def test_the_agent_is_shown_the_end_of_a_long_output_and_can_read_the_rest(shop, repo):
+    shop.configure(checks=["seq 50000", "seq 100; test -f src/renew.py"])
+    read_log = "assert pathlib.Path('.sdd-checks/2.log').read_text().startswith('1\\n2\\n')"
+    shop.agent(agent_runs_checks(), read_log, WORK)
+    assert repo.sdd("deliver").code == 0
+    seen = (shop.outside / "seen").read_text()
+    assert "in .sdd-checks/1.log.]\n49991\n" in seen and "100\n== Check 2 failed" in seen
+    assert not [path for path in files(repo) if ".sdd-checks" in path]
+    assert repo.git("worktree", "list").count("\n") == 0

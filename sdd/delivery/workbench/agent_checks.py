@@ -2,16 +2,20 @@
 
 import json
 import os
-import subprocess
+import shutil
 import sys
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from sdd import disk, git
+from sdd.delivery import programs
 from sdd.delivery.workbench.launchers import write_launcher
-from sdd.process import spawn
 from sdd.wording import join_names
+
+_LOG_FOLDER = ".sdd-checks"
+_LINES_OF_A_PASS = 10
 
 # The agent's folder and PYTHONPATH may hold another `sdd`: the one that it is working on.
 _START = """\
@@ -60,9 +64,7 @@ def main(plan_file: str, arguments: list[str]) -> int:
     for number in arguments or checks:
         text, command = checks[number]
         _say(f"== Check {number}: {text}")
-        failure = _run(command, plan)
-        _say(f"== Check {number} {failure or 'passed'}.")
-        if failure:
+        if not _run(number, command, plan):
             failed.append(number)
     if litter := sorted(_untracked(plan) - untracked_before):
         _say(f"The checks left files that git doesn't ignore: {join_names(litter)}.")
@@ -73,20 +75,35 @@ def main(plan_file: str, arguments: list[str]) -> int:
     return 0
 
 
-def _run(command: str | list[str], plan: dict[str, Any]) -> str:
-    """How it failed, or ""."""
-    env = {**git.environment(), **plan["variables"], "PWD": plan["root"]}
-    streams = {"stdin": subprocess.DEVNULL, "stderr": subprocess.STDOUT}
-    try:
-        with spawn(command, cwd=Path(plan["root"]), env=env, **streams) as process:
-            code = process.wait(plan["seconds"] or None)
-    except subprocess.TimeoutExpired:
-        return f"timed out after {plan['seconds']} s"
-    except OSError as error:
-        return f"could not start: {error.strerror}"
-    if code:
-        return f"failed with exit code {code}"
-    return ""
+def _run(number: str, command: str | list[str], plan: dict[str, Any]) -> bool:
+    """Whether it passed. Only the output's end is shown, or an agent would be shown its start."""
+    root = Path(plan["root"])
+    env = {**git.environment(), **plan["variables"]}
+    with TemporaryDirectory() as folder:
+        log = Path(folder, "output")
+        result = programs.run(command, root, plan["seconds"], env, log=log)
+        lines = result.tail.splitlines()
+        shown = "\n".join(lines if result.code != 0 else lines[-_LINES_OF_A_PASS:])
+        if _is_cut(shown, log):
+            _say(f"[This is the end of the output. All of it is in {_keep(log, number, root)}.]")
+    if shown:
+        _say(shown)
+    _say(f"== Check {number} {result.ending}.")
+    return result.code == 0
+
+
+def _is_cut(shown: str, log: Path) -> bool:
+    if log.stat().st_size > programs.TAIL_CHARACTERS:
+        return True
+    return log.read_bytes().strip().count(b"\n") > shown.count("\n")
+
+
+def _keep(log: Path, number: str, root: Path) -> str:
+    """In the worktree, where the agent may read it, and in a folder that git ignores."""
+    disk.write_text(root / _LOG_FOLDER / ".gitignore", "*\n")
+    path = f"{_LOG_FOLDER}/{number}.log"
+    shutil.move(log, root / path)
+    return path
 
 
 def _untracked(plan: dict[str, Any]) -> set[str]:
@@ -95,6 +112,6 @@ def _untracked(plan: dict[str, Any]) -> set[str]:
 
 
 def _say(text: str) -> None:
-    """As UTF-8, whatever the agent's locale, and ahead of the check's own output."""
+    """As UTF-8, whatever the agent's locale, and at once."""
     sys.stdout.buffer.write(f"{text}\n".encode("utf-8", "replace"))
     sys.stdout.buffer.flush()
