@@ -39,8 +39,8 @@ class _Call(NamedTuple):
     text: str
 
 
-def runnable(command: str) -> str | list[str]:
-    """What to start for a configured command: a line for the shell, or an argv.
+def runnable(command: str) -> str:
+    """The line to give the shell for a configured command.
 
     It fails if any of its lines does. Show people the configured command, and not this.
     """

@@ -28,12 +28,12 @@ sys.exit(main({plan!a}, sys.argv[1:]))
 
 def write_program(
     file: Path,
-    checks: list[tuple[str, str | list[str]]],
+    checks: list[tuple[str, str]],
     root: Path,
     seconds: int,
     env: Mapping[str, str],
 ) -> None:
-    """`checks` has each one's text, and what to start for it."""
+    """`checks` has each one's text, and its line for the shell."""
     # Only what sdd has set, since the rest of the environment may hold secrets.
     variables = {name: value for name, value in env.items() if os.environ.get(name) != value}
     variables["PATH"] = env["PATH"]
@@ -59,6 +59,7 @@ def main(plan_file: str, arguments: list[str]) -> int:
     if not checks:
         _say("No checks are configured.")
 
+    shutil.rmtree(Path(plan["root"], _LOG_FOLDER), ignore_errors=True)
     untracked_before = _untracked(plan)
     failed = []
     for number in arguments or checks:
@@ -75,7 +76,7 @@ def main(plan_file: str, arguments: list[str]) -> int:
     return 0
 
 
-def _run(number: str, command: str | list[str], plan: dict[str, Any]) -> bool:
+def _run(number: str, command: str, plan: dict[str, Any]) -> bool:
     """Whether it passed. Only the output's end is shown, or an agent would be shown its start."""
     root = Path(plan["root"])
     env = {**git.environment(), **plan["variables"]}

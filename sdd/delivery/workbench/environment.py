@@ -89,7 +89,7 @@ class WorkEnvironment:
             self._python.apply(env)
         return env
 
-    def runnable(self, command: str) -> str | list[str]:
+    def runnable(self, command: str) -> str:
         if self._python:
             command = self._python.through_layers(command)
         return runnable(command)
