@@ -36,7 +36,7 @@ def test_a_preset_may_edit_and_check_but_nothing_more(shop, repo, cli, model):
     assert repo.read("src/renew.py") == "DAYS = 14\n"
     assert not {"src/fines.py", "unasked"} & set(files(repo)) and len(model.requests) == 6
     assert not (shop.outside / "escaped").exists()
-    assert all(words in done.err for words in ("Done.", "ash python -c", "escaped`"))
+    assert all(words in done.out for words in ("Done.", "ash python -c", "escaped`"))
     assert not any("web" in tool["name"].lower() for tool in model.requests[0]["tools"])
 
 
@@ -61,7 +61,7 @@ def test_a_refused_file_needs_a_person(shop, repo, cli, model):
     if cli.name == "opencode":  # It has no files that it keeps from the model.
         assert done.json["outcome"] == "merged" and ".npmrc" in files(repo)
     else:
-        assert done.json["outcome"] == "awaiting_approval" and "- `Write .npmrc`" in done.err
+        assert done.json["outcome"] == "awaiting_approval" and "- `Write .npmrc`" in done.out
 
 
 def test_a_cut_off_turn_does_not_merge(shop, repo, cli, model):
@@ -71,7 +71,7 @@ def test_a_cut_off_turn_does_not_merge(shop, repo, cli, model):
     failed = repo.sdd("deliver", "--json")
     error = failed.json["error"]
     assert error["code"] == "agent-unfinished" and "token limit" in error["message"]
-    assert "And next I" in failed.err and "src/renew.py" not in files(repo)
+    assert "And next I" in failed.out and "src/renew.py" not in files(repo)
 
 
 def test_a_refused_key_ends_the_run_soon(shop, repo, cli, model):
@@ -91,7 +91,7 @@ def test_any_check_runs_through_the_checks_command(shop, repo, cli, model):
     model.will(running(cli, AGENT_CHECKS_COMMAND), running(cli, f"{AGENT_CHECKS_COMMAND} 1"))
     model.will([say("Done.")])
     done = repo.sdd("deliver")
-    assert done.code == 0 and "not allowed" not in done.err
+    assert done.code == 0 and "not allowed" not in done.out
     for printed in ("PIPED", "DAYS = 14", "sourced", "inner-most", "line2"):
         assert printed in model.told(2)
     assert "PIPED" in model.told(3) and "sourced" not in model.told(3)
