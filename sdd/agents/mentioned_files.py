@@ -6,12 +6,18 @@ from collections import defaultdict
 from urllib.parse import unquote
 
 from sdd.agents.line_mentions import LineMention, plainly_spelt
+from sdd.errors import SddError
 from sdd.project.project import Project
 
 _COMMON_SUFFIXES = """
     c cc cfg cjs clj conf cpp cs css csv dart erb erl ex exs go gradle graphql h hpp hs html ini
     java js json jsx kt kts lua md mjs ml php pl proto ps1 py pyi rb rs rst scala scss sh sql
     svelte swift tf toml ts tsx txt vb vue xml yaml yml zig
+"""
+# Libraries that are written like a file, as in `chart.js:4`. A project's package.json adds its own.
+_LIBRARIES = """
+    alpine angular backbone chart d3 day ember express highlight moment nest next node nuxt p5 pdf
+    react three video vue
 """
 _COMMON_NAME = re.compile(
     r"(?:Docker|Container|Make|Gem|Rake|Jenkins|Proc|Just|Vagrant)file|\.(?:env|\w+ignore|\w+rc)"
@@ -20,7 +26,6 @@ _OUTSIDE = re.compile(
     r"\w+:|[~$%]|\.\.+/"  # An address, a drive, a home folder or a folder above.
     r"|[\w.-]+\.(?:com|org|net|io|dev|in)(?:/|$)"  # A host, or a package that is named for one.
     r"|(?:.*/)?(?:site-packages|dist-packages|node_modules)/"
-    r"|(?i:node|next|nuxt|vue)\.js$"
     r"|path/to/|file(?:name)?\.\w+$"  # An example of the form, as in "errors read file.py:12".
 )
 # Some suffixes are countries too, as in `docs.rs:443`.
@@ -43,6 +48,8 @@ class MentionedFiles:
         """The file with that path or, failing it, each file whose path ends so."""
         path = self._from_root(mention)
         namesakes = self._paths_by_last_word.get(_last_word(path), [])
+        if mention.is_loose and (mention.is_quoted or "." not in path):
+            return []
         if path in namesakes:
             return [path]
         # A library's `utils.py` is not ours, nor is the image `node:20` our `bin/node`.
@@ -56,13 +63,26 @@ class MentionedFiles:
         path = self._from_root(mention)
         if not path or mention.is_quoted or _OUTSIDE.match(path) or _is_host(mention):
             return False
+        if self._is_library(mention) or (mention.is_loose and not self._is_in_a_folder(path)):
+            return False
         name = posixpath.basename(path)
         suffix = posixpath.splitext(name)[1].lower()
         if suffix[1:2].isalpha():
             return suffix in self._suffixes or "/" in path
         if _COMMON_NAME.fullmatch(name):
             return True
-        return self._is_in_a_folder(path) and not mention.may_be_port
+        return self._is_in_a_folder(path) and not (mention.may_be_port or mention.is_loose)
+
+    def _is_library(self, mention: LineMention) -> bool:
+        name = mention.path.lower()
+        if not name.endswith(".js") or not mention.may_be_port:
+            return False
+        if name.removesuffix(".js") in _LIBRARIES.split():
+            return True
+        try:
+            return f'"{name}":' in (self._project.read("package.json") or "")
+        except SddError:
+            return False
 
     def _from_root(self, mention: LineMention) -> str:
         """Nothing for an absolute path that leads elsewhere. A forge's `/src/a.py` doesn't."""

@@ -30,12 +30,20 @@ PAST_THE_END = r"""
     src/loans.py::lend:900 ¶ `src/loans.py:8-11`, `:900` sets it ¶ src/loans.py:8‑900
     src/loans.py?plain=1#L900 ¶ src/loans.py (900-950) ¶ src/loans.py: 900-950. ¶ loans.py:900-end
     L900 of loans.py ¶ line 900 of the loans.py file ¶ loans.py ll. 8-900 ¶ Set⏎at loans.py:900.
+    loans.py#900 ¶ loans.py(900) ¶ loans.py: 900 ¶ `loans.py`: 900. It is ¶ loans.py[900].
+    loans.py(900,5) ¶ loans.py[900:950] ¶ loans.py :900 ¶ loans.py, ln 900
+    loans.py:line 900 ¶ loans.py in lend(), line 900 ¶ `loans.py` (`lend`, lines 900-950)
+    loans.py's line 900 ¶ loans.py between lines 8 and 900 ¶ loans.py starting at line 900
+    line 900 (src/loans.py) ¶ lines 8-900 from loans.py ¶ File|Lines⏎-|-⏎`loans.py`|8-900
+    loans.py#lines-900 ¶ loans.py (~line 900) ¶ loans.py line ~900 ¶ loans.py (approx. line 900)
+    [loans.py](src/loans.py):900 ¶ <code>loans.py</code>:900
 """
 INVENTED = """
     `nothere.py:5`, at lending ¶ src/nothere.py:5 ¶ /src/nothere.py:5 ¶ lib/Nothere.java:5-9
     nothere.rs line 5 ¶ Dockerfile:5 ¶ bin/nothere line 5 ¶ src/Loans.py:5 ¶ lib/loans.py:8
     It is set at lending (nothere.py:5). ¶ ```⏎# nothere.py:5⏎due = 14⏎```
-    nothere.py:5000 ¶ lib/nothere.zzz:5 ¶ .env:3 ¶ at src/nothere.py:5
+    nothere.py:5000 ¶ lib/nothere.zzz:5 ¶ .env:3 ¶ at src/nothere.py:5 ¶ src/nothere.py#5
+    nothere.js:4 ¶ chart.js:40-60
 """
 SOUND = """
     src/loans.py:8-11 ¶ loans.py:8, 900 days later ¶ src/loans.py:8:900 ¶ src/loans.py#L8C900
@@ -51,6 +59,9 @@ SOUND = """
     Error⏎    at async Cart.add (lib/cart.js:9:1) ¶ It dies in node:internal/main.js:9.
     Errors read `file.py:12` ¶ path/to/a.py:12 ¶ api.example.sh:80 ¶ src/loans.py:5 - 900 days
     src/loans.py:8, 2024-01-01 ¶ src/loans.py:8, 100% ¶ src/loans.py: 20-900 days ¶ loans.py (900)
+    chart.js:4 ¶ Three.js:150 ¶ fuse.js:7 ¶ acme/next.js#900 ¶ res.json(900) ¶ lend(900)
+    loans.py: 900 of 950 pass ¶ loans.py: 1,900 lines ¶ File|Lines⏎-|-⏎loans.py|900
+    ```⏎src/loans.py: 900⏎``` ¶ fixed in loans.py #900
 """
 
 
@@ -63,6 +74,7 @@ def cases(table):
 def problems(repo):
     """The problems of a report with this text, from a model that was shown `src/loans.py`."""
     repo.write(dict.fromkeys(FILES + ODD_FILES, TWO_LINES))
+    repo.write({"package.json": '{"dependencies": {"fuse.js": "7"}}'})
     reader = Reader(Project(repo.root))
     reader.show_excerpt("src/loans.py", [Span(1, 15)], room=10_000)
 
