@@ -33,11 +33,6 @@ class Point:
     objection: Objection
     outcome: str = "none"
     answer: str = ""
-    is_lifted: bool = False  # The plan has changed since, so it no longer stops the work.
-
-    @property
-    def blocks(self) -> bool:
-        return self.objection.blocking and not self.is_lifted
 
     def __str__(self) -> str:
         text = self.objection.claim

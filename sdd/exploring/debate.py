@@ -1,7 +1,6 @@
 """`--challenge`: a challenger objects, and the explorer answers, for two rounds at most."""
 
 import re
-from dataclasses import replace
 
 from sdd.agents.reports import texts_of
 from sdd.agents.role import Submission
@@ -40,7 +39,6 @@ def debate(
         objected_to = submission.report
         submission = session.ask(explorer, message)
         points = _answered(objections, objected_to, submission.report)
-        points = _with_blocks_lifted(points, read_points, objected_to, submission.report)
 
     if _findings_words(submission.report) == _findings_words(first_report):
         read_points = list(map(_as_if_unrevised, read_points))  # A later answer undid the revision.
@@ -64,20 +62,6 @@ def _answered(objections: list[Objection], before: Exploration, after: Explorati
     return points
 
 
-def _with_blocks_lifted(
-    points: list[Point], earlier: list[Point], before: Exploration, after: Exploration
-) -> list[Point]:
-    """Nobody checks the last revision. It lifts a new objection's block if it changes the plan."""
-    if _plan_words(before) == _plan_words(after):
-        return points
-    raised_before = {_claim(point) for point in earlier}
-    judged = []
-    for point in points:
-        is_lifted = point.outcome == "revised" and _claim(point) not in raised_before
-        judged.append(replace(point, is_lifted=is_lifted))
-    return judged
-
-
 def _as_if_unrevised(point: Point) -> Point:
     if point.outcome != "revised":
         return point
@@ -92,22 +76,13 @@ def _dispute(earlier: list[Point], latest: list[Point]) -> Dispute:
     """Of a claim that was made in both rounds, the later answer counts."""
     repeated = {_claim(point) for point in latest}
     standing = [point for point in earlier if _claim(point) not in repeated] + latest
-    blockers = [point.objection.claim for point in standing if point.blocks]
+    blockers = [point.objection.claim for point in standing if point.objection.blocking]
     objections = dict.fromkeys(map(str, standing))
     return Dispute(tuple(objections), blocker=next(iter(blockers), ""))
 
 
 def _claim(point: Point) -> str:
     return _words([point.objection.claim])
-
-
-def _plan_words(report: Exploration) -> str:
-    """What is to be done, and where."""
-    texts = [report.recommendation]
-    for approach in report.approaches:
-        texts += [approach.name, approach.description]
-    texts += sorted(f"{area.action} {area.path}" for area in report.areas)
-    return _words(texts)
 
 
 def _findings_words(report: Exploration) -> str:

@@ -39,13 +39,13 @@ def test_saying_that_it_is_met_does_not_meet_it(repo, model, rounds):
     assert f"No — an objection stands: {FINES}" in repo.read(SAVED)
 
 
-def test_a_last_change_of_plan_lifts_the_block_and_says_that_nobody_checked(repo, model):
+def test_a_last_change_of_plan_still_blocks_since_nobody_checked_it(repo, model):
     first_round = (objects("Slow."), says("rebutted", "It isn't."))
     model.will(READ, explored(), *first_round, objects(), says("revised", **NEW_PLAN))
     explore(repo, "--challenge")
     text = repo.read(SAVED)
     assert f"{STANDS} (The report was then revised, and the challenger has not seen that.)" in text
-    assert "Yes — " in text and "Slow." not in text
+    assert f"No — an objection stands: {FINES}" in text and "Slow." not in text
 
 
 def test_it_outlives_a_failure_and_a_run_without_a_challenge(repo, model):
