@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from functools import cache
 
+from sdd.documents.globs import MAX_ALTERNATIVES, expand_braces
 from sdd.errors import SddError
 
 MAX_LENGTH = 2000
-MAX_ALTERNATIVES = 100
 
 _ANY_FOLDERS = "**"
-_INNERMOST_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 # With the marks of regular expressions, negations and lists, which a model may try too.
 _PATTERN_MARKS = re.compile(r"[*?\[{,|!^]")
 _FORMS = "A path is one file, one folder or one glob, which may use *, **, ?, [abc] and {a,b}."
@@ -41,18 +40,10 @@ def alternatives(glob: str) -> list[str]:
     """The globs that its braces stand for. As in .gitignore, one with no slash fits any depth."""
     if len(glob) > MAX_LENGTH:
         raise _too_intricate()
-    expanded = []
-    waiting = {glob}
-    while waiting:
-        pattern = waiting.pop()
-        braces = _INNERMOST_BRACES.search(pattern)
-        if braces:
-            for choice in braces[1].split(","):
-                waiting.add(pattern[: braces.start()] + choice.strip() + pattern[braces.end() :])
-        else:
-            expanded.append(pattern.strip("/"))
-        if len(expanded) + len(waiting) > MAX_ALTERNATIVES:
-            raise _too_intricate()
+    try:
+        expanded = [pattern.strip("/") for pattern in expand_braces(glob)]
+    except ValueError:
+        raise _too_intricate() from None
     return [_at_its_depth(pattern) for pattern in expanded if pattern]
 
 

@@ -16,6 +16,11 @@ def alternatives(pattern: str) -> list[str]:
     """The pattern with its braces written out. A ValueError says why that can't be done."""
     if re.search(_UNSUPPORTED, pattern):
         raise ValueError("sdd knows only `*`, `?`, `[ab]`, `**` and `{a,b}`")
+    return expand_braces(pattern)
+
+
+def expand_braces(pattern: str) -> list[str]:
+    """In order, and without the spaces of `{a, b}`. Too many are a ValueError."""
     plain = []
     unexpanded = [pattern]
     while unexpanded:
@@ -25,7 +30,7 @@ def alternatives(pattern: str) -> list[str]:
             plain.append(text)
             continue
         for choice in reversed(braces[1].split(",")):
-            unexpanded.append(text[: braces.start()] + choice + text[braces.end() :])
+            unexpanded.append(text[: braces.start()] + choice.strip() + text[braces.end() :])
         if len(plain) + len(unexpanded) > MAX_ALTERNATIVES:
             raise ValueError(f"it has more than {MAX_ALTERNATIVES} alternatives")
     return list(dict.fromkeys(plain))
