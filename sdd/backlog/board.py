@@ -9,7 +9,8 @@ from typing import Any
 from sdd.backlog.claims import Claim, read_claims
 from sdd.backlog.drift import CurrentCode, Drift, pinned, trace
 from sdd.backlog.gate import DRAFT, NO_TICKET, READY, Backlog, State, Verdict, verdict_for
-from sdd.backlog.next_step import advise, outlook_of
+from sdd.backlog.handover import held_up
+from sdd.backlog.next_step import Outlook, advise, outlook_of
 from sdd.documents.ticket import Ticket
 from sdd.errors import SddError
 from sdd.project.change import Change
@@ -125,6 +126,7 @@ def read_board(code: CurrentCode, names: Collection[str] | None = None) -> Board
         if drift.state == "moved" or not has_begun(is_claimed, task_counts[drift.change]):
             drifts_by_change[drift.change].append(drift)
 
+    verdicts = _verdicts(project, outlooks, backlog)
     rows = []
     drifts = []
     for name, tasks in task_counts.items():
@@ -133,13 +135,26 @@ def read_board(code: CurrentCode, names: Collection[str] | None = None) -> Board
             path=f"{CHANGES}/{name}",
             ticket=tickets[name],
             tasks=tasks,
-            verdict=advise(project, name, outlooks[name], backlog),
+            verdict=verdicts[name],
             claim=backlog.claims.get(name),
             drifts=drifts_by_change[name],
         )
         rows.append(row)
         drifts += drifts_by_change[name]
     return Board(root=str(project.root), changes=rows, backlog=backlog, drifts=drifts)
+
+
+def _verdicts(
+    project: Project, outlooks: dict[str, Outlook], backlog: Backlog
+) -> dict[str, Verdict]:
+    verdicts = {}
+    ready = {}
+    for name, outlook in outlooks.items():
+        verdicts[name] = advise(project, name, outlook, backlog)
+        ticket = backlog.tickets[name]
+        if ticket and verdicts[name].state == "ready" and verdicts[name].reason == READY:
+            ready[name] = ticket
+    return verdicts | held_up(project, ready)
 
 
 def has_begun(is_claimed: bool, tasks: TaskCount) -> bool:

@@ -13,7 +13,8 @@ from sdd.project.change import Change
 from sdd.project.project import Project
 from sdd.wording import shell_name
 
-_ARCHIVE, _DELIVER, _READY = "sdd archive ", "sdd deliver ", "sdd ready "
+MAX_READY_MERGED = 50
+_ARCHIVE, _READY = "sdd archive ", "sdd ready "
 
 
 def list_changes(
@@ -21,11 +22,20 @@ def list_changes(
 ) -> Board:
     """The open changes; or only those that delivery may take; or the archived ones."""
     board = manage.list_changes(directory=directory, ready=ready, archived=archived)
-    # Only those whose work is done: merging them all would take as long as `sdd check`.
-    finished = [row for row in board.changes if row.next.startswith(_ARCHIVE)]
-    errors = _merge_errors(Path(board.root), finished)
-    rows = [with_merge_errors(row, errors.get(row.name, [])) for row in board.changes]
-    return replace(board, changes=rows)
+    root = Path(board.root)
+    doubtful = [row for row in board.changes if _is_doubtful(root, row)]
+    # Merging them all would take as long as `sdd check`. The rest are left to `sdd show`.
+    finished = [row for row in doubtful if row.next.startswith(_ARCHIVE)]
+    marked_ready = [row for row in doubtful if row.state == "ready"]
+    errors = _merge_errors(root, finished + marked_ready[:MAX_READY_MERGED])
+
+    rows = {row.path: row for row in board.changes}
+    for row in doubtful:
+        if row.name in errors:
+            rows[row.path] = with_merge_errors(row, errors[row.name])
+        else:
+            rows[row.path] = replace(row, next=f"sdd show {shell_name(row.name)}")
+    return replace(board, changes=list(rows.values()))
 
 
 def show(name: str, *, store: str = "", directory: str | os.PathLike[str] = ".") -> Shown:
@@ -51,7 +61,14 @@ def with_merge_errors(row: Row, errors: Sequence[SddError]) -> Row:
 def _needs_merge(row: Row) -> bool:
     if row.next.startswith(_READY):  # What it waits for may add what is missing.
         return not row.blocked_by
-    return row.state != "claimed" and row.next.startswith((_ARCHIVE, _DELIVER))
+    return row.state == "ready" or row.next.startswith(_ARCHIVE)
+
+
+def _is_doubtful(root: Path, row: Row) -> bool:
+    """Whether only a merge can tell that the row's next step works."""
+    if not _needs_merge(row):
+        return False
+    return row.next.startswith(_ARCHIVE) or os.path.isdir(f"{root}/{row.path}/specs")
 
 
 def _merge_errors(root: Path, rows: Sequence[Row]) -> dict[str, list[SddError]]:

@@ -31,6 +31,7 @@ def test_each_state_has_a_reason_and_a_next_command(repo):
             "openspec/changes/archive/2026-01-02-old/proposal.md": BODY,
         }
     )
+    repo.commit()
     rows = repo.sdd("list", "--json").json["changes"]
     rows += repo.sdd("list", "--archived", "--json").json["changes"]
     assert {each["name"]: (each["state"], each["reason"], each["next"]) for each in rows} == {

@@ -39,7 +39,10 @@ def take_next_step(repo, name):
         ({"proposal.md": ticket("blocked_by: [renew]")} | DONE, ("draft", "show")),
         (BY_OPENSPEC, ("draft", "show")),
         (BY_OPENSPEC | UNFIT | DONE, ("draft", "check")),
-        (BY_OPENSPEC | DELTA, ("draft", "ready")),
+        (BY_OPENSPEC | DELTA, ("draft", "show")),
+        (BY_OPENSPEC | UNFIT, ("draft", "show")),
+        ({"proposal.md": ticket()} | UNFIT, ("ready", "check")),
+        ({"proposal.md": ticket()}, ("ready", "show")),
         (BY_OPENSPEC | DELTA | DONE, ("draft", "archive")),
         (
             BY_OPENSPEC | DELTA | {"design.md": "<<<<<<< a\n=======\n>>>>>>> b\n"},

@@ -262,7 +262,7 @@ def test_git_does_not_run_for_each_file(repo, monkeypatch):
         repo.write({f"src/m{n}.py": "b = 0\n"}) if n % 2 else (repo.root / f"src/m{n}.py").unlink()
     calls, attempt = [], git.attempt
     monkeypatch.setattr(git, "attempt", lambda *a, **k: calls.append(a) or attempt(*a, **k))
-    assert len(findings(repo)) == 20 and len(calls) < 9
+    assert len(findings(repo)) == 20 and len(calls) < 12
 
 
 def test_annotations_escape_what_github_would_read(repo):
