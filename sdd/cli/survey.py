@@ -10,10 +10,11 @@ from sdd.cli.output import print_json, say
 from sdd.cli.parameters import directory_option, json_option
 from sdd.cli.topic_argument import read_topic_argument
 from sdd.codebase.index import Progress
-from sdd.codebase.ranking import Hit
+from sdd.codebase.ranking import Hit, unindexed_notice
 from sdd.exploring.survey import SurveyResult, survey
 from sdd.project.related import Relative
 
+_SECTIONS = ("files", "tests", "docs", "specs", "changes")
 _MIN_FILES_FOR_BAR = 200
 _BAR_REDRAWS = 100
 
@@ -40,10 +41,12 @@ def survey_command(topic: tuple[str, ...], limit: int, directory: str, as_json: 
         print_json(result.to_json())
     else:
         _print_survey(result)
+    if result.unindexed:
+        say(unindexed_notice(result.unindexed), err=True)
 
 
 def _print_survey(result: SurveyResult) -> None:
-    sections = [(name, entries) for name, entries in vars(result).items() if entries]
+    sections = [(name, getattr(result, name)) for name in _SECTIONS if getattr(result, name)]
     if not sections:
         say("Nothing matches this topic. Try words that the code would use, or a file's name.")
     for position, (name, entries) in enumerate(sections):

@@ -7,12 +7,13 @@ from os.path import splitext
 from sdd.codebase import signals
 from sdd.codebase.index import Index, Progress, consult
 from sdd.codebase.inquiry import Inquiry, Scores, best
-from sdd.codebase.kinds import subject
+from sdd.codebase.kinds import kind_of, subject
 from sdd.codebase.signals import Evidence
 from sdd.codebase.topic import Topic, read_topic
 from sdd.codebase.view import Codebase
 from sdd.codebase.words import terms
 from sdd.documents.span import Span
+from sdd.wording import join_names
 
 # A file's score is the sum, over the signals, of the weight times the strength (about 0 to 1).
 # Fitted by benchmarks/fit_weights.py. A file's reasons are given in this order too.
@@ -62,6 +63,7 @@ class Ranking:
     files: tuple[Hit, ...]
     tests: tuple[Hit, ...]
     docs: tuple[Hit, ...]
+    unindexed: tuple[str, ...] = ()  # Only if no file matches, since one of these might have.
 
 
 def rank(
@@ -75,9 +77,28 @@ def rank(
         files = _rank_files(inquiry, limit)
         tests = _rank_tests(inquiry, files, min(limit, MAX_TESTS))
         docs = _rank_docs(inquiry, min(limit, MAX_DOCS))
-        return Ranking(files, tests, docs)
+        if files:
+            return Ranking(files, tests, docs)
+        return Ranking(files, tests, docs, _unindexed(codebase, index))
 
     return consult(codebase, ask, progress)
+
+
+def unindexed_notice(paths: Sequence[str]) -> str:
+    if not paths:
+        return ""
+    names = join_names(paths).replace("\n", " ")
+    return f"Not looked at, being too large, generated or not UTF-8 text: {names}."
+
+
+def _unindexed(codebase: Codebase, index: Index) -> tuple[str, ...]:
+    """Those named like source come first. Specs and changes are matched apart from the index."""
+    paths = []
+    for path, status in codebase.files().items():
+        is_skipped = path in index.files and not index.files[path].kind
+        if is_skipped and status.st_size and "/openspec/" not in f"/{path}":
+            paths.append(path)
+    return tuple(sorted(paths, key=lambda path: (not kind_of(path), path)))
 
 
 def weigh(inquiry: Inquiry) -> list[Evidence]:

@@ -55,8 +55,6 @@ class EditorRole(NamedTuple):
 
 def _assign_explorer(project: Project, request: EditorRequest) -> Assignment:
     store = Store(project)
-    if request.change:
-        require_unarchived(project, request.change)
     topic = ""
     if not request.report:
         topic = require_topic(request.topic or request.change.replace("-", " "))
@@ -70,7 +68,7 @@ def _assign_proposer(project: Project, request: EditorRequest) -> Assignment:
     store = Store(project)
     name = request.change
     if not name and isinstance(request.report, Proposals):
-        name = project.require_usable(_change_meant(project, request.report))
+        name = require_unarchived(project, _change_meant(project, request.report))
     try:
         basis = saved_basis(store, name, adopt=request.adopt or bool(request.briefed))
     except SddError as error:
@@ -105,8 +103,8 @@ def _assign_planner(project: Project, request: EditorRequest) -> Assignment:
 
 # By the name that the `brief` tool takes.
 EDITOR_ROLES = {
-    "explorer": EditorRole([Explorer.spec], _assign_explorer, Project.require_usable),
-    "proposer": EditorRole([Proposer.spec], _assign_proposer, Project.require_usable),
+    "explorer": EditorRole([Explorer.spec], _assign_explorer, require_unarchived),
+    "proposer": EditorRole([Proposer.spec], _assign_proposer, require_unarchived),
     "planner": EditorRole(
         [planner.spec for planner in PLANNERS.values()], _assign_planner, Project.require_open
     ),

@@ -21,6 +21,15 @@ def keep_standalone(store: Store, document: str, suggested_name: str) -> None:
         disk.write_text(_name_file(store), suggested_name)
 
 
+def sound_standalone(store: Store) -> Document:
+    """A crash or a full disk may have left it cut short, or filled with zeros."""
+    document = Document(store.standalone)
+    if "\0" in document.text or document.unclosed_line:
+        message = "The saved copy of the last exploration is damaged."
+        raise SddError("exploration-broken", message, 'Explore again with `sdd explore "TOPIC"`.')
+    return document
+
+
 def refuse_likely_typo(store: Store, name: str) -> None:
     """A slip in one change's name must not make another change, of an unrelated exploration."""
     project = store.project

@@ -7,7 +7,7 @@ from sdd.documents import exploration
 from sdd.documents.markdown import Document
 from sdd.documents.pins import digest, read_pins, without_pins
 from sdd.errors import SddError
-from sdd.exploring.adoption import refuse_likely_typo
+from sdd.exploring.adoption import refuse_likely_typo, sound_standalone
 from sdd.exploring.findings import Findings, earlier_exploration, require_unarchived
 from sdd.exploring.request import ExploreRequest
 from sdd.project.stores import Store
@@ -49,7 +49,7 @@ def saved_basis(
         fix = f"Run `sdd propose {shlex.quote(name)} --init-repo` to create one."
         raise SddError("no-repository", "A ticket needs a git repository, and there is none.", fix)
 
-    document = own or Document(store.standalone)
+    document = own or sound_standalone(store)
     hold = ""
     objection = exploration.objection(document)
     if objection:

@@ -11,7 +11,7 @@ from sdd.envelope import Envelope, Status
 from sdd.errors import SddError
 from sdd.exploring.adoption import keep_standalone
 from sdd.project.change import Change
-from sdd.project.project import Project, blaming
+from sdd.project.project import Project, blaming, slug, undated
 from sdd.project.stores import Store
 
 
@@ -41,11 +41,11 @@ class Findings:
 
 def require_unarchived(project: Project, name: str) -> str:
     """The plain name of an open change, or one that is fit for a new change; else a refusal."""
-    name = project.require_usable(name)
-    if name not in project.changes() and name in project.archived():
-        fix = f"Choose another name, such as {name}-2."
-        raise SddError("already-archived", f"{name} is done and archived.", fix)
-    return name
+    meant = project.change_meant(name)
+    if meant not in project.changes() and project.archive_folder(meant):
+        fix = f"Choose another name, such as {slug(undated(meant.removeprefix('archive/')))}-2."
+        raise SddError("already-archived", f"{meant} is done and archived.", fix)
+    return project.require_usable(name)
 
 
 def earlier_exploration(store: Store, change: str, overwrite: bool = False) -> Document | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sdd.agents.reader import Reader
 from sdd.agents.reports import Area
 from sdd.agents.role import Submission
-from sdd.codebase.ranking import Hit, rank
+from sdd.codebase.ranking import Hit, rank, unindexed_notice
 from sdd.codebase.search import history
 from sdd.codebase.topic import read_topic
 from sdd.documents import exploration
@@ -91,7 +91,7 @@ def _survey_report(reader: Reader, topic: str) -> Exploration:
     areas = [_area(reader, hit) for hit in files]
     areas += [_area(reader, hit, "a test") for hit in tests]
 
-    lead = "No source file matches the topic."
+    lead = f"No source file matches the topic. {unindexed_notice(ranking.unindexed)}".strip()
     if files:
         lead = f"The best match is {files[0].path}."
     headline = topic.partition("\n")[0].strip()

@@ -20,6 +20,7 @@ class SurveyResult:
     docs: tuple[Hit, ...]
     specs: tuple[Relative, ...]
     changes: tuple[Relative, ...]
+    unindexed: tuple[str, ...] = ()  # As in a `Ranking`.
 
     def to_json(self) -> dict[str, list[dict[str, object]]]:
         return {
@@ -47,7 +48,12 @@ def survey(
     ranking = rank(project.codebase, topic, limit, progress)
     relatives = related(project, topic, [hit.path for hit in ranking.files])
     return SurveyResult(
-        ranking.files, ranking.tests, ranking.docs, relatives.specs, relatives.changes
+        ranking.files,
+        ranking.tests,
+        ranking.docs,
+        relatives.specs,
+        relatives.changes,
+        ranking.unindexed,
     )
 
 

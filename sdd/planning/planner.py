@@ -10,11 +10,13 @@ from sdd.agents.role import RoleSpec, Submission
 from sdd.documents.escape import code
 from sdd.documents.markdown import Document
 from sdd.documents.pins import Pin, read_pins, without_pins
+from sdd.documents.ticket import read_ticket
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.planning.missing import existing_texts, next_command
 from sdd.project.change import Change, is_exploration
 from sdd.project.project import Project, blaming
+from sdd.wording import shell_name
 
 
 class Plan(Report):
@@ -46,6 +48,7 @@ class Planner(ABC, Generic[P]):
     def __init__(self, project: Project, name: str, overwrite: bool = False) -> None:
         self.name = project.require_open(name)
         project.templates.load(self.template)
+        self._asked = _what_is_asked(Change(project, self.name))
         self._replaceable: dict[str, str] = {}
         if overwrite:
             self._replaceable = existing_texts(Change(project, self.name), self.kind)
@@ -131,12 +134,22 @@ class Planner(ABC, Generic[P]):
         if present and present != self._replaceable:
             fix = "Keep what you want of the new text, or plan again with --overwrite."
             raise SddError("plan-exists", f"Someone else wrote the {self.kind} meanwhile.", fix)
+        if _what_is_asked(change) != self._asked:
+            message = f"The ticket's title or criteria changed as its {self.kind} was planned."
+            fix = f"Plan from the new ticket with `sdd plan {shell_name(self.name)}`."
+            raise SddError("ticket-changed", message, fix)
         try:
             return self.write(change, report, texts)
         except OSError as error:
             message = f"The {self.kind} could not be written: {error.strerror or error}."
             fix = "Check the permissions and the free space."
             raise SddError("write-failed", message, fix, path=change.folder) from None
+
+
+def _what_is_asked(change: Change) -> tuple[str, ...]:
+    """A new status or a citation that is pinned again leaves it as it is."""
+    ticket = read_ticket(change.document("proposal") or Document(""))
+    return (ticket.title, *ticket.criteria)
 
 
 def _title(change: Change) -> str:

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from sdd.agents.reader import Reader
 from sdd.agents.reports import Report
-from sdd.codebase.ranking import Hit, rank
+from sdd.codebase.ranking import Hit, rank, unindexed_notice
 from sdd.codebase.topic import MAX_CHARACTERS
 from sdd.project.related import related
 
@@ -24,7 +24,7 @@ def survey_topic(reader: Reader, topic: str) -> str:
     project = reader.project
     ranking = rank(project.codebase, topic, FILES, reader.progress)
     relatives = related(project, topic, [hit.path for hit in ranking.files])
-    return project.templates.render(
+    text = project.templates.render(
         "prompts/survey.md",
         files=_with_excerpts(reader, _visible(reader, ranking.files)),
         tests=_visible(reader, ranking.tests),
@@ -32,6 +32,7 @@ def survey_topic(reader: Reader, topic: str) -> str:
         specs=relatives.specs,
         changes=[change for change in relatives.changes if not reader.withheld(change.path)],
     )
+    return text + unindexed_notice(ranking.unindexed)  # No override can drop it.
 
 
 def _visible(reader: Reader, hits: Iterable[Hit]) -> list[Hit]:
