@@ -48,7 +48,13 @@ def finish_writes(project: Project) -> None:
     journal = _journal_path(project)
     if not journal.exists():
         return
-    for path, rewrite in _read_journal(journal).items():
+    rewrites = _read_journal(journal)
+    if not rewrites:
+        journal.unlink()
+        message = "An earlier run was stopped as it saved, and its journal is damaged."
+        fix = "It is deleted now. See `sdd list` for half-saved changes, then run this again."
+        raise SddError("journal-damaged", message, fix, path=str(journal))
+    for path, rewrite in rewrites.items():
         with suppress(SddError):  # A file that can no longer be read has been edited since.
             if project.read(path) == rewrite.before:
                 project.write(path, rewrite.after)

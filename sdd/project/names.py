@@ -88,6 +88,8 @@ def change_meant(given: str, changes: Path, known: Collection[str], starts: Sequ
 
     A path may be from any of the `starts`. One that leads to no change comes back as it was given.
     """
+    if given not in known:
+        given = given.strip()
     is_path = any(character in given for character in "/\\.")
     if given in known or not is_path or "\0" in given:
         return spelled_as_known(given, known)

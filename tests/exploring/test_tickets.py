@@ -312,6 +312,7 @@ def test_propose_names_the_exploration_before_it_pays(repo, model):
 
 def test_a_damaged_journal_bars_nothing(repo):
     (disk.state_folder(repo.root) / "pending.json").write_text("{")
+    assert "its journal is damaged" in repo.sdd("new", "renew-loans").err
     assert new(repo, "--engine", "survey").json["outcome"] == "drafted"
 
 

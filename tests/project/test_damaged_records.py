@@ -46,8 +46,9 @@ def test_a_damaged_record_is_one_finding_and_is_left_as_it_is(repo, record):
     ],
     ids=["cut", "list", "deep", "entry", "text", "outside", "surrogate"],
 )
-def test_a_damaged_journal_writes_nothing_and_stops_no_run(repo, journal):
+def test_a_damaged_journal_writes_nothing_and_is_reported_once(repo, journal):
     disk.write_text(disk.state_folder(repo.root.resolve()) / "pending.json", journal)
+    assert "its journal is damaged" in repo.sdd("new", "renew-loans").err
     assert repo.sdd("new", "renew-loans").code == 0
     changed = repo.git("status", "--porcelain", "-uall").splitlines()
     assert all("renew-loans" in line for line in changed)
