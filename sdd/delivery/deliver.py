@@ -18,7 +18,8 @@ from sdd.wording import shell_name
 _STOPS_EVERY_TICKET = (
     *("usage", "config-invalid", "template-broken", "io-error", "base-busy", "signing-failed"),
     *("remote-failed", "claim-failed", "push-failed", "gh-missing", "gh-failed"),
-    *("agent-missing", "agent-unauthorized", "setup-failed", "check-missing"),
+    *("agent-missing", "agent-unauthorized", "setup-failed"),
+    *("check-missing", "check-outside-work"),
     *("needs-model", "no-credentials", "unauthorized", "forbidden", "payment-required"),
     *("unknown-model", "rate-limited", "overloaded", "api-error", "connection-failed"),
     *("engine-missing", "engine-failed", "logged-out", "server-not-connected"),

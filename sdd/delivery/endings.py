@@ -9,7 +9,7 @@ from sdd.delivery import claiming
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.pull_request import open_pull_request
 from sdd.delivery.repository.base import Base
-from sdd.delivery.verification import REPORT, Verification
+from sdd.delivery.verification import REPORT, Verification, without_result_line
 from sdd.envelope import Envelope, Status
 from sdd.errors import OutsideError, SddError
 from sdd.project.project import undated
@@ -89,7 +89,7 @@ def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
 
 
 def _with_account(job: DeliveryJob, candidate: MergeCandidate) -> str:
-    return f"{candidate.report}\n{job.account}".rstrip() + "\n"
+    return f"{without_result_line(candidate.report)}\n{job.account}".rstrip() + "\n"
 
 
 def _publish(job: DeliveryJob, commit: str) -> None:

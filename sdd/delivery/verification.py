@@ -104,10 +104,15 @@ class Verification:
         failures = self.faults + self.objections
         for result in self.results:
             if result.code != 0:
-                failures.append(f"The check `{result.command}` {result.ending}.")
+                failures.append(f"The {self._kind_of(result)} `{result.command}` {result.ending}.")
         if self.review:
             failures += self.review.failures
         return failures
+
+    def _kind_of(self, result: ProgramResult) -> str:
+        if result.command in self.change.project.config.sdd.delivery.setup:
+            return "setup command"
+        return "check"
 
     @property
     def path(self) -> str:
@@ -132,7 +137,7 @@ class Verification:
         templates = base.now.templates
         values = {"base": base, "work": self, "approver": approver, "again": bool(approved_report)}
         if approved_report:
-            sections = [approved_report.partition(_RESULT_OPENING)[0].rstrip() + "\n"]
+            sections = [without_result_line(approved_report)]
         else:
             sections = [templates.render(f"documents/{REPORT}", **values)]
         if self.earlier_objections and not approved_report:
@@ -148,6 +153,10 @@ class Verification:
         if not self.results:
             return "untested"
         return "passed"
+
+
+def without_result_line(report: str) -> str:
+    return report.partition(_RESULT_OPENING)[0].rstrip() + "\n"
 
 
 class _Inspection(NamedTuple):
