@@ -4,6 +4,7 @@ An error is only for what would break the gate or the archive.
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from sdd.backlog.board import has_begun
 from sdd.backlog.gate import obstacles
@@ -20,6 +21,7 @@ from sdd.checking.schema_rules import broken_schema, broken_schema_documents, ig
 from sdd.documents.specs import flaws, read_spec
 from sdd.errors import SddError
 from sdd.project.change import Change
+from sdd.project.pattern_notes import unmatched_patterns
 from sdd.wording import shell_name
 
 
@@ -52,6 +54,22 @@ def broken_configuration(scope: CheckScope) -> Iterator[Finding]:
                     "Citations were not checked, since it isn't known which files are excluded."
                 ),
                 fix="Mend the configuration.",
+            )
+
+
+def idle_patterns(scope: CheckScope) -> Iterator[Finding]:
+    project = scope.project
+    if project.followed:  # A store holds none of the files that its patterns are for.
+        return
+    with suppress(SddError):  # A broken configuration is a finding of its own.
+        for unmatched in unmatched_patterns(project):
+            yield Finding(
+                level="note",
+                code="pattern-unmatched",
+                path=project.config_path,
+                line=unmatched.line,
+                message=unmatched.message,
+                fix=unmatched.fix,
             )
 
 
@@ -188,6 +206,7 @@ def flawed_main_specs(scope: CheckScope) -> Iterator[Finding]:
 
 RULES: tuple[Callable[[CheckScope], Iterator[Finding]], ...] = (
     broken_configuration,
+    idle_patterns,
     drifted_citations,
     ticket_obstacles,
     broken_documents,

@@ -25,6 +25,12 @@ class PathPattern(str):
     line = 0
     also: tuple[str, ...] = ()
 
+    def read_from_top_too(self, prefix: str) -> None:
+        """The package in `prefix` may write its paths from the top of the repository."""
+        from_top = self.removeprefix("!").removeprefix("./").lstrip("/")
+        if prefix and from_top.startswith(prefix):
+            self.also += ("/" + from_top.removeprefix(prefix),)
+
 
 class Exclusions(tuple[str, ...]):
     """One root's `exclude`, and a test for what the repository's other roots exclude.

@@ -10,16 +10,18 @@ _COPY_MARK = re.compile(
     r"|\.(?:txt|enc|gpg|b64|base64|gz|zip)$"
 )
 _MAX_COPY_MARKS = 8
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 _SECRET_NAME = re.compile(
     # .env, .env.local and .envrc, but not .env.example.
     r"\.env(?![-._](?:example|sample|template|dist)$)(?:rc)?(?:[-._ ].*)?"
     rf"|env\.(?:{_STAGE_WORD}|{_BACKUP_WORD})|\.flaskenv|\.dev\.vars"
     # SSH keys, and the files where tools keep their logins.
-    r"|\.?id_(?:rsa|dsa|ecdsa|ed25519).*|[^.]*_(?:rsa|dsa|ecdsa|ed25519)_key"
-    r"|[^.]*[-_.]id_(?:rsa|dsa|ecdsa|ed25519)|\.?kubeconfig|\.?credentials|\.secrets?"
+    r"|\.?id_(?:rsa|dsa|ecdsa|ed25519).*|[^.]*_(?:rsa|dsa|ecdsa|ed25519)(?:_key)?"
+    r"|[^.]*\.id_(?:rsa|dsa|ecdsa|ed25519)|(?:deploy|private|ssh)[-_]key|htpasswd|\.my\.cnf"
+    r"|(?:.*[-_.])?kubeconfig(?:\.ya?ml)?|\.?credentials|\.secrets?"
     r"|(?:credentials|secrets?)\.xml"
-    r"|(?:client_secret|service[-_]?account).*\.(?:json|ya?ml|toml)"
+    r"|(?:client_secret|service[-_]?account|.*firebase-adminsdk).*\.(?:json|ya?ml|toml)"
     # Keys, key stores and Terraform's state, by suffix.
     r"|.*\.(?:env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars)"
 )
@@ -29,9 +31,10 @@ _SECRET_PART = re.compile(
     r"|^[._](?:netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|s3cfg|vault-token)\b"
 )
 # A data file with one of these words in its name: `secrets.prod.yaml`, `aws-credentials.json`.
+# Whatever follows its suffix marks a copy, as in `secrets.yaml.dec`.
 _SECRET_DATA = re.compile(
     r"(?<![a-z])(?:secrets?|credentials|creds|service[-_]?account(?:[-_]?key)?)(?![a-z])"
-    r".*(?<=\.)(?:json[c5]?|ya?ml|toml|ini|cfg|conf|properties|plist|csv|txt)$"
+    r".*(?<=\.)(?:json[c5]?|ya?ml|toml|ini|cfg|conf|properties|plist|csv|txt)(?![a-z])"
 )
 # Words that make it a file about secrets: `secrets.example.yaml`, `secret-scanning.yml`.
 _ABOUT_SECRETS = re.compile(
@@ -44,29 +47,32 @@ _SOURCE_SUFFIX = re.compile(
 )
 _SECRET_FOLDER = re.compile(
     rf"/\.(?:git|ssh|aws|gnupg|kube)(?:[-._ ](?:{_BACKUP_WORD}|\d+)\d*|~)?(?:/|$)"
+    r"|/\.(?:secrets?|envs?|env\.d|ssh[-_.][^/]*)/"
     r"|/\.docker/config\.json"
 )
 # Every secret name has one of these. Most files have none, and are spared the other patterns.
 _HINT = re.compile(
-    r"^[._]|env|secret|cred|account|key|[rd]sa|ed25519|kubeconfig"
+    r"^[._]|env|secret|cred|account|key|[rd]sa|ed25519|kubeconfig|htpasswd|adminsdk"
     r"|\.(?:pem|p8|p12|pfx|ppk|jks|kdbx|tf)"
 )
 
 
 def is_secret(path: str) -> bool:
     """Whether a file is a well-known secret, by its name and its folders alone."""
-    path = path.lower()
-    if _SECRET_FOLDER.search(f"/{path}"):
+    if _SECRET_FOLDER.search(f"/{path.lower()}"):
         return True
-    name = path.rpartition("/")[2]
+    written = path.rpartition("/")[2]
+    name = written.lower()
     if not _HINT.search(name):
         return False
     originals = _originals(name)
     if any(_SECRET_NAME.fullmatch(original) for original in originals):
         return True
-    if _SOURCE_SUFFIX.search(originals[-1]) or _ABOUT_SECRETS.search(name):
+    words = _CAMEL_HUMP.sub("-", written).lower()
+    if _SOURCE_SUFFIX.search(originals[-1]) or _ABOUT_SECRETS.search(words):
         return False
-    return any(_SECRET_PART.search(text) or _SECRET_DATA.search(text) for text in originals)
+    texts = [*originals, words]
+    return any(_SECRET_PART.search(text) or _SECRET_DATA.search(text) for text in texts)
 
 
 def _originals(name: str) -> list[str]:

@@ -78,9 +78,7 @@ def _fit_to_root(project: Root, key: str, patterns: Sequence[str]) -> None:
         if _is_several(project.root, path):
             message = f"In `{key}`, `{pattern}` is several patterns with spaces between."
             raise SddError("config-invalid", message, "Put commas between them.", line=pattern.line)
-        from_top = path.removeprefix("./").lstrip("/")
-        if project.prefix and from_top.startswith(project.prefix):
-            pattern.also += ("/" + from_top.removeprefix(project.prefix),)
+        pattern.read_from_top_too(project.prefix)
 
 
 def _is_absolute(project: Root, path: str) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from sdd import git
-from sdd.codebase.patterns import PathTest, matcher
+from sdd.codebase.patterns import PathPattern, PathTest, matcher
 from sdd.errors import SddError
 from sdd.project.config import read_exclude
 
@@ -73,6 +73,9 @@ class OtherRoots:
             except SddError as error:
                 error.path = Path(os.path.relpath(self._top / path, self._root)).as_posix()
                 raise
+        for pattern in patterns:
+            assert isinstance(pattern, PathPattern)
+            pattern.read_from_top_too(folder)
         return patterns
 
     def _config_paths(self, folder: str) -> list[str]:

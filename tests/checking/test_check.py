@@ -239,6 +239,7 @@ def test_damaged_pins_are_a_warning(cited):
 
 @pytest.mark.parametrize("path", ["../outside.py", ".env", "private/a.py"])
 def test_files_outside_the_view_are_not_read(repo, path):
+    repo.write({"private/b.py": ""})
     repo.write({path: "secret\n", "openspec/config.yaml": "sdd: {exclude: [private]}\n"})
     repo.write({PROPOSAL: citing(repo, "1", path=path) + f"`{path}:99`\n", path: "new\nsecret\n"})
     assert set(codes(repo, "--fix")) <= {("warning", "drift-gone")}
