@@ -32,6 +32,8 @@ _DOUBTFUL_BOX = r"""
 # At the start of an item, even `( )`, `[o]`, `[ ` unclosed or a box in backticks may mean a task.
 _DOUBTFUL_START = r"""
     (?: `\[.?\]` | [(（]\s?x?[)）] | \[[^\W\d]\] | \[x[x?]\] ) \s | \[\s (?![^\[]*\])
+  | \{\s\} | [▢◯⭕] | :(?:white|black)_\w*square\w*:
+  | (?: \[[^\[\]]{1,20}\] | [○⚪] ) \s+ \d+\.\d      # Any mark before a task's number.
 """
 _CODE_SPAN = r"(?<!`)(`++)[^`]*+\1"
 

@@ -24,6 +24,8 @@ _LISTED_NAME = re.compile(
     r"(?P<name>.+)",
     re.IGNORECASE,
 )
+# `**REMOVED Requirements**`, or a heading as deep as a scenario's.
+_OPERATION_AS_TEXT = re.compile(r"[#*_ ]*+(ADDED|MODIFIED|REMOVED|RENAMED) (?i:requirements)[\W_]*")
 _ARROW = re.compile(r" (?:→|->|=>) ")
 _FENCE_LINE = re.compile(r"\s*(?P<fence>`{3,}|~{3,})(?P<language>[^`]*)$")
 
@@ -63,6 +65,7 @@ def read_delta(text: str) -> Delta:
     for section in sections:
         section_edits = _edits_from_headings(spec.document, section)
         try:
+            _refuse_operations_in_text(spec.document, section)
             edit_lines = {edit.requirement.line for edit in section_edits}
             if section.kind in NAMING_KINDS:
                 _refuse_edits_in_remarks(spec.document, section_edits)
@@ -169,6 +172,22 @@ def _refuse_unpaired(edits: list[Edit]) -> None:
     for edit in edits:
         if edit.kind == "renamed" and not edit.to:
             raise _unpaired(edit.requirement.line)
+
+
+def _refuse_operations_in_text(document: Document, section: DeltaSection) -> None:
+    """What follows such a line would get the operation above it, which may be the opposite."""
+    if not section.kind:
+        return
+    lines = list(section.loose_lines)
+    for requirement in section.requirements:
+        if "REQUIREMENTS" in requirement.body.upper():  # This spares most lines the pattern.
+            lines += range(requirement.line + 1, requirement.last + 1)
+    for line in lines:
+        operation = _OPERATION_AS_TEXT.fullmatch(document.prose[line - 1])
+        if operation and operation[1].lower() != section.kind:
+            message = f"This line starts no section, so what follows is {section.kind.upper()} too."
+            fix = f"Write it as `## {operation[1]} Requirements`."
+            raise SddError("delta-unread", message, fix, line=line)
 
 
 def _refuse_edits_in_remarks(document: Document, edits: list[Edit]) -> None:

@@ -41,12 +41,16 @@ _SAYS_NOTHING = re.compile(
     r"[\W_]*(?:$|(?:none|n/?a|no|nothing|not|ningun[oa])(?![a-z]))", re.IGNORECASE
 )
 _ONLY_SAYS_NOTHING = (
-    r"(?i)(?!.*\b(?:except|apart from|other than|besides)\b)"
+    r"(?i)(?!.*\b(?:except|but|apart from|other than|besides)\b)"
     r"[\W_]*(?:(?:none|n/?a|nothing|ningun[oa]|not applicable)\b.*"
     r"|no (?:\w+ ){0,2}(?:changes?|requirements?)\b.*)"
 )
 # What explains a removal or a rename: `**Reason**: …` or `(Migration: …)`.
 _REMARK = r"(?i)[\W_]*(?:reason|migration|rationale|note|why|motivo|raz[oó]n|migraci[oó]n)[*_ ]*:"
+_ITEM = r"(?:[-*+]|\d+[.)]) "
+_RENAMING_ITEM = rf"\s*{_ITEM}[^:]* (?:→|->|=>) "
+# The target of a link or the text of a footnote, which a requirement may refer to.
+_DEFINITION = r"(?m)^\[[^\[\]\n]+\]: "
 
 
 class LooseText(NamedTuple):
@@ -57,6 +61,7 @@ class LooseText(NamedTuple):
     last: int
     title: str
     text: str
+    kind: str = ""  # The operation that it stands under.
 
     @property
     def is_purpose(self) -> bool:
@@ -128,7 +133,7 @@ def loose_texts(
             weight = _weigh_elsewhere(passage, opens_file)
         may_be_the_edit = False
         if weight:
-            yield passage.as_loose_text(weight)
+            yield passage.as_loose_text(weight)._replace(kind=section.kind)
 
 
 def _without_edits_and_remarks(
@@ -140,10 +145,10 @@ def _without_edits_and_remarks(
     follows_edit = False
     remark_end = -1
     for number, line in lines.items():
-        is_new_wording = section.kind == "renamed" and binds(line)
-        is_set_in = follows_edit and line[0].isspace() and not is_new_wording
+        is_an_edit = section.kind == "renamed" and (binds(line) or re.match(_RENAMING_ITEM, line))
+        is_set_in = follows_edit and line[0].isspace() and not is_an_edit
         opens_list = lines.get(remark_end, "").rstrip("*_ ").endswith(":")
-        runs_on = number == remark_end + 1 and (opens_list or not line.startswith(("- ", "* ")))
+        runs_on = number == remark_end + 1 and (opens_list or not re.match(_ITEM, line))
         if number in edit_lines:
             follows_edit = True
         elif not line.startswith("#") and (is_set_in or runs_on or re.match(_REMARK, line)):
@@ -184,7 +189,7 @@ def _weigh_under_operation(spec: Spec, passage: _Passage, kind: str) -> Weight |
         return None
     if passage.heading and not passage.heads_a_group:
         return "error" if passage.has_subheadings else "warning"
-    is_list_of_names = kind in NAMING_KINDS and re.search(r"(?m)^[-*+] ", passage.text)
+    is_list_of_names = kind in NAMING_KINDS and re.search(rf"(?m)^ *{_ITEM}", passage.text)
     if is_list_of_names or may_bind(passage.text):
         return "warning"
     return "note" if passage.lines else None
@@ -195,7 +200,8 @@ def _weigh_elsewhere(passage: _Passage, opens_file: bool) -> Weight | None:
     if _is_purpose(passage.title):
         return "note" if passage.lines else None
     if passage.is_commentary:
-        return "note" if _reads_as_requirement(lines) else None
+        is_missed = _reads_as_requirement(lines) or re.search(_DEFINITION, passage.text)
+        return "note" if is_missed else None
     is_introduction = opens_file and (not passage.heading or passage.heading.level == 1)
     if _reads_as_requirement(lines):
         return "warning"

@@ -20,7 +20,7 @@ OPERATION = re.compile(
 )
 # `Requirement: Renew a loan`, or at its fullest `1. **ADDED Requirement R-1:** Renew a loan`.
 REQUIREMENT = re.compile(
-    r"[*_\d. ]*"
+    r"[*_\d. \u2600-\u2bff\ufe0f\U0001f000-\U0001faff]*"  # Emphasis, a number or an emoji.
     r"(?:(?P<operation>added|modified|removed|renamed)\s+)?"
     r"(?:requirement|requisito|requerimiento|需求)"
     r"(?:\s+(?P<id>[\w.-]{0,30}\d[\w.-]{0,30}))?"

@@ -22,6 +22,10 @@ from sdd.documents.spec_headings import (
 from sdd.errors import SddError
 
 _BLANK_OR_RULE = re.compile(r"\s*(?:[-*_]{3,}\s*)?")
+# Nothing, or what only stands for the steps: `...` or `(unchanged)`.
+_NO_STEPS = re.compile(
+    r"[\W_]*+(?:(?:unchanged|no changes?|(?:same )?as before|sin cambios)[\W_]*+)?", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,7 @@ class Requirement:
             heading, _, steps = text.partition("\n")
             if "<!--" in steps:
                 steps = "".join(Document(steps).visible)
-            is_bare.append(not steps.strip())
+            is_bare.append(bool(_NO_STEPS.fullmatch(steps)))
             if is_bare[-1] and SCENARIO.match(heading.lstrip("# ")):
                 return True
         return all(is_bare)

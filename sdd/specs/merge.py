@@ -22,9 +22,11 @@ from sdd.specs.omissions import (
     Omission,
     misplaced_deltas,
     omitted_texts,
+    partial_removals,
     unmerged_notes,
     unread_removals,
 )
+from sdd.specs.uncounted import uncounted_lists
 
 # After one of these, whatever else seems wrong with the file may only be its effect.
 _FILE_MISREAD = ("fence-unclosed", "conflict-markers", "delta-empty", "operation-missing")
@@ -70,6 +72,7 @@ def merge(
             bases = BaseFinder(history, change, recorded, file.path, spec_path)
             _merge_file(result, file, result.drafts[spec_path], bases)
         _note_misplaced(result, change, other_paths, files)
+        result.omissions += uncounted_lists(change, other_paths)
         if not record.retire_capabilities:
             _confirm_emptied_specs(result, consent)
     except SddError as error:
@@ -103,6 +106,7 @@ def _merge_file(result: Merge, file: DeltaFile, draft: DraftedSpec, bases: BaseF
     if file.delta.loose:
         _note_loose_text(result, file, draft)
     result.omissions += unread_removals(file, draft.editor.spec)
+    result.omissions += partial_removals(file, draft.editor.spec)
 
 
 def _note_loose_text(result: Merge, file: DeltaFile, draft: DraftedSpec) -> None:

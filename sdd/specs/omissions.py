@@ -1,9 +1,11 @@
 """The text that archiving a change would leave out of the specs, though nothing refuses it."""
 
+import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from sdd.documents.commonmark import rendered_words
+from sdd.documents.delta_sections import NAMING_KINDS
 from sdd.documents.deltas import Delta, read_delta
 from sdd.documents.loose_text import HEADING_FIX, LooseText, Weight
 from sdd.documents.specs import Spec
@@ -50,10 +52,11 @@ def unread_removals(file: DeltaFile, spec: Spec) -> Iterator[Omission]:
     prose = file.delta.spec.document.prose
     for removed in removals:
         for line in range(removed.line + 1, removed.last + 1):
-            text = prose[line - 1].strip(" \t\r-+*`")
+            text = prose[line - 1].strip(" \t\r-+*`#|")
             if text.endswith(":"):  # A list such as that under `Migration:` is a remark.
                 break
-            name = text.removeprefix("Requirement:").strip(" *")
+            first_cell = re.sub(r"^\d+[.)] ", "", text.partition("|")[0])
+            name = first_cell.removeprefix("Requirement:").strip(" *`")
             if name in untouched:
                 message = f'"{name}" is only text under "{removed.name}", so it is not removed.'
                 fix = f"To remove it, give it the heading `### Requirement: {name}`."
@@ -61,7 +64,23 @@ def unread_removals(file: DeltaFile, spec: Spec) -> Iterator[Omission]:
                 yield Omission("warning", error)
 
 
+def partial_removals(file: DeltaFile, spec: Spec) -> Iterator[Omission]:
+    """A removal that lists only some of a requirement's scenarios may be meant for those alone."""
+    for edit in file.delta.edits:
+        now = spec.by_name.get(edit.name)
+        if edit.kind != "removed" or not now or not edit.requirement.has_scenarios:
+            continue
+        if dict(edit.requirement.parts).keys() < dict(now.parts).keys():
+            message = f'All of "{edit.name}" is removed, not only the scenarios listed here.'
+            fix = "To keep the rest, put that under MODIFIED. Otherwise, list no scenario."
+            line = edit.requirement.line
+            error = SddError("delta-text-omitted", message, fix, path=file.path, line=line)
+            yield Omission("warning", error)
+
+
 def _is_within(loose: LooseText, kept_words: str) -> bool:
+    if loose.kind in NAMING_KINDS:  # What is to be removed or renamed is in the spec, of course.
+        return False
     has_title = loose.is_purpose or _as_line(loose.title).strip() in kept_words
     return has_title and (not loose.text or _as_line(loose.text) in kept_words)
 

@@ -1,14 +1,17 @@
 """What looks like a checkbox in a task list, and is not counted as a task."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sdd.documents.boxes import Box, doubtful_boxes, read_boxes
 from sdd.documents.loose_text import Weight
 from sdd.documents.markdown import Document
 from sdd.errors import SddError
+from sdd.project.change import Change
 from sdd.specs.omissions import Omission
 from sdd.wording import join_names
+
+_TASK_LIST_PATH = r"(?i)(?<![a-z])(?:tasks|todo)(?![a-z]).*\.md$"
 
 
 def uncounted_boxes(document: Document, path: str) -> Iterator[Omission]:
@@ -25,6 +28,24 @@ def uncounted_boxes(document: Document, path: str) -> Iterator[Omission]:
     yield from _reported("warning", [box for box in boxes if not box.done], path)
     if document.boxes:  # Otherwise it is said that the list has no task at all.
         yield from _reported("note", notes, path)
+
+
+def uncounted_lists(change: Change, other_paths: Iterable[str]) -> Iterator[Omission]:
+    """Open tasks in a file such as `tasks-frontend.md` or `phase-2/tasks.md`."""
+    for path in other_paths:
+        is_named_so = re.search(_TASK_LIST_PATH, path.removeprefix(change.folder))
+        if not is_named_so or path in change.spec_paths or path in change.paths("tasks"):
+            continue
+        try:
+            document = change.document_at(path) or Document("")
+        except SddError:  # Nothing shows that it holds tasks.
+            continue
+        unfinished = [box for box in document.boxes if not box.done]
+        if unfinished:
+            message = "This file has open tasks, which are not counted."
+            fix = f"Move them to {change.path('tasks')}."
+            error = SddError("task-uncounted", message, fix, path=path, line=unfinished[0].line)
+            yield Omission("warning", error)
 
 
 def _fenced_boxes(document: Document) -> list[Box]:
