@@ -85,7 +85,10 @@ def rendered_words(markdown: str) -> list[str]:
     """The words and signs that a reader gets, which no formatter changes."""
     text = unicodedata.normalize("NFC", markdown).encode(errors="replace").decode("utf-8-sig")
     html = pyromark.html(text, options=pyromark.Options.ENABLE_TABLES)
-    # A formatter may tighten a list, join two lists, or drop the blanks that make a line break.
+    # A formatter may put a bare address between angle brackets, or align a table's columns.
+    html = re.sub(r'<a href="(?:mailto:)?([^"]*)">\1</a>', r"\1", html)
+    html = re.sub(r' style="text-align: \w+"', "", html)
+    # It may also tighten a list, join two lists, or drop the blanks that make a line break.
     without_layout = re.sub(r"</?(?:p|ul|ol|li|br /)>", " ", html)
     # Chinese and Japanese have no gaps between words, and a formatter may put one anywhere.
     return re.findall(r"</?\w+>|[^\W\u3040-\u9fff]+|\S", without_layout)

@@ -71,6 +71,12 @@ class History:
             return BaseRequirement(doubt=REWRITTEN)
         if doubt := _doubt_about_latest(written, earlier, wanted):
             return BaseRequirement(doubt=doubt)
+        if wanted and earlier[0].commit is written:
+            # The history starts here, as after an import or a move. The archive goes back further.
+            archived = self.archived_edits(spec_path, base.name)
+            added = archived.get("added")
+            if "modified" in archived and added and is_closer(added, base, to=wanted):
+                return BaseRequirement(doubt=OLDER_TEXT)
         if not spec_changed:
             return BaseRequirement(now)
         # The lineage reads only a rough block of each version, and a merge needs the exact text.
