@@ -24,12 +24,18 @@ _KEY_LINE = re.compile(rf"({'|'.join(_KEYS)})\s*:", re.IGNORECASE)
 _STRAY_FRONT_MATTER = re.compile(
     rf"^---\s*?\n(?:\w++:.*\n)*?(?:{'|'.join(_GUARDS)}) *:", re.MULTILINE
 )
+# `status: blocked`, `**Status:** Blocked` or `blocked_by: other`, as a line of the text.
+_STRAY_BLOCK = re.compile(
+    r"[\W_]*+(?:status[*_ ]*[:=][\W_]*+blocked\b|blocked_by *[:=][\W_]*+(?!none\b)\w)",
+    re.IGNORECASE,
+)
 
 
 def read_terms(document: Document) -> dict[str, Any]:
     """The fields of a `Ticket` that its front matter sets."""
     if not document.front_matter:
         _refuse_stray_terms(document)
+        _refuse_stray_block(document)
         return {}
     table = read_table(document)
     terms: dict[str, Any] = {}
@@ -46,6 +52,8 @@ def read_terms(document: Document) -> dict[str, Any]:
             terms["blocked_by_line"] = line
         else:
             _refuse_hidden_guard(key, line)
+            if "blocked" not in str(table.get("status")).lower():
+                _refuse_hidden_block(key, value, line)
     return terms
 
 
@@ -96,6 +104,30 @@ def _refuse_hidden_guard(key: str, line: int) -> None:
         message = f"`{key}` looks like a misspelling of `{guard}`, and would be ignored."
         fix = f"Write `{guard}`, or give your own key a name less like it."
         raise SddError("misspelt-key", message, fix, line=line)
+
+
+def _refuse_hidden_block(key: str, value: object, line: int) -> None:
+    """`state: blocked` and `blocked: true` mean to shut the gate, and wouldn't."""
+    word = str(value).lower()
+    is_like_status = re.fullmatch(r"st[atuse]{2,5}|estado", key)
+    if (is_like_status and word == "blocked") or (key == "blocked" and word in ("true", "yes")):
+        message = f"`{key}` says that the change is blocked, and would be ignored."
+        raise SddError("misspelt-key", message, "Write `status: blocked` instead.", line=line)
+
+
+def _refuse_stray_block(document: Document) -> None:
+    """Above its sections, a ticket without front matter may say that it is blocked."""
+    if "blocked" not in document.text.lower():
+        return
+    has_title = False
+    for line, text in enumerate(document.visible, 1):
+        if text.startswith("##" if not has_title else "#"):
+            return
+        has_title |= text.startswith("#")
+        if _STRAY_BLOCK.match(text):
+            message = "This line holds the change back, but only front matter is read."
+            fix = "Put it at the very top as `key: value`, between two `---` lines, or delete it."
+            raise SddError("invalid-yaml", message, fix, line=line)
 
 
 def _refuse_stray_terms(document: Document) -> None:

@@ -14,6 +14,13 @@ from sdd.project.schemas import SchemaChoice
 
 _BLANKS = "\ufeff \t\r\n"
 _TASKS_WITHOUT_MATCH = "tasks.md"
+_VERIFICATION_FILES = (
+    "verify-report.md",
+    "verify_report.md",
+    "verification-report.md",
+    "verify.md",
+    "verification.md",
+)
 
 
 class Change:
@@ -60,7 +67,7 @@ class Change:
     @property
     def verification_path(self) -> str:
         """Where the report of its last verification is, in whatever letter case."""
-        return self.project.first_file(self.folder, "verify-report.md")
+        return self._first_present(_VERIFICATION_FILES)
 
     def paths_used_as(self, *uses: DeliveryUse) -> list[str]:
         """The files that a delivery puts to these uses, in the order of reading."""
