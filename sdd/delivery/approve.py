@@ -8,7 +8,7 @@ from sdd.delivery import claiming
 from sdd.delivery.finish import finish, is_as_submitted
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.repository.base import Base
-from sdd.delivery.repository.worktree import scratch_worktree
+from sdd.delivery.repository.worktree import ScratchWorktree, scratch_worktree
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.usage import Usage
@@ -24,6 +24,7 @@ def approve(
 ) -> Envelope:
     """Give the second check to someone else's delivery, and finish it."""
     base = Base(directory)
+    fetched_before = _fetched_tips(base)
     held = claiming.refresh_and_prune(base)
     name = base.require_open(name)
     approver = claiming.acting_name(base, who)
@@ -32,6 +33,7 @@ def approve(
     job = DeliveryJob(base, claim, Options(observer=observer or Observer()), Usage())
     resume = f"{claim.owner} runs `sdd deliver {shell_name(name)} --resume`"
     with claiming.lock_delivery(base, name), scratch_worktree(base, name) as scratch:
+        _require_seen(job, scratch, fetched_before.get(job.branch, ""))
         tip = claim.submitted
         for later_tip in _tips_since_submission(job):
             if not is_as_submitted(job, scratch, later_tip):
@@ -56,11 +58,30 @@ def _require_approvable(name: str, claim: Claim | None, approver: str) -> Claim:
     return claim
 
 
+def _fetched_tips(base: Base) -> dict[str, str]:
+    """By branch, the deliveries' commits that the approver could have read in this clone."""
+    prefix = f"refs/remotes/{base.clone.remote}/"
+    listing = base.clone.ask("for-each-ref", "--format=%(refname) %(objectname)", f"{prefix}sdd/")
+    return dict(line.removeprefix(prefix).split() for line in listing.splitlines())
+
+
+def _require_seen(job: DeliveryJob, scratch: ScratchWorktree, seen: str) -> None:
+    if not seen or job.clone.contains(seen, job.claim.submitted):
+        return
+    if not is_as_submitted(job, scratch, seen):
+        message = f"{job.branch} has changed since you last fetched it."
+        diff = f"git diff {job.base}...{job.clone.label(job.branch)}"
+        raise SddError("edited-since", message, f"Read `{diff}`, then approve it again.")
+
+
 def _tips_since_submission(job: DeliveryJob) -> list[str]:
-    """The branch's tips, here and then on the remote, that hold more than was submitted."""
+    """The branch's tips, here and then on the remote, that aren't what was submitted."""
     tips = []
     for remote in ("", job.clone.remote):
         tip = job.clone.tip(job.branch, remote)
-        if tip and not job.clone.contains(job.claim.submitted, tip):
+        is_mere_copy = remote != job.clone.remote  # It may be behind, and not wound back.
+        if is_mere_copy and job.clone.contains(job.claim.submitted, tip):
+            continue
+        if tip and tip != job.claim.submitted:
             tips.append(tip)
     return tips

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sdd.delivery.docket import Docket
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.provenance import (
+    dropped_push,
     is_for_another_ticket,
     leaked_variables,
     purged_base,
@@ -21,6 +22,7 @@ SET_ASIDE = "refs/sdd/set-aside/"
 class _Origin(NamedTuple):
     is_abandoned: bool = False  # It was made for another ticket.
     purged: str = ""  # The commit that it rests on, if the base has lost that.
+    was_taken_off: bool = False  # Someone has rewritten or deleted the remote's branch.
 
     @property
     def is_sound(self) -> bool:
@@ -33,13 +35,12 @@ def open_branch(job: DeliveryJob, *, resumed: bool) -> bool:
     worktree.open()
     is_kept = _settle_local(job, resumed)
     pushed = _settle_pushed(job, resumed)
-    if not pushed and job.clone.contains(job.base.now.commit, worktree.head):
-        job.remember(Docket(serial=job.docket.serial))  # No work is left for it to be about.
-
     if not worktree.conflicts():
         worktree.save(f"Work on {job.name}")
         if pushed:
             worktree.bring_in(pushed, job.clone.label(job.branch))
+        elif job.clone.contains(job.base.now.commit, worktree.head):
+            job.remember(Docket(serial=job.docket.serial))  # No work is left for it to be about.
         drop_secrets_from_history(job)
     return is_kept
 
@@ -48,7 +49,7 @@ def drop_secrets_from_history(job: DeliveryJob) -> None:
     """Once a secret is out of the files, squash the commits that held it. None was ever pushed."""
     base, clone = job.base, job.clone
     tip = job.worktree.head
-    if not leaked_variables(base, tip, in_history=True):
+    if not job.note_secrets(tip):
         return
     if leaked_variables(base, tip, in_history=False) or job.worktree.conflicts():
         return
@@ -57,6 +58,7 @@ def drop_secrets_from_history(job: DeliveryJob) -> None:
         parents += ["-p", clone.tip(job.branch, clone.remote)]
     squashed = clone.git("commit-tree", *parents, f"{tip}^{{tree}}", stdin=job.title)
     job.worktree.git("reset", "-q", "--soft", squashed)
+    job.note_secrets(squashed)
 
 
 def _origin(job: DeliveryJob, tip: str, resumed: bool) -> _Origin:
@@ -64,7 +66,8 @@ def _origin(job: DeliveryJob, tip: str, resumed: bool) -> _Origin:
     base = job.base
     purged = purged_base(base, job.docket, tip)
     started_from = starting_point(base, tip, purged)
-    if not started_from:
+    # If sdd didn't take it from the base, it may be some of the work, which a move would drop.
+    if not started_from or (purged and not job.clone.contains(job.docket.base, purged)):
         return _Origin(is_abandoned=True, purged=tip)
     is_abandoned = is_for_another_ticket(base, job.name, started_from, strictly=not resumed)
     return _Origin(is_abandoned, purged)
@@ -72,7 +75,10 @@ def _origin(job: DeliveryJob, tip: str, resumed: bool) -> _Origin:
 
 def _settle_local(job: DeliveryJob, resumed: bool) -> bool:
     worktree = job.worktree
-    origin = _origin(job, job.clone.tip(job.branch), resumed)
+    tip = job.clone.tip(job.branch)
+    origin = _origin(job, tip, resumed)
+    if dropped_push(job.base, job.branch, tip):
+        origin = _Origin(is_abandoned=True, was_taken_off=True)
     if origin.is_sound:
         return True
 
@@ -81,7 +87,8 @@ def _settle_local(job: DeliveryJob, resumed: bool) -> bool:
         worktree.undo_archive()
     old_tip = worktree.head
     worktree.git("checkout", "-q", "--detach")  # A kill from here on leaves the branch as it was.
-    holds_work = not job.clone.contains(origin.purged or job.base.now.commit, old_tip)
+    bases = (job.docket.base, job.base.now.commit)
+    holds_work = not any(job.clone.contains(commit, old_tip) for commit in bases)
     place = _set_aside(job, old_tip) if holds_work else ""
     worktree.git("checkout", "-q", "--force", "--detach", job.base.now.commit)
     is_moved = holds_work and not origin.is_abandoned and _replay(job, origin.purged, old_tip)
@@ -90,7 +97,7 @@ def _settle_local(job: DeliveryJob, resumed: bool) -> bool:
     if is_moved:
         job.tell(f"{job.base} was rewritten, so the work is moved onto it. It was: {place}")
     elif holds_work:
-        job.tell(f"{_why_not(job, origin)}, so this delivery starts afresh. It is kept: {place}")
+        job.tell(f"{_why_not(job, origin)}, so this delivery goes without it. It is kept: {place}")
     return is_moved
 
 
@@ -135,6 +142,8 @@ def _set_aside(job: DeliveryJob, tip: str) -> str:
 
 
 def _why_not(job: DeliveryJob, origin: _Origin) -> str:
+    if origin.was_taken_off:
+        return f"The work on {job.branch} holds commits that were taken off {job.clone.remote}"
     if origin.purged:
         return f"The work on {job.branch} rests on commits that {job.base} no longer has"
     return f"The work on {job.branch} was done for another ticket, or another version of this one"

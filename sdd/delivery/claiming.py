@@ -79,10 +79,19 @@ def take(base: Base, name: str, who: str) -> Claim:
     base.refresh()
     try:
         base.admit(name)
+        _require_fetched_back(base, name)
     except SddError:
         drop(base, claim)
         raise
     return claim
+
+
+def _require_fetched_back(base: Base, name: str) -> None:
+    remote = base.clone.remote
+    if remote and name not in read_claims(base.project):
+        message = f"The claim on {name} was pushed to {remote}, and can't be fetched from there."
+        fix = "Delivery needs a remote that pushes to where it fetches from: see `git remote -v`."
+        raise OutsideError("claim-failed", message, fix)
 
 
 def update(base: Base, claim: Claim, *, here_only: bool = False) -> Claim:

@@ -10,8 +10,10 @@ from sdd.delivery.dispatch import Dispatcher
 from sdd.delivery.endings import catch_up
 from sdd.delivery.job import Rejected
 from sdd.delivery.repository.base import Base
+from sdd.delivery.verification import REPORT
 from sdd.envelope import Envelope, Status
 from sdd.errors import SddError
+from sdd.project.project import undated
 from sdd.wording import shell_name
 
 # After an error with one of these codes, the next ticket would fare no better.
@@ -61,12 +63,19 @@ def deliver(
 def _deliver_named(dispatcher: Dispatcher, name: str) -> Envelope:
     base = dispatcher.base
     held = claiming.refresh_and_prune(base)
-    if dispatcher.resume and base.now.is_done(name):
+    if dispatcher.resume and _was_delivered(base, name):
         warnings = catch_up(base)
         summary = f"{name} has already reached {base}."
         return Envelope(outcome="merged", executive_summary=summary, risks=warnings)
     name = base.require_open(name)
     return dispatcher.deliver(name, held.get(name))
+
+
+def _was_delivered(base: Base, name: str) -> bool:
+    """A change may also be archived by hand, with its work still on the branch."""
+    if not base.now.is_done(name):
+        return False
+    return bool(base.now.read(f"{base.now.archived()[undated(name)]}/{REPORT}"))
 
 
 def deliver_all(

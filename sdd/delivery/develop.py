@@ -1,7 +1,6 @@
 """The agent's rounds on a claimed ticket: it builds, and rejected work goes back to it."""
 
 from contextlib import suppress
-from dataclasses import replace
 from enum import StrEnum
 
 from sdd import disk
@@ -82,7 +81,7 @@ def _build(job: DeliveryJob, rejection: Rejected | None) -> None:
     conflicts = worktree.conflicts()
     if not conflicts:
         worktree.undo_archive()
-        job.remember(replace(job.docket, base=job.base.now.commit))
+        job.remember(job.docket.starting_from(job.base.now.commit))
         conflicts = worktree.bring_in_base()
 
     with job.giving_back_on_failure():
@@ -140,6 +139,8 @@ def _save_unfinished(job: DeliveryJob) -> None:
     with suppress(SddError):  # The agent's failure is the one to report.
         if not job.worktree.conflicts():
             job.worktree.save(f"Work on {job.name}, unfinished")
+    with suppress(SddError):
+        job.note_secrets(job.worktree.head)
 
 
 def _keep_report(job: DeliveryJob, rejection: Rejected) -> None:

@@ -35,10 +35,15 @@ class StandingObjection:
 @dataclass(frozen=True)
 class Docket:
     base: str = ""  # The newest commit of the base that the branch has taken in.
+    starts: tuple[str, ...] = ()  # The commits of the base from which the agent's runs began.
+    exposed: tuple[str, ...] = ()  # The secret variables whose values the branch was seen to hold.
     planning: str = ""  # The kind of document that a planner began, and that isn't judged yet.
     planned: dict[str, str] = field(default_factory=dict)  # Each planned file's fingerprint.
     objections: tuple[StandingObjection, ...] = ()
     serial: int = 0  # Of two versions, the higher is the later.
+
+    def starting_from(self, commit: str) -> "Docket":
+        return replace(self, base=commit, starts=tuple(dict.fromkeys([*self.starts, commit])))
 
     def raised_by(self, objector: Objector) -> list[StandingObjection]:
         return [objection for objection in self.objections if objection.by == objector]
@@ -122,7 +127,8 @@ class DocketFile:
 
 def _from_json(message: str) -> Docket:
     stored = json.loads(message)
-    if stored["v"] != VERSION or not re.fullmatch("[0-9a-f]*", stored["base"]):
+    starts = tuple(stored.get("starts", ()))
+    if stored["v"] != VERSION or not re.fullmatch("[0-9a-f]*", stored["base"] + "".join(starts)):
         raise ValueError(message)
     objections = []
     for entry in stored["objections"]:
@@ -137,6 +143,8 @@ def _from_json(message: str) -> Docket:
         )
     return Docket(
         base=stored["base"],
+        starts=starts,
+        exposed=tuple(map(str, stored.get("exposed", ()))),
         planning=str(stored["planning"]),
         planned=dict(stored["planned"]),
         objections=tuple(objections),

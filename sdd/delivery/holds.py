@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import AgentWorktree, ScratchWorktree
+from sdd.delivery.risks import ticket_risks
 from sdd.documents.ticket import Ticket
 from sdd.errors import SddError
 from sdd.project.change import Change
@@ -21,15 +22,19 @@ class _LocalVersion(NamedTuple):
 
 def require_no_hold(base: Base, name: str) -> None:
     """Refuse if someone has closed the gate in a checkout of this clone, or on its base branch."""
+    agents_root = AgentWorktree(base, name).root
     for version in _local_versions(base, name):
         ticket = Change(version.project, name).ticket
-        if not ticket:
-            continue
-        reason = _why_held(base, name, ticket)
+        is_blocked = ticket and ticket.status == "blocked"
+        if version.project.root == agents_root and not is_blocked:
+            continue  # Any other edit there is a fault of the work.
+        reason = _why_held(base, name, ticket) if ticket else ""
+        fix = f"If it may go ahead, undo that there: `sdd ready {shell_name(name)}` does."
+        if not reason:
+            reason = _why_outdated(base, name, version, ticket)
+            fix = f"Bring that edit to {base}, or undo it."
         if reason and _is_news(base, name, version, ticket):
-            message = f"{name} is held in {version.place}. {reason}"
-            fix = f"If it may go ahead, undo that there: `sdd ready {shell_name(name)}` does."
-            raise SddError("not-ready", message, fix)
+            raise SddError("not-ready", f"{name} is held in {version.place}. {reason}", fix)
 
 
 def _local_versions(base: Base, name: str) -> Iterator[_LocalVersion]:
@@ -45,7 +50,7 @@ def _local_versions(base: Base, name: str) -> Iterator[_LocalVersion]:
 
 def _checkouts(base: Base, name: str) -> Iterator[tuple[Path, str]]:
     """The top and the head of each worktree that a person may be working in."""
-    ours = (AgentWorktree(base, name).top, ScratchWorktree(base, name).top)
+    scratch = ScratchWorktree(base, name).top
     entries = base.clone.git("worktree", "list", "--porcelain").split("\n\n")
     for entry in entries:
         facts = {}
@@ -56,7 +61,7 @@ def _checkouts(base: Base, name: str) -> Iterator[tuple[Path, str]]:
         if top == base.clone.shared:  # Git misplaces a checkout whose git folder is elsewhere.
             top = base.clone.top
         has_commit = facts.get("HEAD", "").strip("0")
-        if has_commit and top not in ours:
+        if has_commit and top != scratch:
             yield top, facts["HEAD"]
 
 
@@ -75,14 +80,26 @@ def _why_held(base: Base, name: str, ticket: Ticket) -> str:
     return ""
 
 
-def _is_news(base: Base, name: str, version: _LocalVersion, ticket: Ticket) -> bool:
+def _why_outdated(base: Base, name: str, version: _LocalVersion, ticket: Ticket | None) -> str:
+    """Why the base's ticket can't be relied on, though it wasn't blocked."""
+    if not ticket:
+        # Another checkout may lack the file because it is sparse, or is gone itself.
+        is_the_users = version.project.root == base.project.root
+        return "Its ticket has been removed there." if is_the_users else ""
+    agreed = Change(base.now, name).ticket or Ticket()
+    if ticket_risks(ticket) and not ticket_risks(agreed):
+        return " ".join(ticket_risks(ticket))
+    return ""
+
+
+def _is_news(base: Base, name: str, version: _LocalVersion, ticket: Ticket | None) -> bool:
     """A checkout that is merely behind may show a block which the base has lifted since."""
     for commit in (base.clone.ask("merge-base", version.head, base.now.commit), version.head):
         earlier = Change(base.at(commit), name).ticket if commit else None
         if earlier:
-            return _gate_terms(earlier) != _gate_terms(ticket)
+            return not ticket or _gate_terms(earlier) != _gate_terms(ticket)
     return False
 
 
 def _gate_terms(ticket: Ticket) -> tuple[object, ...]:
-    return ticket.status, ticket.reason, ticket.blocked_by
+    return ticket.status, ticket.reason, ticket.blocked_by, ticket_risks(ticket)

@@ -12,7 +12,13 @@ from sdd.delivery import claiming
 from sdd.delivery.claiming import MAX_NOTE_CHARACTERS
 from sdd.delivery.coder.account import AgentAccount
 from sdd.delivery.docket import Docket, DocketFile
-from sdd.delivery.provenance import leaked_variables, purged_base
+from sdd.delivery.provenance import (
+    dropped_push,
+    known_secrets,
+    leaked_variables,
+    purged_base,
+    unpushed_base,
+)
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import AgentWorktree
 from sdd.documents.markdown import Document
@@ -97,17 +103,35 @@ class DeliveryJob:
         if purged_base(self.base, self.docket, tip):
             message = f"{self.base} was rewritten, and the work holds commits that it has dropped."
             raise SddError("base-rewritten", message, "Resuming moves the work onto it.")
+        if dropped_push(self.base, self.branch, tip):
+            message = f"The work holds commits that were taken off {self.clone.label(self.branch)}."
+            raise SddError("branch-rewritten", message, "Resuming sets them aside.")
+        if unpushed := unpushed_base(self.base, self.branch, tip):
+            message = f"The work holds commits of your {self.base.branch} that aren't pushed."
+            rebase = self.worktree.checkout.command("rebase", "--onto", str(self.base), unpushed)
+            raise SddError("unpushed-commits", message, f"Push them, or run `{rebase}`.")
+
+    def note_secrets(self, tip: str) -> list[str]:
+        """The secret variables that the work has held. One that is unset now may still be there."""
+        known = dict(known_secrets(self.base))
+        unset = [name for name in self.docket.exposed if name not in known]
+        leaked = leaked_variables(self.base, tip, in_history=True)
+        self.remember(replace(self.docket, exposed=(*unset, *leaked)))
+        if unset:
+            message = f"The work held the secret value of {unset[0]}, which isn't set here."
+            raise SddError("secret-unknown", message, "Set it, so that sdd can look for it.")
+        return leaked
 
     def push_branch(self, commit: str) -> str:
         """The one way in which a branch reaches the remote. Returns why it didn't."""
         base = self.base
         base.refresh()
         self.require_one_history(commit)
-        if leaked_variables(base, commit, in_history=True):
+        if self.note_secrets(commit):
             return "it holds a secret"
         fork = self.clone.fork_point(commit, base.now.commit)
         self.docket = self._docket_file.write(replace(self.docket, base=fork))
-        return self._docket_file.share() or self.clone.push(f"{commit}:refs/heads/{self.branch}")
+        return self._docket_file.share() or self.clone.push_branch(self.branch, commit)
 
     @contextmanager
     def giving_back_on_failure(self) -> Iterator[None]:

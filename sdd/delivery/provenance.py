@@ -1,5 +1,6 @@
 """Where a branch's commits come from. A name proves nothing, so this asks git."""
 
+import re
 from difflib import SequenceMatcher
 
 from sdd.delivery.docket import Docket
@@ -13,6 +14,8 @@ from sdd.project.change import Change
 MIN_TITLE_LIKENESS = 0.7
 MIN_SHARED_WORDS = 0.5
 
+_TRIAL = re.compile(r"(?:merge|pull|reset)\b.*\bsdd/")  # In a reflog.
+
 
 def purged_base(base: Base, docket: Docket, tip: str) -> str:
     """The newest commit that the work took from the base and that the base has since lost."""
@@ -20,12 +23,45 @@ def purged_base(base: Base, docket: Docket, tip: str) -> str:
     ref = f"refs/heads/{base.branch}"
     if clone.remote:
         ref = f"refs/remotes/{clone.remote}/{base.branch}"
-    former_tips = {docket.base, *clone.ask("rev-list", "--walk-reflogs", ref, "--").split()}
+    former_tips = {docket.base, *_former_tips(base, ref)}
     _fork_point(base, tip)  # It deepens a shallow clone, in which a commit only seems lost.
     for commit in clone.git("rev-list", "--topo-order", tip, f"^{base.now.commit}", "--").split():
         if commit in former_tips:
             return commit
     return ""
+
+
+def _former_tips(base: Base, ref: str) -> set[str]:
+    """Not a delivery's own commits, which someone may merge by hand to try them, and take off."""
+    tips, tried = set(), set()
+    for entry in base.clone.ask("log", "--walk-reflogs", "--format=%H %gs", ref, "--").splitlines():
+        commit, _, reason = entry.partition(" ")
+        tips.add(commit)
+        if _TRIAL.match(reason):
+            tried.add(commit)
+    return tips - tried
+
+
+def dropped_push(base: Base, branch: str, tip: str) -> bool:
+    """Whether the work holds commits that were pushed from here, and then taken off the remote."""
+    clone = base.clone
+    pushed = clone.last_pushed(branch) if clone.remote else ""
+    if not pushed or not clone.contains(tip, pushed) or clone.contains(base.now.commit, pushed):
+        return False
+    return not clone.contains(clone.tip(branch, clone.remote), pushed)
+
+
+def unpushed_base(base: Base, branch: str, tip: str) -> str:
+    """The newest commit that the work took from the user's own base branch, if it is unpushed."""
+    clone = base.clone
+    if not clone.remote:
+        return ""
+    taken = clone.ask("merge-base", f"refs/heads/{base.branch}", tip)
+    if not taken or clone.contains(base.now.commit, taken):
+        return ""
+    if clone.contains(clone.tip(branch, clone.remote), taken):
+        return ""
+    return taken
 
 
 def is_for_another_ticket(base: Base, name: str, started_from: str, *, strictly: bool) -> bool:
@@ -46,9 +82,13 @@ def starting_point(base: Base, tip: str, purged: str) -> str:
     return purged or _fork_point(base, tip)
 
 
+def known_secrets(base: Base) -> list[tuple[str, str]]:
+    return secret_variables(*dict.fromkeys([base.project.root, base.clone.top]))
+
+
 def leaked_variables(base: Base, tip: str, *, in_history: bool) -> list[str]:
     """The secret variables whose values the work has in its files or, `in_history`, ever had."""
-    secrets = secret_variables()
+    secrets = known_secrets(base)
     if not secrets:
         return []
     clone = base.clone
@@ -59,10 +99,10 @@ def leaked_variables(base: Base, tip: str, *, in_history: bool) -> list[str]:
         text = clone.git("diff", *plain, f"{base.now.commit}...{tip}", "--")
 
     leaked = []
-    for variable, value in secrets.items():
+    for variable, value in secrets:
         if value in text and not _base_holds(base, value):
             leaked.append(variable)
-    return leaked
+    return list(dict.fromkeys(leaked))
 
 
 def _fork_point(base: Base, tip: str) -> str:

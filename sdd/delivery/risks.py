@@ -20,12 +20,7 @@ _FOLDER_OR_GLOB = re.compile(r"\w.*[*/]")
 
 def find_risks(base: Base, agreed: Change, change: Change, paths: list[str]) -> list[str]:
     """`agreed` is the change as the base has it, and `change` as the work on `paths` left it."""
-    ticket = agreed.ticket or Ticket()
-    risks = []
-    if not ticket.reversible:
-        risks.append("The ticket is irreversible.")
-    if ticket.blast_radius == "wide":
-        risks.append("The ticket's blast radius is wide.")
+    risks = ticket_risks(agreed.ticket or Ticket())
 
     sensitive = _sensitive_paths(base, change, paths)
     if sensitive:
@@ -38,16 +33,34 @@ def find_risks(base: Base, agreed: Change, change: Change, paths: list[str]) -> 
     return risks
 
 
+def ticket_risks(ticket: Ticket) -> list[str]:
+    risks = []
+    if not ticket.reversible:
+        risks.append("The ticket is irreversible.")
+    if ticket.blast_radius == "wide":
+        risks.append("The ticket's blast radius is wide.")
+    return risks
+
+
 def _sensitive_paths(base: Base, change: Change, paths: list[str]) -> list[str]:
     """The main specs that the archive will write count as touched."""
     main_specs = [path.replace(change.folder, "openspec", 1) for path in change.spec_paths]
     is_sensitive = matcher(base.settings.sensitive)
-    return [path for path in paths + main_specs if is_sensitive(path)]
+    sensitive = []
+    for path in paths + main_specs:
+        if is_sensitive(path):
+            sensitive.append(path)
+        elif (change.project.root / path).is_dir():  # A submodule, in which any file may differ.
+            inside = f"{path.lstrip('/')}/"
+            is_named = any(line.lstrip("/").startswith(inside) for line in base.settings.sensitive)
+            if is_named or is_sensitive(f"{path}/any"):
+                sensitive.append(path)
+    return sensitive
 
 
 def _unnamed_paths(base: Base, agreed: Change, paths: list[str]) -> list[str]:
     """The paths that the ticket names neither outright, nor by a folder or a glob."""
-    names = _mentioned_names(agreed.document("proposal") or Document(""))
+    names = mentioned_names(agreed.document("proposal") or Document(""))
     globs = []
     for name in names:
         if _FOLDER_OR_GLOB.search(name):
@@ -63,7 +76,7 @@ def _unnamed_paths(base: Base, agreed: Change, paths: list[str]) -> list[str]:
     return unnamed
 
 
-def _mentioned_names(ticket: Document) -> set[str]:
+def mentioned_names(ticket: Document) -> set[str]:
     """The words and code spans that could be paths, except those that it puts out of scope."""
     lines = list(ticket.visible)
     for heading in ticket.sections(*_OUT_OF_SCOPE):

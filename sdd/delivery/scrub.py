@@ -6,7 +6,8 @@ Scrub a text before cutting it short: half a secret can't be recognised.
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, quote_plus, unquote
 
@@ -27,6 +28,7 @@ _HARMLESS_NAME = re.compile(
     r"|PUBLIC|PUBLISHABLE|^GIT_CONFIG_KEY_|(?:CACHE|PROJECT|SORT|PRIMARY|PARTITION)_KEY$"
 )
 _URL_USER = re.compile(r"://(?P<user>[^\s/:@]*+)(?::(?!\d+/)(?P<password>[^\s,]{1,500}))?@")
+_ENV_LINE = re.compile(r"^[ \t]*(?:export )?(\w+) ?= ?[\"']?([^\s\"'$][^\s\"']*)", re.MULTILINE)
 _MIN_LENGTH = 6
 _MIN_WORD_LENGTH = 8  # A shorter word or number would be found in any text.
 # For each number of kinds of character, the length from which a value is no accident.
@@ -53,20 +55,35 @@ def scrub_for_git(text: str) -> str:
     return _without_folder(text, Path(os.path.expanduser("~")), "~")
 
 
-def secret_variables() -> dict[str, str]:
-    """By name, the environment's secrets that are so distinctive that a copy of one is a leak."""
-    return {name: secret for name, secret in _variable_secrets() if _is_distinctive(secret)}
+def secret_variables(*folders: Path) -> list[tuple[str, str]]:
+    """The name and value of each secret that is so distinctive that a copy of it is a leak.
+
+    They are the environment's, and those in the folders' `.env` files. Of a key that has many
+    lines, one stands for the rest, since a copy may be indented or escaped.
+    """
+    variables = list(os.environ.items())
+    for folder in folders:
+        for file in folder.glob(".env*"):
+            with suppress(OSError):
+                if file.is_file():
+                    variables += _ENV_LINE.findall(file.read_text("utf-8-sig", "replace"))
+    secrets = []
+    for name, secret in _variable_secrets(variables):
+        line = max(reversed(secret.splitlines()), key=len).strip()
+        if _is_distinctive(line):
+            secrets.append((name, line))
+    return secrets
 
 
 def _variable_spans(text: str) -> Iterator[TextSpan]:
-    for _, secret in _variable_secrets():
+    for _, secret in _variable_secrets(os.environ.items()):
         for spelling in _spellings(secret):
             for match in re.finditer(re.escape(spelling), text):
                 yield match.span()
 
 
-def _variable_secrets() -> Iterator[tuple[str, str]]:
-    for name, value in os.environ.items():
+def _variable_secrets(variables: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    for name, value in variables:
         for secret in _secrets_in(name.upper(), value.strip()):
             if not _is_ordinary(secret):
                 yield name, secret

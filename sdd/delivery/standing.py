@@ -6,6 +6,7 @@ from dataclasses import replace
 from sdd.delivery.coder.account import AgentAccount
 from sdd.delivery.docket import Docket
 from sdd.delivery.job import DeliveryJob
+from sdd.delivery.losses import ignored_work, undone_edits
 from sdd.delivery.verification import Verification
 from sdd.documents.ticket import Ticket
 from sdd.project.change import Change
@@ -53,10 +54,12 @@ def with_standing(job: DeliveryJob, work: Verification, tip: str) -> Verificatio
     """The verification, with all that is unfinished or has been said against this work."""
     docket = job.docket
     objections = _rejections_of(job, tip)
+    if work.results and not work.failures:  # The setup and the checks have made their files.
+        objections += ignored_work(job, work.change)
     if not job.claim.allow_incomplete:
         objections += _unfinished_tasks(work.change)
 
-    for_a_person = [*work.for_a_person, *docket.unanswered("agent")]
+    for_a_person = [*work.for_a_person, *docket.unanswered("agent"), *undone_edits(job, tip)]
     if not job.claim.team:
         for text in docket.unanswered("reviewer"):
             for_a_person.append(f"No reviewer has seen the work since this objection: {text}")

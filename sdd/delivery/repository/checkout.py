@@ -31,6 +31,8 @@ _NO_SURPRISES = (
     *("diff.autoRefreshIndex=true", "diff.submodule=short", "diff.ignoreSubmodules=untracked"),
     *("grep.patternType=basic", "grep.column=false", "grep.lineNumber=false"),
 )
+# What running or browsing the code leaves behind. It is never work, ignored or not.
+_LITTER = ("__pycache__/", ".coverage", ".DS_Store")
 GITLINK_MODE = "160000"
 
 
@@ -153,6 +155,11 @@ class Checkout:
             old_mode, new_mode, old_id, new_id, _status = details.removeprefix(":").split()
             differences[path] = Difference(TreeEntry(old_mode, old_id), TreeEntry(new_mode, new_id))
         return differences
+
+    def new_files(self) -> list[str]:
+        """Those that could be work. A nested repository is one name, which ends in a slash."""
+        litter = [f"--exclude={pattern}" for pattern in _LITTER]
+        return self.paths("ls-files", "--others", "--exclude-standard", *litter)
 
     def conflicts(self) -> list[str]:
         lines = self.paths("ls-files", "--unmerged")

@@ -232,6 +232,17 @@ class Clone:
         nothing_else = ("--no-follow-tags", "--recurse-submodules=no")
         return self._over_network("push", *nothing_else, *options, self.remote, refspec)
 
+    def push_branch(self, branch: str, commit: str) -> str:
+        """Push, and note that in the branch's own settings, which go when the branch does."""
+        failure = self.push(f"{commit}:refs/heads/{branch}")
+        if not failure and self.tip(branch):
+            with self.lock:
+                self.attempt("config", f"branch.{branch}.sddPushed", commit)
+        return failure
+
+    def last_pushed(self, branch: str) -> str:
+        return self.ask("config", f"branch.{branch}.sddPushed")
+
     def _push_large_files(self, refspec: str) -> str:
         """Git LFS leaves this to a hook, which is missing if only worktrees have used LFS."""
         commit, _, ref = refspec.removeprefix("+").partition(":")

@@ -18,7 +18,7 @@ def stage_everything(clone: Clone, checkout: Checkout, *, hidden: Collection[str
     checkout.git("add", "--update")
     stage_gitlinks(modules)
 
-    new = checkout.paths("ls-files", "--others", "--exclude-standard")
+    new = checkout.new_files()
     files = [path for path in new if not path.endswith("/")]
     new_modules = [path for path in declarations(checkout) if f"{path}/" in new]
     checkout.apply_to(files + new_modules, "update-index", "--add", "--replace")

@@ -66,8 +66,8 @@ def holds_loose_work(checkout: Checkout, base_commit: str) -> bool:
     if not checkout.ask("symbolic-ref", "HEAD") and not checkout.contains(base_commit, "HEAD"):
         return True
     make_whole(checkout)
-    status = ("status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=all")
-    return bool(checkout.git(*status))
+    status = ("status", "--porcelain", "--untracked-files=no", "--ignore-submodules=all")
+    return bool(checkout.git(*status) or checkout.new_files())
 
 
 def _last_step(checkout: Checkout) -> Path | None:
