@@ -87,7 +87,7 @@ def test_ordinary_text_is_left():
 
 
 def test_only_distinctive_values_count_as_a_leak():
-    assert secret_variables() == {
+    assert dict(secret_variables()) == {
         "DB_PASSWORD": PASSWORD,
         "DATABASE_URL": "Zx81%40kq0Lm",
         "SQL_CONNECTION": "Qm4Rt77w",
