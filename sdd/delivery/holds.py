@@ -83,9 +83,11 @@ def _why_held(base: Base, name: str, ticket: Ticket) -> str:
 def _why_outdated(base: Base, name: str, version: _LocalVersion, ticket: Ticket | None) -> str:
     """Why the base's ticket can't be relied on, though it wasn't blocked."""
     if not ticket:
-        # Another checkout may lack the file because it is sparse, or is gone itself.
+        # Only a commit counts: a sparse checkout lacks the file too, as does a half-merged one.
         is_the_users = version.project.root == base.project.root
-        return "Its ticket has been removed there." if is_the_users else ""
+        if is_the_users and not Change(base.at(version.head), name).ticket:
+            return "Its ticket has been removed there."
+        return ""
     agreed = Change(base.now, name).ticket or Ticket()
     if ticket_risks(ticket) and not ticket_risks(agreed):
         return " ".join(ticket_risks(ticket))
