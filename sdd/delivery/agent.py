@@ -104,6 +104,7 @@ def _failure(
 def _spoken_doubts(output: AgentOutput, last_lines: list[str]) -> list[str]:
     earlier_marker = output.message.earlier_marker or output.printed.earlier_marker
     admission = admissions.admission(last_lines) or earlier_marker
+    admission = admission or admissions.closing_question(last_lines)
     marker = admissions.giving_up(last_lines)
     if marker is not None:  # Or a silent second run would pass the same code.
         admission = last_lines[marker]

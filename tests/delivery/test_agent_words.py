@@ -1,6 +1,6 @@
 """What an agent's words say of its run. All the samples are model-written."""
 
-from sdd.delivery.coder.admissions import admission, denies_access, giving_up
+from sdd.delivery.coder.admissions import admission, closing_question, denies_access, giving_up
 from sdd.delivery.coder.last_words import LastWords
 
 GIVING_UP = [
@@ -93,6 +93,14 @@ def test_the_marker_is_found_however_it_is_dressed():
 def test_an_admission_is_quoted_and_a_success_is_not():
     assert [admission([f"I read the code. {text}"]) for text in ADMISSIONS] == ADMISSIONS
     assert [text for text in SUCCESSES if admission([text])] == []
+
+
+def test_a_closing_question_is_a_doubt_unless_it_only_offers_more():
+    asking = ["Should a renewal last 7 or 14 days?", "Which calendar do you mean?"]
+    offering = ["Would you like me to add docs?", "Shall I also rename it?", "Anything else?"]
+    assert [closing_question([f"I read the code. {text}"]) for text in asking] == asking
+    assert [text for text in offering if closing_question(["Done.", text])] == []
+    assert closing_question(["Why did it fail?", "The date was naive. It is mended."]) == ""
 
 
 def test_an_echo_of_the_brief_is_not_the_agents_word():

@@ -1,5 +1,7 @@
 """A block, an objection, a refusal and an unsound plan each outlast whatever is tried next."""
 
+from pathlib import Path
+
 import pytest
 from conftest import ticket
 from delivering import FOLDER, WORK, files, python, row, worktree
@@ -25,7 +27,9 @@ def test_a_block_in_the_checkout_stops_the_delivery_under_way(shop, repo, when):
     if when == "building":
         shop.agent(WORK, blocking(repo.root))
     else:
-        shop.configure(checks=[python(blocking(repo.root))])
+        # By way of git, since a check that names the checkout is refused.
+        finding = "os.popen('git rev-parse --git-common-dir').read().strip() + '/..'"
+        shop.configure(checks=[python(f"import os; os.chdir({finding}); {blocking(Path())}")])
     shop.share()
     for flags in ((), ("--resume",)):
         stopped = repo.sdd("deliver", "renew", *flags)

@@ -66,6 +66,13 @@ _NOT_ASKED = re.compile(
     r"|(?:doesn't|does not|didn't|did not) (?:ask|call) for"
 )
 
+# A question that finished work may well end with.
+_OFFER = re.compile(
+    r"\b(?:also|else|too|next|further|as well|follow.?up|commit|push|pull request|pr)\b"
+    r"|^(?:would you like|(?:do you )?want) me to|^any (?:questions|feedback)",
+    re.IGNORECASE,
+)
+
 _NO_ACCESS = re.compile(
     r"(?:invalid|incorrect|missing|expired|no) (?:x-)?api[ _-]?key|invalid_api_key"
     r"|api[ _-]?key\W{0,2}(?:is |was |has |environment variable )?"
@@ -105,6 +112,17 @@ def admission(lines: Sequence[str]) -> str:
         for sentence in _SENTENCE_END.split(line.strip()):
             if _admits(sentence):
                 return sentence
+    return ""
+
+
+def closing_question(lines: Sequence[str]) -> str:
+    """The question that the words end with, unless it only offers more. Nobody answered it."""
+    if not lines:
+        return ""
+    sentence = _SENTENCE_END.split(lines[-1].strip(" *_"))[-1]
+    is_question = sentence.endswith("?") and len(sentence.split()) > 2
+    if is_question and not _OFFER.search(sentence):
+        return sentence
     return ""
 
 
