@@ -54,7 +54,7 @@ class Reader:
 
     def find(self, path: str) -> str:
         """A file's path as the project spells it, or a refusal if the role may not see it."""
-        path = self.project.codebase.find(path)
+        path = self.project.codebase.find(path, self.withheld)
         if self.withheld(path):
             raise SddError("no-such-file", f"{path} is not part of this job.", "Go on without it.")
         return path

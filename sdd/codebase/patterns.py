@@ -11,12 +11,13 @@ MAX_ALTERNATIVES = 1000
 
 PathTest = Callable[[str], bool]
 
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")  # The innermost that hold a comma.
+_BRACES = re.compile(r"\{([^{}]+)\}")  # The innermost.
 # Before one of these signs a backslash escapes it. Before any other, it is Windows's slash.
 _SEPARATING_BACKSLASH = re.compile(r"\\(?![ #!\[\],;])")
 _BRACKET = re.compile(r"(?<!\\)[\[\]]")
 _CHARACTER_CLASS = re.compile(r"(?<!\\)\[([^\]/]*)\]")
 _DOUBLE_STAR_IN_NAME = re.compile(r"(?<![^/])\*\*(?=[^/*])")  # The start of `**.sql`.
+_FROM_FIRST_WILDCARD = re.compile(r"[^/]*[*?{].*")
 
 
 class PathPattern(str):
@@ -59,6 +60,16 @@ def spellings(pattern: str) -> list[str]:
             for reading in _readings(alternative):
                 lines.append(negation + reading)
     return list(dict.fromkeys(lines))
+
+
+def anchored(pattern: str) -> dict[str, str]:
+    """Each reading of a pattern as a path from the root, with the part before any wildcard."""
+    paths = {}
+    for text in (pattern.removeprefix("!"), *getattr(pattern, "also", ())):
+        for alternative in _alternatives(text):
+            path = _normalize(alternative).lstrip("/")
+            paths[f"/{path}"] = _FROM_FIRST_WILDCARD.sub("", path)
+    return paths
 
 
 def _compile(patterns: Sequence[str]) -> PathTest:

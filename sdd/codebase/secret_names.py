@@ -12,10 +12,19 @@ _COPY_MARK = re.compile(
 _MAX_COPY_MARKS = 8
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
+_SCRIPT_SUFFIX = r"\.(?:(?:ba|z|fi)?sh|ps1|bat|cmd)"
+
 _SECRET_NAME = re.compile(
     # .env, .env.local and .envrc, but not .env.example.
     r"\.env(?![-._](?:example|sample|template|dist)$)(?:rc)?(?:[-._ ].*)?"
     rf"|env\.(?:{_STAGE_WORD}|{_BACKUP_WORD})|\.flaskenv|\.dev\.vars"
+    r"|_env|local\.settings\.json"
+    # Scripts that only set secrets, and saved tokens. `tokens.json` is a design's.
+    rf"|(?:env[-._](?:{_STAGE_WORD})|(?:{_STAGE_WORD})[-._]env){_SCRIPT_SUFFIX}"
+    rf"|\.?(?:(?:{_STAGE_WORD})[-._])?(?:secrets?|credentials|creds)"
+    rf"(?:[-._](?:{_STAGE_WORD}))?{_SCRIPT_SUFFIX}"
+    r"|\.token|\.?(?:(?:access|refresh|o?auth|api)[-._]?)?token\.(?:json|pickle|txt)"
+    r"|(?:[\w-]+[-_])?(?:token|passwords?)\.txt"
     # SSH keys, and the files where tools keep their logins.
     r"|\.?id_(?:rsa|dsa|ecdsa|ed25519).*|[^.]*_(?:rsa|dsa|ecdsa|ed25519)(?:_key)?"
     r"|[^.]*\.id_(?:rsa|dsa|ecdsa|ed25519)|(?:deploy|private|ssh)[-_]key|htpasswd|\.my\.cnf"
@@ -50,19 +59,29 @@ _SECRET_FOLDER = re.compile(
     r"|/\.(?:secrets?|envs?|env\.d|ssh[-_.][^/]*)/"
     r"|/\.docker/config\.json"
 )
+# In a folder of secrets, the files that hold data. A package of that name has code too.
+_FOLDER_WITH_SECRETS = re.compile(r"/(?:secrets?|credentials)/")
+_DATA_FILE = re.compile(
+    r"(?!(?:package|[jt]sconfig|project|cargo|pyproject|kustomization|cmakelists|requirements"
+    r"|readme|license|build|owners|\w+file)(?![a-z_]))"
+    r"[^/.]+(?:(?:\.[^/.]+)*\.(?:txt|json|ya?ml|toml|ini|cfg|conf|properties|csv))?"
+)
 # Every secret name has one of these. Most files have none, and are spared the other patterns.
 _HINT = re.compile(
     r"^[._]|env|secret|cred|account|key|[rd]sa|ed25519|kubeconfig|htpasswd|adminsdk"
-    r"|\.(?:pem|p8|p12|pfx|ppk|jks|kdbx|tf)"
+    r"|token|password|settings|\.(?:pem|p8|p12|pfx|ppk|jks|kdbx|tf)"
 )
 
 
 def is_secret(path: str) -> bool:
     """Whether a file is a well-known secret, by its name and its folders alone."""
-    if _SECRET_FOLDER.search(f"/{path.lower()}"):
+    from_root = f"/{path.lower()}"
+    if _SECRET_FOLDER.search(from_root):
         return True
     written = path.rpartition("/")[2]
     name = written.lower()
+    if _FOLDER_WITH_SECRETS.search(from_root) and _is_data(name):
+        return True
     if not _HINT.search(name):
         return False
     originals = _originals(name)
@@ -73,6 +92,10 @@ def is_secret(path: str) -> bool:
         return False
     texts = [*originals, words]
     return any(_SECRET_PART.search(text) or _SECRET_DATA.search(text) for text in texts)
+
+
+def _is_data(name: str) -> bool:
+    return not _ABOUT_SECRETS.search(name) and any(map(_DATA_FILE.fullmatch, _originals(name)))
 
 
 def _originals(name: str) -> list[str]:

@@ -73,8 +73,11 @@ class Codebase:
             return ""
         return from_root
 
-    def find(self, path: str) -> str:
-        """The visible file that a path names, following a link that stays among visible files."""
+    def find(self, path: str, withheld: PathTest | None = None) -> str:
+        """The visible file that a path names, following a link that stays among visible files.
+
+        A refusal suggests no file that is `withheld`.
+        """
         path = self.relative(path)
         real_path = self._real_path(path)
         if real_path.is_relative_to(self.root):
@@ -89,7 +92,7 @@ class Codebase:
         raise SddError(
             "no-such-file",
             f"{path or '.'} is not a file that sdd may show: it is absent, ignored or excluded.",
-            f"{self._suggestion_for(path)}`list` shows what there is.",
+            f"{self._suggestion_for(path, withheld)}`list` shows what there is.",
         )
 
     def lines(self, path: str) -> list[str]:
@@ -169,13 +172,14 @@ class Codebase:
     def _real_path(self, path: str) -> Path:
         return Path(os.path.realpath(self.root / path))
 
-    def _suggestion_for(self, path: str) -> str:
+    def _suggestion_for(self, path: str, withheld: PathTest | None) -> str:
         """Files of the same name in other folders, or else a similar name in the same folder."""
         folder, _, name = path.rpartition("/")
-        namesakes = [known for known in self._last_listing if posixpath.basename(known) == name]
+        shown = [known for known in self._last_listing if not (withheld and withheld(known))]
+        namesakes = [known for known in shown if posixpath.basename(known) == name]
         if namesakes:
             return f"Did you mean {' or '.join(namesakes[:_MAX_SUGGESTED])}? "
-        neighbours = [known for known in self._last_listing if known.startswith(folder)]
+        neighbours = [known for known in shown if known.startswith(folder)]
         return did_you_mean(path, neighbours[:_MAX_COMPARED])
 
     @cached_property

@@ -1,18 +1,23 @@
-"""What the repository's other `openspec/` folders exclude, above this root or below it."""
+"""What the repository's other `openspec/` folders exclude, wherever they are."""
 
 import os
 import re
 from collections import defaultdict
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from sdd import git
-from sdd.codebase.patterns import PathPattern, PathTest, matcher
+from sdd.codebase.patterns import PathPattern, PathTest, anchored, matcher
 from sdd.errors import SddError
 from sdd.project.config import read_exclude
 
 CONFIG_NAME = re.compile(r"config\.ya?ml", re.IGNORECASE)
 _MAX_BYTES = 2_000_000
+_LIST_CONFIGS = (
+    *("ls-files", "-z", "--cached", "--others", "--exclude-standard"),
+    *("--", ":(icase)*/openspec/config.y*ml"),
+)
 
 
 class OtherRoots:
@@ -24,6 +29,7 @@ class OtherRoots:
     def __init__(self, root: Path, top: Path | None, commit: str = "") -> None:
         self._root = root
         self._top = top or Path(root.anchor)
+        self._is_in_git = bool(top)
         self._commit = commit
         self._own_folder = "".join(f"{name}/" for name in root.relative_to(self._top).parts)
         self._tests_by_folder: dict[str, list[tuple[str, PathTest]]] = {}
@@ -46,12 +52,40 @@ class OtherRoots:
     def _tests_over(self, folder: str) -> list[tuple[str, PathTest]]:
         """Each root's patterns stand alone, so that a `!` in one can't undo another's."""
         if folder not in self._tests_by_folder:
-            tests = self._tests_over(_parent(folder)) if folder else []
+            tests = self._tests_over(_parent(folder)) if folder else self._tests_beyond_packages()
             patterns = self._patterns_or_all(folder)
             if patterns:
                 tests = [*tests, (folder, matcher(patterns))]
             self._tests_by_folder[folder] = tests
         return self._tests_by_folder[folder]
+
+    def _tests_beyond_packages(self) -> list[tuple[str, PathTest]]:
+        """A package writes a path outside itself from the top of the repository."""
+        tests = []
+        for folder in self._packages() - {"", self._own_folder}:
+            with suppress(SddError):  # It is hidden whole, which is reported.
+                if patterns := self._patterns_beyond(folder):
+                    tests.append(("", matcher(patterns)))
+        return tests
+
+    def _patterns_beyond(self, folder: str) -> list[str]:
+        """Those that name a path which the package doesn't have. `*.sql` names none."""
+        beyond: list[str] = []
+        for pattern in self._patterns_of(folder):
+            for path, start in anchored(pattern).items():
+                if pattern.startswith("!"):
+                    beyond.append(f"!{path}")
+                elif not os.path.lexists(f"{self._top}/{folder}{start}"):
+                    beyond.append(path)
+        return beyond
+
+    def _packages(self) -> set[str]:
+        if self._commit:
+            return set(self._committed_configs)
+        if not self._is_in_git:
+            return set()
+        listing = git.git(self._top, *_LIST_CONFIGS, env={"GIT_LITERAL_PATHSPECS": "0"})
+        return {_parent(_parent(path)) for path in listing.split("\0")}
 
     def _patterns_or_all(self, folder: str) -> tuple[str, ...]:
         """A package whose `exclude` can't be read is hidden whole, and stops nobody else."""

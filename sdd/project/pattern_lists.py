@@ -17,6 +17,13 @@ _BRACKETED_LIST = re.compile(r"\[([^\[\]]*[,/\"'][^\[\]]*)\]")
 _ONE_OF_SEVERAL = re.compile(r"(?:\\.|\{(?:[^{}]|\{[^{}]*\})*\}|\[[^\[\]]*\]|[^,;])+")
 # In double quotes, `dumps\new` holds a line break. One after a slash or a star was meant.
 _ESCAPED_LETTER = re.compile(r"(?<!\\)(?:\\\\)*\\(?:[0abtvfreNLP_]|(?<![/*]\\)n(?!\"$))")
+_EXTENSION = re.compile(r"(?:\.[A-Za-z0-9]{1,10}){1,2}")
+# The folders of tools, whose names also end files that nobody means, such as `build.gradle`.
+_TOOL_FOLDERS = (".gradle", ".config", ".cache", ".local", ".build", ".bundle", ".cmake", ".nix")
+# How other tools say "from the root": `<rootDir>/`, `${workspaceFolder}/` or `$PWD/`.
+_ROOT_VARIABLE = re.compile(
+    r"(?:<|\$[{(]?)\w*(?:root|workspace|project|basedir|[pc]wd)\w*[>})]?(?=[\\/])", re.IGNORECASE
+)
 
 _AS_GITIGNORE = "Write it as in .gitignore, such as `private/` or `'*.sql'`."
 _FROM_ROOT = "Write it from the folder that holds openspec/, such as `private/`."
@@ -84,6 +91,10 @@ def _patterns_on(text: str, line: int) -> list[PathPattern]:
         pattern.line = line
         if piece.startswith("-"):  # A list's dash, with the space after it left out.
             pattern.also += (_unquoted(piece[1:]),)
+        if _EXTENSION.fullmatch(piece) and piece.lower() not in _TOOL_FOLDERS:
+            pattern.also += (f"*{piece}",)
+        if variable := _ROOT_VARIABLE.match(piece.removeprefix("!")):
+            pattern.also += (variable.string[variable.end() :],)
         if len(pieces) > 1 and not patterns:  # A comma may also be part of one name.
             pattern.also += (whole,)
         patterns.append(pattern)

@@ -5,7 +5,7 @@ from sdd.codebase.secret_names import is_secret
 
 
 def test_check_notes_a_pattern_that_matches_nothing(repo):
-    config = "sdd:\n  exclude:\n    - private/\n    - .sql\n"
+    config = "sdd:\n  exclude:\n    - private/\n    - '*.sqll'\n"
     repo.commit({"openspec/config.yaml": config, "private/a.txt": "a", "db/dump.sql": "b"})
     (finding,) = sdd.check(directory=repo.root).findings
     assert (finding.level, finding.code, finding.line) == ("note", "pattern-unmatched", 4)
