@@ -269,12 +269,21 @@ def repin(
             continue
         moved = [drift for drift in in_document if drift.pin in moves]
         commit = ""  # What stays adrift is still traced from the old commit.
-        if len(moved) == len(in_document):
+        if len(moved) == len(in_document) and not _has_reformatted(code, change, kind, moves):
             commit = code.commit
         text = pins.repinned(document, change.project.prefix, moves, commit)
         change.project.write(change.path(kind), text)
         repinned += moved
     return repinned
+
+
+def _has_reformatted(code: CurrentCode, change: Change, kind: str, moves: dict[Pin, Pin]) -> bool:
+    """Only the old commit shows that such a pin's code is still the same."""
+    for citation in _pinned_in(change, kind):
+        lines = code.lines(citation.path)
+        if lines and citation.pin not in moves and not citation.pin.is_in_place(lines):
+            return True
+    return False
 
 
 def _pin_moves(drifts: list[Drift], states: Sequence[PinState]) -> dict[Pin, Pin]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from sdd.backlog.alignment import Alignment, align, follow
+from sdd.backlog.unformatted import unformatted
 from sdd.documents.pins import Pin
 from sdd.documents.span import Span
 from sdd.documents.surroundings import Surroundings, is_distinctive, mark, scope_of
@@ -25,6 +26,8 @@ def locate(pin: Pin, lines: Sequence[str], before: Sequence[str] = ()) -> Locate
         return _state_of_intact(pin, found), found
     if not lines:
         return "gone", None
+    if origin and (reformatted := _find_reformatted(pin.path, origin, tuple(before), tuple(lines))):
+        return _state_of_intact(pin, reformatted), reformatted
 
     alignment = align(tuple(before), tuple(lines)) if origin else []
     if origin and alignment:
@@ -46,6 +49,13 @@ def is_in_other_file(pin: Pin, lines: Sequence[str]) -> bool:
 
 def _state_of_intact(pin: Pin, place: Span) -> PinState:
     return "unchanged" if place == pin.span else "moved"
+
+
+def _find_reformatted(
+    path: str, origin: Span, before: tuple[str, ...], lines: tuple[str, ...]
+) -> Span | None:
+    plain_pin = Pin.of(path, origin, unformatted(path, before))
+    return plain_pin.find(unformatted(path, lines))
 
 
 def _by_diff(pin: Pin, lines: Sequence[str], origin: Span, alignment: Alignment) -> Located:
