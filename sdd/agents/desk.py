@@ -7,7 +7,7 @@ from typing import Any, Generic
 from pydantic import ValidationError
 
 from sdd.agents.reports import validation_problems
-from sdd.agents.role import R, RoleSpec, Submission
+from sdd.agents.role import Advice, R, RoleSpec, Submission
 
 MAX_REPAIRS = 3
 MAX_REPORT_CHARACTERS = 400_000
@@ -22,6 +22,7 @@ class Desk(Generic[R]):
     refusals: int = 0
     latest: Submission[R] | None = None
     closed: bool = False
+    has_advised: bool = False
 
     @property
     def accepted(self) -> Submission[R] | None:
@@ -33,7 +34,7 @@ class Desk(Generic[R]):
     def take(self, arguments: Mapping[str, Any]) -> list[str]:
         """Return what must be repaired. A sound report closes the desk, as does the last try."""
         problems = self._examine(arguments)
-        if problems:
+        if _faults(problems):
             self.refusals += 1
         self.closed = not problems or self.refusals > MAX_REPAIRS
         return problems
@@ -46,5 +47,13 @@ class Desk(Generic[R]):
         except ValidationError as error:
             return validation_problems(error)
         problems = self.check(report)
-        self.latest = Submission(report, tuple(problems))
+        faults = _faults(problems)
+        self.latest = Submission(report, tuple(faults))
+        if self.has_advised and not faults:
+            return []
+        self.has_advised |= problems != faults
         return problems
+
+
+def _faults(problems: list[str]) -> list[str]:
+    return [problem for problem in problems if not isinstance(problem, Advice)]

@@ -40,6 +40,10 @@ class RoleSpec(Generic[R]):
         )
 
 
+class Advice(str):
+    """A problem that may be none. A report goes back for it once, and is never held by it."""
+
+
 @dataclass(frozen=True)
 class Submission(Generic[R]):
     """A report, and the problems that its repairs didn't mend."""

@@ -68,6 +68,7 @@ class EditorTools:
         self._ledger = Ledger()
         self._pager = Pager()
         self._briefings: dict[str, _Briefing] = {}
+        self._advised: set[str] = set()  # The roles whose unsaved report has had its advice.
         # From a role's brief to its last report, every tool withholds what that role doesn't get.
         self._withheld: Callable[[str], bool] = withholds_nothing
 
@@ -164,7 +165,10 @@ class EditorTools:
 
         reader.withheld = spec.withheld
         desk = Desk(spec, lambda report: assign(report).role.problems(reader, report), refusals)
+        desk.has_advised = role_name in self._advised
         problems = desk.take(arguments)
+        if desk.has_advised:
+            self._advised.add(role_name)
         if briefing:
             briefing.refusals = desk.refusals
         if not desk.accepted:
@@ -173,6 +177,7 @@ class EditorTools:
         assignment = assign(desk.accepted.report)
         envelope = assignment.role.finish(reader, desk.accepted)
         self._briefings.pop(role_name, None)
+        self._advised.discard(role_name)
         if role_name == "explorer":  # The editor knows its own exploration better than that brief.
             self._briefings.pop("proposer", None)
         self._withheld = spec.withheld if assignment.later else withholds_nothing

@@ -35,9 +35,12 @@ _POINTS_BACK = re.compile(
 # "Discussed" may be a state that the product gives to something.
 _STATE = re.compile(
     r"\b(?:mark|flag|label|tag|show|count|record|list|appear|store|treat|display)\w* "
-    r"(?:[^ ,]+ ){0,4}?as (?:already |previously )?discussed",
+    r"(?:[^ ,]+ ){0,4}?as (?:already |previously )?discussed"
+    r"|\b(?:archived|closed|filed|saved) as discussed",
     re.IGNORECASE,
 )
+# "Patrons see" starts a sentence about what they do with the product.
+_SOMEONE_SEES = re.compile(r"(?:^|(?<=[.;:] ))(?:the |all )?(?!details)\w+s see\b", re.IGNORECASE)
 _KINDS_OF_SUBJECT = (
     re.compile(r"explor", re.IGNORECASE),
     re.compile(r"conversation|discuss|chat", re.IGNORECASE),
@@ -56,6 +59,7 @@ def pointer_back(text: str, subject: str = "") -> str:
     line = _EXPLORATION_FILE.sub("exploration.md", line)
     line = _QUOTATION.sub("…", line)
     line = _STATE.sub("…", line)
+    line = _SOMEONE_SEES.sub("…", line)
     for pointer in _POINTS_BACK.findall(line):
         if _BEYOND_DOUBT.search(pointer) or not _names_the_subject(pointer, subject):
             return str(pointer)

@@ -9,7 +9,7 @@ from sdd.agents.brief import cited_code, orientation
 from sdd.agents.citing import citation_problems, cite, pins_of, unmarked
 from sdd.agents.reader import Reader
 from sdd.agents.reports import ANY_CASE, Area, Report, Texts, texts_of
-from sdd.agents.role import RoleSpec, Submission
+from sdd.agents.role import Advice, RoleSpec, Submission
 from sdd.backlog import gate
 from sdd.documents.exploration import is_partly_unverified
 from sdd.documents.markdown import Document
@@ -96,6 +96,7 @@ class Proposer:
         for proposal in proposals:
             for problem in self._proposal_problems(proposal, names, backlog):
                 problems.append(f"{proposal.name}: {problem}")
+            problems += _pointers_back(proposal)
         return problems
 
     def finish(self, reader: Reader, submission: Submission[Proposals]) -> Envelope:
@@ -143,17 +144,23 @@ class Proposer:
             problems.append("approach is empty.")
         if not is_parked and not proposal.acceptance:
             problems.append("acceptance is empty.")
-
-        subject = " ".join([proposal.name, proposal.title, *(area.path for area in proposal.areas)])
-        pointers = dict.fromkeys(pointer_back(text, subject) for text in texts_of(proposal))
-        for pointer in filter(None, pointers):
-            problems.append(f'"{pointer}" points at something that the developer won\'t have.')
         return problems
 
     def _is_free(self, name: str) -> bool:
         if name == self.basis.name:
             return True
         return name == slug(name) and not self.store.taken(name)
+
+
+def _pointers_back(proposal: Proposal) -> list[Advice]:
+    """No pattern can tell for certain whether such words are about the product."""
+    subject = " ".join([proposal.name, proposal.title, *(area.path for area in proposal.areas)])
+    pointers = dict.fromkeys(pointer_back(text, subject) for text in texts_of(proposal))
+    remark = (
+        "points at something that the developer won't have. "
+        "If it is about the product itself, submit it again as it is."
+    )
+    return [Advice(f'{proposal.name}: "{pointer}" {remark}') for pointer in pointers if pointer]
 
 
 def render_ticket(reader: Reader, proposal: Proposal, hold: str, problems: tuple[str, ...]) -> str:

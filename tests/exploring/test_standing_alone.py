@@ -1,7 +1,7 @@
 """A ticket may not send its reader back to the talk, but may be about talk."""
 
 import pytest
-from scripts import READ, explored, proposed
+from scripts import READ, TICKET, explored, proposed
 
 from sdd.exploring.pointing_back import pointer_back
 
@@ -47,6 +47,8 @@ def test_a_pointer_is_found(text):
         "Users see the exploration on the map.",
         "See the conversation and reply to it.",
         "Hide items flagged as previously discussed.",
+        "An item is archived as discussed.",
+        "Patrons see the exploration report.",
     ],
 )
 def test_ordinary_words_are_no_pointer(text):
@@ -66,3 +68,17 @@ def test_a_ticket_for_a_chat_product_is_ready(repo, model):
     model.will(READ, explored(), pointing, proposed(acceptance=[criterion]))
     assert repo.sdd("new", "renew-loans", "--json").json["outcome"] == "handed_off"
     assert '"See the exploration" points at' in model.told()
+
+
+def test_a_ticket_that_keeps_its_words_is_ready_after_one_return(repo, model):
+    insisting = proposed(acceptance=["Staff see the exploration report"])
+    model.will(READ, explored(), insisting, insisting)
+    assert repo.sdd("new", "renew-loans", "--json").json["outcome"] == "handed_off"
+
+
+def test_an_editor_without_a_brief_gets_it_back_once_too(repo, editor):
+    editor.explores(change="renew-loans")
+    tickets = [TICKET | {"acceptance": ["Staff see the exploration report"]}]
+    assert "again as it is" in editor.refused("submit_tickets", tickets=tickets)
+    editor.gets("submit_tickets", tickets=tickets)
+    assert "status: ready" in repo.read("openspec/changes/renew-loans/proposal.md")
