@@ -10,6 +10,8 @@ from sdd.project.change import Change
 from sdd.project.project import CHANGES, Project
 from sdd.wording import shell_name
 
+COMMIT_FIRST = " Delivery takes it from the base branch, so review and commit it."
+
 
 def held_up(project: Project, ready: Mapping[str, Ticket]) -> dict[str, Verdict]:
     """Those that `sdd deliver` would refuse, going by the last fetch, and what they need first."""

@@ -8,6 +8,7 @@ import yaml
 
 from sdd import git
 from sdd.backlog import gate
+from sdd.backlog.handover import COMMIT_FIRST
 from sdd.documents import exploration, yamltext
 from sdd.documents.escape import printable
 from sdd.documents.markdown import Document
@@ -21,8 +22,6 @@ from sdd.exploring.receipts import tickets_of_killed_run, under_receipt
 from sdd.exploring.rivals import another_run_saved, edition_of, require_edition
 from sdd.project.project import Project
 from sdd.project.stores import Store
-
-COMMIT_FIRST = " Delivery takes it from the base branch, so review and commit it."
 
 _OUTCOME_BY_STATE = {"draft": "drafted", "blocked": "parked"}
 _NEVER_WRAP = 1 << 30

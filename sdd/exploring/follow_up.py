@@ -6,9 +6,9 @@ from dataclasses import replace
 from sdd import git
 from sdd.agents.choice import NO_MODEL
 from sdd.agents.options import Options
+from sdd.backlog.handover import COMMIT_FIRST
 from sdd.envelope import Envelope
 from sdd.errors import SddError
-from sdd.exploring.filing import COMMIT_FIRST
 from sdd.planning.plan import plan
 from sdd.project.project import CHANGES, Project
 
@@ -53,9 +53,12 @@ def _add_plan(envelope: Envelope, planned: Envelope) -> Envelope:
     envelope.usage.add(planned.usage)
     if envelope.status == "success":
         envelope = replace(envelope, status=planned.status)
+    summary = f"{envelope.executive_summary} {planned.executive_summary}"
+    if COMMIT_FIRST in summary:
+        summary = summary.replace(COMMIT_FIRST, "") + COMMIT_FIRST
     return replace(
         envelope,
-        executive_summary=f"{envelope.executive_summary} {planned.executive_summary}",
+        executive_summary=summary,
         artifacts=envelope.artifacts + planned.artifacts,
         risks=envelope.risks + planned.risks,
     )

@@ -1,8 +1,12 @@
 """Which plans a change has, and which it still lacks."""
 
+from dataclasses import replace
+
 from sdd.backlog.gate import read_backlog
+from sdd.backlog.handover import COMMIT_FIRST, held_up
 from sdd.backlog.next_step import advise, no_ticket, outlook_of
 from sdd.documents.schema import SPEC_DRIVEN
+from sdd.envelope import Envelope
 from sdd.errors import UsageError
 from sdd.project.change import Change
 from sdd.project.project import Project, blaming
@@ -70,6 +74,15 @@ def next_command(project: Project, name: str, doubtful: bool) -> str:
         return f"sdd plan {shell_name(name)}"
     outlook = outlook_of(Change(project, name))
     return advise(project, name, outlook, read_backlog(project)).next
+
+
+def with_commit_reminder(envelope: Envelope, change: Change) -> Envelope:
+    """`sdd deliver` refuses a plan that isn't on the base branch."""
+    if not change.ticket or envelope.next_recommended != f"sdd deliver {shell_name(change.name)}":
+        return envelope
+    if not held_up(change.project, {change.name: change.ticket}):
+        return envelope
+    return replace(envelope, executive_summary=envelope.executive_summary + COMMIT_FIRST)
 
 
 def _require_sound_ticket(change: Change) -> None:

@@ -6,10 +6,17 @@ from typing import Any
 
 from sdd.agents.options import Options
 from sdd.agents.session import Session
+from sdd.backlog.handover import COMMIT_FIRST
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.planning.design_planner import DesignPlanner
-from sdd.planning.missing import kinds_left, kinds_to_plan, next_command, writable_kinds
+from sdd.planning.missing import (
+    kinds_left,
+    kinds_to_plan,
+    next_command,
+    with_commit_reminder,
+    writable_kinds,
+)
 from sdd.planning.planner import Planner
 from sdd.planning.specs_planner import SpecsPlanner
 from sdd.planning.tasks_planner import TasksPlanner
@@ -57,6 +64,7 @@ def plan(
 
 
 def _with_what_is_left(envelope: Envelope, change: Change) -> Envelope:
+    envelope = with_commit_reminder(envelope, change)
     left = kinds_left(change)
     if not left:
         return envelope
@@ -95,7 +103,7 @@ def _joined(project: Project, name: str, results: list[Envelope], usage: Usage) 
     reports = []
     risks = []
     for result in results:
-        summaries.append(result.executive_summary)
+        summaries.append(result.executive_summary.removesuffix(COMMIT_FIRST))
         if result.detailed_report:
             reports.append(result.detailed_report)
         risks += result.risks

@@ -13,7 +13,7 @@ from sdd.documents.pins import Pin, read_pins, without_pins
 from sdd.documents.ticket import read_ticket
 from sdd.envelope import Envelope
 from sdd.errors import SddError
-from sdd.planning.missing import existing_texts, next_command
+from sdd.planning.missing import existing_texts, next_command, with_commit_reminder
 from sdd.project.change import Change, is_exploration
 from sdd.project.project import Project, blaming
 from sdd.wording import shell_name
@@ -118,7 +118,7 @@ class Planner(ABC, Generic[P]):
             error.document = _readable(texts)
             raise
         doubts = [f"Unverified in the {self.kind}: {problem}" for problem in submission.problems]
-        return Envelope(
+        envelope = Envelope(
             status="partial" if doubts else "success",
             executive_summary=self.summary(report),
             detailed_report=_readable(texts),
@@ -127,6 +127,7 @@ class Planner(ABC, Generic[P]):
             risks=[*report.risks, *doubts],
             outcome="planned",
         )
+        return with_commit_reminder(envelope, self.change(reader))
 
     def _save(self, project: Project, report: P, texts: dict[str, str]) -> list[str]:
         change = Change(project, project.require_open(self.name))  # It may be archived by now.

@@ -248,6 +248,7 @@ def test_new_can_plan_and_commit_in_one_go(repo, model):
     assert (result["outcome"], result["usage"]["turns"]) == ("handed_off", 6)
     assert sorted(result["artifacts"]) == repo.git("show", "--name-only", "--format=").split()
     assert f"{FOLDER}/tasks.md" in result["artifacts"]
+    assert "commit it" not in result["executive_summary"]
 
 
 def test_the_ticket_outlives_a_failed_planner(repo, model):

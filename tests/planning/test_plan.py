@@ -72,6 +72,7 @@ def test_a_plan_passes_the_check_and_archives(repo, model):
     model.will(specs(*EVERY_OPERATION, more=[HOLDS]), READ, design(), tasks())
     envelope = repo.sdd("plan", "renew", "--json").json
     assert (envelope["status"], envelope["next_recommended"]) == ("success", "sdd deliver renew")
+    assert envelope["executive_summary"].count("commit it") == 1
     assert envelope["usage"]["turns"] == 4 and len(envelope["artifacts"]) == 5
     assert "(/src/loans.py#L8-L11)" in repo.read(f"{FOLDER}/design.md")
     assert "- [ ] 2.1 Add renew(). Verify: `pytest` passes" in repo.read(f"{FOLDER}/tasks.md")
