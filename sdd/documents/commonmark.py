@@ -13,6 +13,8 @@ import pyromark
 MAX_HEADING_LEVEL = 6
 # The opening dashes are only looked at, because `<!-->` is a whole comment.
 _COMMENT = re.compile(rb"<!(?=--).*?(?:-->|\Z)", re.DOTALL)
+_CODE_OR_QUOTE = re.compile(r"<code.*?</code>|[“”‘’]|&quot;", re.DOTALL)
+_STRAIGHT_QUOTES = {"“": '"', "”": '"', "&quot;": '"', "‘": "'", "’": "'"}
 
 # The parser counts in bytes of UTF-8, not in characters.
 ByteRange = tuple[int, int]
@@ -88,10 +90,16 @@ def rendered_words(markdown: str) -> list[str]:
     # A formatter may put a bare address between angle brackets, or align a table's columns.
     html = re.sub(r'<a href="(?:mailto:)?([^"]*)">\1</a>', r"\1", html)
     html = re.sub(r' style="text-align: \w+"', "", html)
+    html = with_straight_quotes(html)
     # It may also tighten a list, join two lists, or drop the blanks that make a line break.
     without_layout = re.sub(r"</?(?:p|ul|ol|li|br /)>", " ", html)
     # Chinese and Japanese have no gaps between words, and a formatter may put one anywhere.
     return re.findall(r"</?\w+>|[^\W\u3040-\u9fff]+|\S", without_layout)
+
+
+def with_straight_quotes(html: str) -> str:
+    """An editor may curl the quotes of prose. In code, that changes the meaning."""
+    return _CODE_OR_QUOTE.sub(lambda found: _STRAIGHT_QUOTES.get(found[0], found[0]), html)
 
 
 def without_closing_hashes(title: str) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
-from sdd.documents.commonmark import rendered_words
+from sdd.documents.commonmark import rendered_words, with_straight_quotes
 from sdd.documents.specs import Requirement
 
 _MIN_LIKENESS = 0.8  # Of two names, from 0 to 1.
@@ -69,7 +69,7 @@ def dropped_scenarios(old: Requirement, new: Requirement) -> list[str]:
 
 def plain_title(title: str) -> str:
     """A scenario's title, the same before and after a formatter."""
-    return " ".join(title.replace("\\", "").replace("_", "*").split())
+    return " ".join(with_straight_quotes(title).replace("\\", "").replace("_", "*").split())
 
 
 def is_closer(one: Requirement, other: Requirement, *, to: Requirement) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from sdd.documents.deltas import Edit
 from sdd.documents.specs import Requirement, Spec, rewritten
 from sdd.errors import SddError
-from sdd.specs.comparison import dropped_scenarios, folded, layout, nearest_name
+from sdd.specs.comparison import difference, dropped_scenarios, folded, layout, nearest_name
 from sdd.specs.consent import Consent
 from sdd.specs.history import BaseFinder
 from sdd.specs.threeway import join_edits
@@ -157,6 +157,8 @@ class SpecEditor:
             elif joined.words != wanted.words:
                 note = f'"{now.name}" changed after this delta was written: both edits stand.'
                 self.notes.append(note)
+            elif base.is_assumed:
+                self.notes.append(_unknown_order(now, wanted))
             wanted = joined or wanted
         dropped = dropped_scenarios(now, wanted)
         if dropped:
@@ -210,3 +212,11 @@ class SpecEditor:
                 message = f'The {self.capability} spec already has a requirement "{other}".'
                 fix = "Choose another name, or change that one under `## MODIFIED Requirements`."
                 raise SddError("requirement-exists", message, fix)
+
+
+def _unknown_order(now: Requirement, wanted: Requirement) -> str:
+    diff = difference(now, wanted, "the spec before", "this change")
+    return (
+        f"Git's history of \"{now.name}\" starts with this delta, so sdd can't tell whether the "
+        f"spec was edited after it was written. See that all of this is meant.\n{diff}"
+    )

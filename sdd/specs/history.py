@@ -36,6 +36,7 @@ class BaseRequirement(NamedTuple):
 
     requirement: Requirement | None = None
     doubt: str = ""
+    is_assumed: bool = False  # The history starts with both files, so nothing shows their order.
 
 
 class History:
@@ -78,7 +79,7 @@ class History:
             if "modified" in archived and added and is_closer(added, base, to=wanted):
                 return BaseRequirement(doubt=OLDER_TEXT)
         if not spec_changed:
-            return BaseRequirement(now)
+            return BaseRequirement(now, is_assumed=versions[0].commit is written)
         # The lineage reads only a rough block of each version, and a merge needs the exact text.
         return BaseRequirement(read_spec(latest.spec_text).by_name.get(base.name, base))
 

@@ -42,7 +42,7 @@ def _update_record(change: Change, history: History) -> str | None:
 def _base_to_record(
     finder: BaseFinder, now: Requirement, wanted: Requirement | None
 ) -> Requirement | None:
-    base, doubt = finder.find(now, wanted)
+    base, doubt, _ = finder.find(now, wanted)
     below = finder.text_below(now.name)
     if below and wanted and base and base.words == now.words != below.words:
         return None  # It may stand on today's text, or on that of a change which is still open.

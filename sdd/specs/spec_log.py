@@ -15,11 +15,12 @@ _LOG = (
     # Every commit, and each after its parents.
     *("--topo-order", "--reverse", "--parents", "--full-history"),
     # The blobs of each file that it changed, with a rename as a deletion and an addition.
-    *("--relative", "-z", "--root", "-c", "--raw", "--no-abbrev", "--no-renames", "--no-follow"),
+    *("-z", "--root", "-c", "--raw", "--no-abbrev", "--no-renames", "--no-follow"),
     # Its id and its parents', its two times, and its labels.
     *("--decorate=short", "--format=%x01%H %P%x02%at %ct%x02%D%x02"),
-    *("--", SPECS, CHANGES, f":(exclude){ARCHIVE}"),
+    "--",
 )
+_LIST_DELETED = ("diff-tree", "-r", "-z", "--name-only", "--no-commit-id", "--diff-filter=D")
 _CHANGED_MARKDOWN = re.compile(
     r"""
     :+ (?:\d+[ ])+                 # A colon for each parent, then the file's modes.
@@ -55,16 +56,21 @@ class _ChangedFile(NamedTuple):
     status: str
     path: str
 
+    @property
+    def within_home(self) -> str:
+        return f"/{self.path}".partition("/openspec/")[2]
+
 
 # Stands for the work tree, which descends from every commit, and so has every bit.
 WORK_TREE = LoggedCommit(bit=0, ancestry=-1, authored=math.inf, committed=0, shallow=False)
 
 
 class SpecLog:
-    """Two git processes serve a whole project: one for the log, and one for the texts."""
+    """A few git processes serve a whole project. Paths are kept from the repository's top."""
 
     def __init__(self, project: Project) -> None:
-        self._root = project.root
+        self._root = project.top or project.root
+        self._homes = [project.prefix]  # The folders that have held `openspec/`, today's first.
         self._first_commits: dict[str, LoggedCommit] = {}  # By the path of a change's document.
         self._blobs: dict[str, list[tuple[LoggedCommit, str]]] = defaultdict(list)  # By spec.
         self._texts: dict[str, str | None] = {}  # By blob; None if the clone lacks it.
@@ -72,10 +78,11 @@ class SpecLog:
             self._read_log()
 
     def first_commit(self, delta_path: str) -> LoggedCommit | None:
-        return self._first_commits.get(delta_path)
+        return self._first_commits.get(self._homes[0] + delta_path)
 
     def versions(self, spec_path: str) -> list[SpecVersion]:
         """Every version of a spec, oldest first; or none, if any of them can't be read."""
+        spec_path = self._homes[0] + spec_path
         if any(blob not in self._texts for _, blob in self._blobs[spec_path]):
             self._read_texts(spec_path)
         versions = []
@@ -86,11 +93,37 @@ class SpecLog:
             versions.append(SpecVersion(commit, text))
         return versions
 
-    def _read_log(self) -> None:
+    def _log_entries(self) -> list[str]:
+        """One for each commit, going back through the moves of the whole folder."""
+        paths = []
+        for home in self._homes:
+            paths += [f":(literal){home}{SPECS}", f":(literal){home}{CHANGES}"]
+            paths.append(f":(literal,exclude){home}{ARCHIVE}")
         # With literal pathspecs, which are sdd's default, git would not understand `:(exclude)`.
-        log = git.attempt(self._root, *_LOG, env={"GIT_LITERAL_PATHSPECS": "0"}).stdout
+        log = git.attempt(self._root, *_LOG, *paths, env={"GIT_LITERAL_PATHSPECS": "0"}).stdout
+        entries = log.split(_COMMIT_START)[1:]
+        former_homes = self._former_homes(entries)
+        if not former_homes:
+            return entries
+        self._homes += former_homes
+        return self._log_entries()
+
+    def _former_homes(self, entries: list[str]) -> list[str]:
+        """Where the commit that brought the first specs took specs away."""
+        first = next((entry for entry in entries if f"\0{self._homes[-1]}{SPECS}/" in entry), "")
+        if not first:
+            return []
+        commit_id = first.split(maxsplit=1)[0]
+        homes = set()
+        for path in git.attempt(self._root, *_LIST_DELETED, commit_id).stdout.split("\0"):
+            home, specs, _ = f"/{path}".rpartition(f"/{SPECS}/")
+            if specs:
+                homes.add(f"{home}/"[1:])
+        return sorted(homes.difference(self._homes))
+
+    def _read_log(self) -> None:
         ancestries: dict[str, int] = {}  # By commit id.
-        for number, entry in enumerate(log.split(_COMMIT_START)[1:]):
+        for number, entry in enumerate(self._log_entries()):
             ids, times, labels, files = entry.split(_FIELD_END, 3)
             commit_id, *parents = ids.split()
             authored, committed = map(int, times.split())
@@ -111,20 +144,24 @@ class SpecLog:
 
     def _note_files(self, commit: LoggedCommit, files: list[_ChangedFile]) -> None:
         """A delta that a commit only moves keeps its age, and a spec its earlier versions."""
-        # A move is a deletion and an addition of the same blob.
+        # A move is a deletion and an addition: of the same blob, or of one file in two homes.
         moved_first_commits = {}
         moved_versions = {}
         for file in files:
             if file.status == "D":
-                moved_first_commits[file.old_blob] = self._first_commits.pop(file.path, commit)
-                moved_versions[file.old_blob] = self._blobs.get(file.path, [])
+                first_commit = self._first_commits.pop(file.path, commit)
+                for key in (file.old_blob, file.within_home):
+                    moved_first_commits[key] = first_commit
+                    moved_versions[key] = self._blobs.get(file.path, [])
+        spec_folders = tuple(f"{home}{SPECS}/" for home in self._homes)
         for file in files:
             exists = bool(file.new_blob.strip("0"))
-            if exists and file.path.startswith(f"{SPECS}/"):
-                earlier = moved_versions.get(file.new_blob, [])
+            key = file.within_home if file.within_home in moved_versions else file.new_blob
+            if exists and file.path.startswith(spec_folders):
+                earlier = moved_versions.get(key, [])
                 self._blobs[file.path] += [*earlier, (commit, file.new_blob)]
             elif file.status != "D":
-                first_commit = moved_first_commits.get(file.new_blob, commit)
+                first_commit = moved_first_commits.get(key, commit)
                 self._first_commits.setdefault(file.path, first_commit)
 
     def _read_texts(self, spec_path: str) -> None:
@@ -132,7 +169,7 @@ class SpecLog:
         spec_paths = {spec_path}
         for delta_path in self._first_commits:
             _, _, within_specs = delta_path.partition("/specs/")
-            spec_paths.add(f"{SPECS}/{within_specs}")
+            spec_paths.add(f"{self._homes[0]}{SPECS}/{within_specs}")
         needed: set[str] = set()
         for path in spec_paths:
             needed.update(blob for _, blob in self._blobs[path])
