@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from sdd.documents.binding import binds
+from sdd.documents.binding import binds, may_bind
 from sdd.documents.delta_sections import NAMING_KINDS, DeltaSection, split_sections
 from sdd.documents.loose_text import HEADING_FIX, LooseText, loose_texts
 from sdd.documents.markdown import Document
-from sdd.documents.spec_headings import REQUIREMENT
+from sdd.documents.spec_headings import OPERATION, REQUIREMENT
 from sdd.documents.specs import Requirement, Spec, clean_name, read_spec, read_spec_uncached
 from sdd.errors import SddError
 
@@ -81,6 +81,7 @@ def read_delta(text: str) -> Delta:
             faults.append(fault)
         edits += section_edits
     loose += _texts_under_renames(edits)
+    loose += _rules_in_headings(spec)
     if len(edits) > MAX_EDITS:
         message = f"The delta has more than {MAX_EDITS:,} requirements."
         faults.append(SddError("too-large", message, "Split the capability.", line=1))
@@ -208,6 +209,17 @@ def _texts_under_renames(edits: list[Edit]) -> Iterator[LooseText]:
         old = edit.requirement
         if edit.kind == "renamed" and (old.has_scenarios or binds(old.body)):
             yield LooseText("warning", old.line + 1, old.last, title="", text=old.body)
+
+
+def _rules_in_headings(spec: Spec) -> Iterator[LooseText]:
+    """Of `## ADDED Requirements: it SHALL renew`, only the operation is read."""
+    for mark in spec.marks:
+        operation = OPERATION.match(mark.title)
+        if not operation or any(each.line == mark.line for each in spec.requirements):
+            continue
+        rest = mark.title[operation.end() :].strip(" :-–—*()")
+        if may_bind(rest) or REQUIREMENT.match(rest):
+            yield LooseText("warning", mark.line, mark.line, title="", text=rest)
 
 
 def _hidden_by_front_matter(document: Document) -> SddError | None:
