@@ -91,7 +91,8 @@ def _all_ticked(change: Change) -> bool:
         document = change.document("tasks")
         if not document or not change.tasks:
             return False
-        return all(task.done for task in change.tasks) and not document.fault()
+        is_ticked = all(task.done for task in change.tasks) and not document.fault()
+        return is_ticked and not change.open_tasks_elsewhere
     except SddError:
         return False
 

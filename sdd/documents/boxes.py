@@ -12,9 +12,10 @@ _PLAIN_TASK = re.compile(r" *- \[(?P<tick>[ xX])\] (?P<text>.*)")
 _OPENING = "[\\[［【<☐□◻⬜🔲☑☒✅❌⏳🚧]"
 _BOX = r"""
     (?<![\w\]\\)]) (?:
-        [\[［【] \s*+ (?P<tick>[^\w\s\]\\］】]\ufe0f? | [x_] | done | todo | wip | pending
+        [\[［【] (?:\s|&nbsp;|&e[mn]sp;|&\#(?:32|160|xa0);)*+
+        (?P<tick>[^\w\s\]\\］】]\ufe0f? | [x_] | done | todo | wip | pending
             | blocked | deferred | skipped | in[ -]progress | ) \s*+ [\]］】]
-        (?! \([^()\s]*[/.\#][^()\s]*\) )             # Not a link, such as [x](a.md).
+        (?! (?<!\[\ \]) \([^()\s]*[/.\#][^()\s]*\) ) # Not a link, such as [x](a.md).
         (?<! \[x\](?=[(\[]) ) (?<! \[\](?=[(\[]) )   # Nor [x](url) or [x][label].
       | (?P<glyph>[☐□◻⬜🔲☑☒] | [✅❌⏳🚧](?=\ufe0f?\s*\d+\.\d)) \ufe0f?
     )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sdd.documents.boxes import Box as Box
 from sdd.documents.boxes import read_boxes
 from sdd.documents.commonmark import ByteRange, Heading, MarkdownStructure, read_structure
+from sdd.documents.escape import printable
 from sdd.errors import SddError
 
 _BOM = "\ufeff"
@@ -85,9 +86,16 @@ class Document:
         return self._lines_without(self._structure.comments)
 
     @cached_property
+    def task_lines(self) -> list[str]:
+        """The unfenced lines, less the colour codes of text that was copied from a terminal."""
+        if "\x1b" not in self.text:
+            return self.unfenced
+        return [printable(line) for line in self.unfenced]
+
+    @cached_property
     def boxes(self) -> list[Box]:
         """The tasks. One that is set in too far still counts, but none in a fence or a comment."""
-        return read_boxes(self.unfenced)
+        return read_boxes(self.task_lines)
 
     @property
     def unclosed_line(self) -> int:

@@ -52,6 +52,7 @@ class Ticket:
     lacks: tuple[str, ...] = ()
     faults: tuple[SddError, ...] = ()
     blocked_by_line: int = 0
+    depends_on: tuple[str, ...] = ()  # What other tools' keys name, which needn't be changes.
 
 
 def read_ticket(document: Document) -> Ticket:

@@ -29,6 +29,14 @@ _STRAY_BLOCK = re.compile(
     r"[\W_]*+(?:status[*_ ]*[:=][\W_]*+blocked\b|blocked_by *[:=][\W_]*+(?!none\b)\w)",
     re.IGNORECASE,
 )
+# How other tools say `blocked_by`.
+_DEPENDENCY_KEY = re.compile(
+    r"depend(?:s|s_?on|ency|encies)|blockers?|blocked_?(?:by|on)|wait(?:s|ing)_?(?:for|on)"
+    r"|prerequisites?|requires|needs|after"
+)
+_DEPENDENCY_ENTRY = rf"(?:{_DEPENDENCY_KEY.pattern})[\"' ]*:"
+# Under one of these, a key is still about the change itself.
+_WRAPPERS = ("sdd", "openspec", "meta", "metadata", "ticket", "change", "proposal", "workflow")
 
 
 def read_terms(document: Document) -> dict[str, Any]:
@@ -54,7 +62,30 @@ def read_terms(document: Document) -> dict[str, Any]:
             _refuse_hidden_guard(key, line)
             if "blocked" not in str(table.get("status")).lower():
                 _refuse_hidden_block(key, value, line)
+                _refuse_nested_terms(key, value, line)
+    terms["depends_on"] = tuple(_dependencies(table))
     return terms
+
+
+def dependencies_in_record(text: str) -> list[str]:
+    """What a `.openspec.yaml` says that its change comes after, in lower case."""
+    if not text or not re.search(_DEPENDENCY_ENTRY, text.lower().replace("-", "_")):
+        return []
+    from sdd.documents import yamltext
+
+    return _dependencies(yamltext.load(text).folded())
+
+
+def _dependencies(table: "Table") -> list[str]:
+    """Each word under such a key, in lower case. A path gives its last part."""
+    names = []
+    for key, value in table.items():
+        if key in _WRAPPERS and isinstance(value, type(table)):
+            names += _dependencies(value.folded())
+        elif _DEPENDENCY_KEY.fullmatch(key):
+            paths = re.findall(r"[\w./-]+", str(value or "").lower())
+            names += [path.rstrip("/.").rpartition("/")[2] for path in paths]
+    return names
 
 
 def read_table(document: Document) -> "Table":
@@ -113,6 +144,21 @@ def _refuse_hidden_block(key: str, value: object, line: int) -> None:
     if (is_like_status and word == "blocked") or (key == "blocked" and word in ("true", "yes")):
         message = f"`{key}` says that the change is blocked, and would be ignored."
         raise SddError("misspelt-key", message, "Write `status: blocked` instead.", line=line)
+
+
+def _refuse_nested_terms(key: str, value: object, line: int) -> None:
+    """`sdd: {status: blocked}` and `sdd.status: blocked` hold nothing back."""
+    wrapper, _, inner_key = key.partition(".")
+    entries = {inner_key: value} if inner_key else value
+    if wrapper not in _WRAPPERS or not isinstance(entries, dict):
+        return
+    for written, inner in entries.items():
+        term = written.lower().replace("-", "_")
+        if (term in _GUARDS and inner) or (term == "status" and str(inner).lower() == "blocked"):
+            message = f"`{written}` is under `{wrapper}`, where it would be ignored."
+            fix = f"Make `{term}` a key of its own, with no indent."
+            raise SddError("misspelt-key", message, fix, line=line)
+        _refuse_hidden_block(term, inner, line)
 
 
 def _refuse_stray_block(document: Document) -> None:

@@ -1,6 +1,8 @@
 """One change's folder, read as far as someone asks."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -8,12 +10,18 @@ from itertools import islice
 from sdd.documents.markdown import Box, Document
 from sdd.documents.schema import EXPLORATION, DeliveryUse, DocumentKind, Schema
 from sdd.documents.ticket import Ticket, read_ticket, statements
+from sdd.documents.ticket_terms import dependencies_in_record
 from sdd.errors import SddError
 from sdd.project.project import CHANGES, Project
-from sdd.project.schemas import SchemaChoice
+from sdd.project.schemas import RECORD, SchemaChoice
 
 _BLANKS = "\ufeff \t\r\n"
 _TASKS_WITHOUT_MATCH = "tasks.md"
+_TASK_LIST_PATH = r"(?i)(?<![a-z])(?:tasks|todo)(?![a-z]).*\.md$"
+_SET_ASIDE = (
+    r"(?i)(?<![a-z])(?:old|backup|previous|superseded|template|example|deferred|future|follow.?up)"
+    r"s?(?![a-z])"
+)
 _VERIFICATION_FILES = (
     "verify-report.md",
     "verify_report.md",
@@ -112,6 +120,21 @@ class Change:
         return boxes
 
     @cached_property
+    def open_tasks_elsewhere(self) -> dict[str, int]:
+        """The first open task's line in each file like `tasks-web.md` or `phase-2/tasks.md`."""
+        lines = {}
+        for path in self._files:
+            name = path.removeprefix(self.folder)
+            is_named_so = re.search(_TASK_LIST_PATH, name) and not re.search(_SET_ASIDE, name)
+            if not is_named_so or path in self.paths("tasks") or path in self.spec_paths:
+                continue
+            with suppress(SddError):  # Nothing shows that it holds tasks.
+                document = self.document_at(path) or Document("")
+                if unfinished := [box for box in document.boxes if not box.done]:
+                    lines[path] = unfinished[0].line
+        return lines
+
+    @cached_property
     def ticket(self) -> Ticket | None:
         """A ticket that can't be read is a ticket with a fault, so that the gate stays shut."""
         try:
@@ -126,7 +149,7 @@ class Change:
 
     def ticket_in(self, document: Document) -> Ticket:
         """The ticket that this text would make."""
-        ticket = read_ticket(document)
+        ticket = self._with_other_dependencies(read_ticket(document))
         if self.schema_fault:
             ticket = replace(ticket, faults=(*ticket.faults, self.schema_fault))
         if ticket.status == "ready":
@@ -150,6 +173,17 @@ class Change:
             return ticket
         lacks = tuple(part for part in ticket.lacks if part != "criteria")
         return replace(ticket, criteria=tuple(scenarios), lacks=lacks)
+
+    def _with_other_dependencies(self, ticket: Ticket) -> Ticket:
+        """Another tool's key may list anything, so only the changes in it count."""
+        names = list(ticket.depends_on)
+        with suppress(SddError):  # A broken record is a finding of its own.
+            names += dependencies_in_record(self.project.read(f"{self.folder}/{RECORD}") or "")
+        if not names:
+            return ticket
+        known = [*self.project.changes(), *self.project.archived()]
+        awaited = [name for name in known if name.lower() in names and name != self.name]
+        return replace(ticket, blocked_by=tuple(dict.fromkeys([*ticket.blocked_by, *awaited])))
 
     @cached_property
     def _choice(self) -> SchemaChoice:

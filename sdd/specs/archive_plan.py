@@ -68,7 +68,8 @@ def plan_archive(
     unfinished = list(objections(change, alters_specs=bool(files)))
     if unfinished and not allow_incomplete:
         raise _as_one_error([_with_override(objection, change.name) for objection in unfinished])
-    doubts = [objection.message for objection in unfinished]
+    noted = change.open_tasks_elsewhere  # Each of these has a note already, with its line.
+    doubts = [objection.message for objection in unfinished if objection.path not in noted]
     if not doubts and not shows_work(change):
         doubts.append("No ticked task and no verification shows that this change was built.")
 

@@ -29,7 +29,13 @@ from sdd.specs.omissions import (
 from sdd.specs.uncounted import uncounted_lists
 
 # After one of these, whatever else seems wrong with the file may only be its effect.
-_FILE_MISREAD = ("fence-unclosed", "conflict-markers", "delta-empty", "operation-missing")
+_FILE_MISREAD = (
+    "fence-unclosed",
+    "conflict-markers",
+    "delta-empty",
+    "delta-unread",
+    "operation-missing",
+)
 
 
 class DraftedSpec(NamedTuple):
@@ -72,7 +78,8 @@ def merge(
             bases = BaseFinder(history, change, recorded, file.path, spec_path)
             _merge_file(result, file, result.drafts[spec_path], bases)
         _note_misplaced(result, change, other_paths, files)
-        result.omissions += uncounted_lists(change, other_paths)
+        if other_paths:
+            result.omissions += uncounted_lists(change)
         if not record.retire_capabilities:
             _confirm_emptied_specs(result, consent)
     except SddError as error:

@@ -1,5 +1,6 @@
 """What a change's folder holds beyond its documents, which may be whole other changes."""
 
+import re
 from collections import defaultdict
 
 from sdd.errors import SddError
@@ -10,6 +11,10 @@ from sdd.wording import join_names
 _MAX_DEPTH = 6
 _WORK_MARKS = frozenset(("tasks.md", "specs", "spec.md"))
 _CHANGE_MARKS = frozenset(("proposal.md", "exploration.md", "explore.md", *_WORK_MARKS))
+_PLAN_MARKS = frozenset(("proposal.md", "design.md"))
+_EARLIER_VERSION = (
+    r"(?i)(?<![a-z])(?:old|drafts?|previous|backup|superseded|rejected|v\d+)(?![a-z])"
+)
 
 
 def other_files(change: Change) -> list[str]:
@@ -33,7 +38,7 @@ def refuse_nested_changes(change: Change, paths: list[str]) -> None:
     for path in paths:
         steps = path.removeprefix(f"{change.folder}/").split("/")
         for depth, step in enumerate(steps):
-            if step.lower() in _CHANGE_MARKS:
+            if step.lower() in _CHANGE_MARKS | _PLAN_MARKS:
                 if depth:
                     marks_by_folder["/".join(steps[:depth])].add(step.lower())
                 break
@@ -44,10 +49,15 @@ def refuse_nested_changes(change: Change, paths: list[str]) -> None:
     is_a_change = change.ticket or change.spec_paths
     nested = []
     for folder, marks in sorted(marks_by_folder.items()):
-        if not is_a_change or (len(marks) > 1 and marks & _WORK_MARKS):
+        signs = marks & _CHANGE_MARKS
+        has_work = len(signs) > 1 and signs & _WORK_MARKS
+        is_planned = marks >= _PLAN_MARKS and not re.search(_EARLIER_VERSION, folder)
+        if has_work or is_planned or (signs and not is_a_change):
             nested.append(f"{change.name}/{folder}")
     if nested:
         message = f"This folder holds other changes, which nothing reads: {join_names(nested)}."
         flat_name = nested[0].replace("/", "-")
         fix = f"Move each directly into {CHANGES}/, under a name such as {flat_name}."
+        if is_a_change:
+            fix += " If one is only kept for reference, give its files other names."
         raise SddError("nested-changes", message, fix, path=change.folder)

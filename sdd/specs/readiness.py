@@ -28,20 +28,21 @@ def objections(change: Change, *, alters_specs: bool) -> Iterator[SddError]:
         yield SddError("change-claimed", message, f"See `sdd show {name}`", path=change.folder)
     yield from _verification_objections(change)
     if not change.tasks and not shows_work(change) and (alters_specs or _is_only_an_idea(change)):
-        message = "Nothing shows that it was built: no task is ticked, and it was never verified."
+        message = "Nothing shows that it was built: no task is ticked, and it was never tested."
         fix = f"List what was done in {change.path('tasks')}, as `- [x] 1.1 Do it`"
         yield SddError("no-sign-of-work", message, fix, path=change.folder)
 
 
 def shows_work(change: Change) -> bool:
-    """Whether it was verified, or a task is ticked, or every box of its ticket is."""
+    """Whether a verification tested it, or a task is ticked, or every box of its ticket is."""
     if any(task.done for task in change.tasks):
         return True
     try:
         proposal = change.document("proposal")
         if proposal and proposal.boxes and all(box.done for box in proposal.boxes):
             return True
-        return bool(verification_outcome(change.project.read(change.verification_path) or ""))
+        outcome = verification_outcome(change.project.read(change.verification_path) or "")
+        return outcome in ("passed", "failed")
     except SddError:  # A file that can't be read is an objection of its own.
         return False
 
@@ -92,6 +93,9 @@ def _task_objections(change: Change) -> Iterator[SddError]:
         message = f"{len(unfinished)} of {len(change.tasks)} tasks are unfinished."
         line = unfinished[0].line if document else 0
         yield SddError("tasks-unfinished", message, "Tick them", path=path, line=line)
+    for other_path, line in change.open_tasks_elsewhere.items():
+        message = "This file has unfinished tasks."
+        yield SddError("tasks-unfinished", message, "Tick them", path=other_path, line=line)
 
 
 def _verification_objections(change: Change) -> Iterator[SddError]:

@@ -1,9 +1,10 @@
-"""What looks like a checkbox in a task list, and is not counted as a task."""
+"""What looks like a task in a task list, and is not counted as one."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from sdd.documents.boxes import Box, doubtful_boxes, read_boxes
+from sdd.documents.boxless_tasks import bare_items, boxless_tasks
 from sdd.documents.loose_text import Weight
 from sdd.documents.markdown import Document
 from sdd.errors import SddError
@@ -11,12 +12,10 @@ from sdd.project.change import Change
 from sdd.specs.omissions import Omission
 from sdd.wording import join_names
 
-_TASK_LIST_PATH = r"(?i)(?<![a-z])(?:tasks|todo)(?![a-z]).*\.md$"
-
 
 def uncounted_boxes(document: Document, path: str) -> Iterator[Omission]:
-    """An open box in the text is a warning. One that is ticked, or in a code fence, is a note."""
-    boxes = list(doubtful_boxes(document.unfenced))
+    """An open box in the text is a warning. One that is ticked, fenced or absent is a note."""
+    boxes = list(doubtful_boxes(document.task_lines))
     if document.front_matter:  # A rule on the first line makes front matter of what follows.
         above = [""] * (document.front_matter.line - 1)
         lines = above + document.front_matter.yaml.split("\n")
@@ -25,27 +24,19 @@ def uncounted_boxes(document: Document, path: str) -> Iterator[Omission]:
     notes = [box for box in boxes if box.done]
     if "```" in document.text or "~~~" in document.text:
         notes += _fenced_boxes(document)
-    yield from _reported("warning", [box for box in boxes if not box.done], path)
+    open_lines = {box.line for box in boxes if not box.done}
+    open_lines.update(boxless_tasks(document))
+    yield from _reported("warning", open_lines, path)
     if document.boxes:  # Otherwise it is said that the list has no task at all.
-        yield from _reported("note", notes, path)
+        noted_lines = {box.line for box in notes}.union(bare_items(document))
+        yield from _reported("note", noted_lines - open_lines, path)
 
 
-def uncounted_lists(change: Change, other_paths: Iterable[str]) -> Iterator[Omission]:
-    """Open tasks in a file such as `tasks-frontend.md` or `phase-2/tasks.md`."""
-    for path in other_paths:
-        is_named_so = re.search(_TASK_LIST_PATH, path.removeprefix(change.folder))
-        if not is_named_so or path in change.spec_paths or path in change.paths("tasks"):
-            continue
-        try:
-            document = change.document_at(path) or Document("")
-        except SddError:  # Nothing shows that it holds tasks.
-            continue
-        unfinished = [box for box in document.boxes if not box.done]
-        if unfinished:
-            message = "This file has open tasks, which are not counted."
-            fix = f"Move them to {change.path('tasks')}."
-            error = SddError("task-uncounted", message, fix, path=path, line=unfinished[0].line)
-            yield Omission("warning", error)
+def uncounted_lists(change: Change) -> Iterator[Omission]:
+    for path, line in change.open_tasks_elsewhere.items():
+        message = "This file has open tasks, which are not counted."
+        fix = f"Move them to {change.path('tasks')}."
+        yield Omission("warning", SddError("task-uncounted", message, fix, path=path, line=line))
 
 
 def _fenced_boxes(document: Document) -> list[Box]:
@@ -55,11 +46,11 @@ def _fenced_boxes(document: Document) -> list[Box]:
     return [box for box in read_boxes(code) if re.match(r"\d+\.\d", box.text)]
 
 
-def _reported(weight: Weight, boxes: list[Box], path: str) -> Iterator[Omission]:
-    if not boxes:
+def _reported(weight: Weight, lines: set[int], path: str) -> Iterator[Omission]:
+    if not lines:
         return
-    first, *others = sorted(box.line for box in boxes)
-    message = "This line has something like a checkbox, which is not counted as a task."
+    first, *others = sorted(lines)
+    message = "This line looks like a task, but is not counted as one."
     if others:
         noun = "line" if len(others) == 1 else "lines"
         message += f" The same goes for {noun} {join_names([str(line) for line in others])}."

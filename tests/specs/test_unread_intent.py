@@ -51,7 +51,7 @@ def test_an_unknown_mark_before_a_task_is_a_warning(mark):
 def test_open_tasks_in_a_second_list_are_told(repo):
     repo.write({SPEC: LOANS, f"{FOLDER}/design.md": "- [ ] A question\n"} | change("c", ADDED))
     repo.commit({f"{FOLDER}/tasks-web.md": "- [ ] 2.1 Style it\n"})
-    (risk,) = repo.sdd("archive", "c", "--json").json["risks"]
+    (risk,) = repo.sdd("archive", "c", "--allow-incomplete", "--json").json["risks"]
     assert "tasks-web.md:1" in risk
 
 
