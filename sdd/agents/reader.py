@@ -100,12 +100,17 @@ class Reader:
         return "\n...\n".join(pieces)
 
     def show_lines(
-        self, path: str, lines: Iterable[tuple[int, str]], room: int, width: int = LINE_WIDTH
+        self,
+        path: str,
+        lines: Iterable[tuple[int, str]],
+        room: int,
+        width: int = LINE_WIDTH,
+        indented: bool = True,
     ) -> list[str]:
         """Number as many lines as fit, and record them. This is the only way into the ledger."""
         shown: Excerpt = []
         for number, line in lines:
-            text = _numbered(number, line, width)
+            text = _numbered(number, line if indented else line.lstrip(), width)
             room -= len(text) + 1
             if room < 0:
                 break

@@ -14,7 +14,7 @@ from sdd.project.project import Project
 R = TypeVar("R", bound=Report)
 Result_co = TypeVar("Result_co", covariant=True)
 
-READ_TOOLS = ("survey", "search", "read", "list", "history")
+READ_TOOLS = ("survey", "search", "read", "references", "list", "history")
 
 
 @dataclass(frozen=True)

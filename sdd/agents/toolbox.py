@@ -13,6 +13,7 @@ from sdd.agents.role import RoleSpec
 from sdd.agents.tools.git_log import HistoryArguments, show_history
 from sdd.agents.tools.listing import ListArguments, list_files
 from sdd.agents.tools.reading import ReadArguments, read_file
+from sdd.agents.tools.references import ReferencesArguments, show_references
 from sdd.agents.tools.searching import SearchArguments, search_files
 from sdd.agents.tools.surveying import SurveyArguments, survey_topic
 from sdd.errors import SddError
@@ -34,6 +35,7 @@ TOOLS = {
     "survey": Tool(SurveyArguments, survey_topic, "reads"),
     "search": Tool(SearchArguments, search_files, "reads"),
     "read": Tool(ReadArguments, read_file, "reads"),
+    "references": Tool(ReferencesArguments, show_references, "reads"),
     "list": Tool(ListArguments, list_files, "reads"),
     "history": Tool(HistoryArguments, show_history, "reads"),
 }

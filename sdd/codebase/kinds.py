@@ -36,11 +36,13 @@ _DATA_PATH = re.compile(
     r"(?:^|/)\.?[^/.]*$"  # No suffix: Makefile, .gitignore.
     r"|\.(?:json|ya?ml|toml|ini|cfg|conf|xml|[ct]sv|dat|ipynb)$"
 )
+_JVM_PACKAGES = re.compile(r"/(?:java|kotlin|scala)/.*/")  # com/example/ holds no examples.
 _GENERATED_NOTICE = re.compile(
     r"(?i)@generated|do not edit|auto-?generated|automatically generated"
 )
 _TEST_AFFIX_OR_SEPARATOR = re.compile(r"^tests?_?|[_-]?(?:tests?|spec)$|[_-]")
 
+SOURCE = 0  # The first place among hits.
 _HEADER_CHARACTERS = 600
 _MINIFIED_CHARACTERS = 5000
 _MINIFIED_LINE_LENGTH = 300
@@ -63,6 +65,14 @@ def is_peripheral(path: str, text: str) -> bool:
     if _PERIPHERAL_PATH.search(path) or _DATA_PATH.search(path):
         return True
     return bool(_GENERATED_NOTICE.search(text, endpos=_HEADER_CHARACTERS))
+
+
+def place_of(path: str) -> int:
+    """Where it comes among hits: source, tests, examples and configuration, docs, the rest."""
+    kind = kind_of(path)
+    if kind == "code" and not is_peripheral(_JVM_PACKAGES.sub("/", path), ""):
+        return SOURCE
+    return {"tests": 1, "code": 2, "docs": 3}.get(kind, 4)
 
 
 def is_minified(text: str) -> bool:

@@ -4,7 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 # The tools of our server that an editor's exploring sub-agent may use.
-EXPLORER_TOOLS = ("survey", "search", "read", "list", "history", "brief", "submit_exploration")
+EXPLORER_TOOLS = (
+    *("survey", "search", "read", "references", "list", "history"),
+    *("brief", "submit_exploration"),
+)
 _SERVER = {"command": "sdd", "args": ["mcp"]}
 
 

@@ -15,7 +15,7 @@ from scripts import EXPLORATION, READ, explored, proposed
 pytestmark = pytest.mark.clients
 
 CHANGE = "openspec/changes/renew-loans"
-READ_TOOLS = {"survey", "search", "read", "list", "history"}
+READ_TOOLS = {"survey", "search", "read", "references", "list", "history"}
 only_claude = pytest.mark.parametrize("cli", ["claude"], indirect=True)
 
 

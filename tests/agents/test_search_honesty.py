@@ -102,7 +102,7 @@ def test_a_flood_of_matches_takes_little_memory_and_hides_no_other_file(repo):
     tracemalloc.stop()
     assert peak < 30_000_000
     assert "a.log\n1\trenewed" in text and "z.log\n1\trenewed" in text
-    assert "33\trenewed ok\n[999967 more in this file]" in text
+    assert "98\trenewed ok\n[999902 more in this file]" in text
     assert ask(repo, "search", pattern="^lost").text == "server.log\n1000001\tlost"
 
 

@@ -107,7 +107,7 @@ def test_a_long_file_gives_its_outline_and_says_how_to_go_on(repo, answers):
         call("search", pattern="x"),
         call("read", path="big.py", start=4001),
     )
-    assert "Outline: 1 f0; 3 f1" in head.text and head.text.endswith("Read on with start=81.]")
+    assert "Outline:\n1-2 f0\n3-4 f1" in head.text and head.text.endswith("`symbol` or `lines`.]")
     for bounded in (rest, search):
         assert len(bounded.text) < 25_000 and "[Cut" in bounded.text
     assert "has 4000 lines" in past_the_end.text

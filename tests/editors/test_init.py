@@ -13,7 +13,16 @@ from sdd.project.project import Project
 SERVER = {"command": "sdd", "args": ["mcp"]}
 SKILL = ".claude/skills/sdd-explore/SKILL.md"
 URL = "https://example.com/team/sdd.git"
-EXPLORER = ["survey", "search", "read", "list", "history", "brief", "submit_exploration"]
+EXPLORER = [
+    "survey",
+    "search",
+    "read",
+    "references",
+    "list",
+    "history",
+    "brief",
+    "submit_exploration",
+]
 
 
 def init(repo, *args):

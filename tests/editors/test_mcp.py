@@ -40,7 +40,16 @@ def test_the_server_stops_when_told_to_while_its_input_is_open(repo):
 def test_only_the_submit_tools_are_not_read_only(editor):
     tools = editor.tools()
     reading = {name for name, tool in tools.items() if tool.annotations.read_only_hint}
-    assert reading == {"survey", "search", "read", "list", "history", "brief", "board"}
+    assert reading == {
+        "survey",
+        "search",
+        "read",
+        "references",
+        "list",
+        "history",
+        "brief",
+        "board",
+    }
     assert all(name.startswith("submit_") for name in tools.keys() - reading)
 
 

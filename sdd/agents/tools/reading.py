@@ -1,73 +1,167 @@
-"""The `read` tool: a file or a range of it. A long file gives its outline and its head."""
+"""The `read` tool: definitions, ranges or a whole file. A long file gives its outline."""
 
-from contextlib import suppress
+import re
+from typing import Annotated
 
-from sdd.agents.reader import LINE_WIDTH, Reader, SourceFile
+from pydantic import BeforeValidator, Field
+
+from sdd.agents.ledger import join_spans
+from sdd.agents.reader import Reader, SourceFile, excerpt_size
 from sdd.agents.reports import Report
-from sdd.agents.tools.limits import MAX_OUTPUT, join_within
-from sdd.codebase.outline import definitions
+from sdd.agents.tools.limits import MAX_OUTPUT, MAX_PATTERN
+from sdd.agents.tools.outlines import outline_of, short_name
+from sdd.agents.tools.ranges import head_of, show_span
+from sdd.agents.tools.symbol_reading import look_up, show_definitions
+from sdd.agents.tools.symbols import completed
+from sdd.codebase.syntax.definition import FUNCTIONS
+from sdd.codebase.syntax.outlined import OutlinedFile
 from sdd.documents.span import Span
 from sdd.errors import SddError
 
-LONG_FILE_LINES = 400
+LONG_FILE_LINES = 300
 HEAD_LINES = 80
-ROOM_FOR_OUTLINE = 8000
+HEAD_LINES_WITH_OUTLINE = 25
+MAX_SYMBOLS = 20
 LONE_LINE_WIDTH = MAX_OUTPUT - 1000  # Asking for one line is the way to see all of a long one.
+ROOM = MAX_OUTPUT - 1000
+
+_UP_TO_COMMA = re.compile(r"(?:\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]|[^,])+")
+
+
+def _one_a_line(value: object) -> object:
+    if isinstance(value, list):
+        return "\n".join(map(str, value))
+    return value
+
+
+Several = Annotated[str, BeforeValidator(_one_a_line), Field(max_length=MAX_PATTERN)]
 
 
 class ReadArguments(Report):
-    path: str
+    path: str = ""
+    symbol: Several = ""
+    lines: Several = ""
     start: int = 0
     end: int = 0
 
 
-def read_file(reader: Reader, path: str, start: int = 0, end: int = 0) -> str:
+def read_file(
+    reader: Reader, path: str = "", start: int = 0, end: int = 0, symbol: str = "", lines: str = ""
+) -> str:
     """A `start` or an `end` of 0 stands for that end of the file."""
-    file = reader.open(_completed(reader, path))
+    if "::" in path and not symbol:
+        path, _, symbol = path.partition("::")
+    has_range = bool(start or end or lines)
+    if symbol and not has_range:
+        return _read_symbols(reader, symbol, path, ROOM, may_refuse=True)
+    if not path:
+        message = "There is no `path` to read."
+        raise SddError("no-such-file", message, "Give a `path`, or a `symbol` with no range.")
+
+    file = OutlinedFile.of_lines(*reader.open(completed(reader, path)))
+    title = f"{file.path} ({len(file.lines)} lines)"
+    if not has_range:
+        return f"{title}\n{_read_whole(reader, file)}"
+    text = f"{title}\n{_read_ranges(reader, file, _spans(file, start, end, lines))}"
+    if symbol:
+        text += f"\n\n{_read_symbols(reader, symbol, path, ROOM - len(text), may_refuse=False)}"
+    return text
+
+
+def _read_whole(reader: Reader, file: OutlinedFile) -> str:
     length = len(file.lines)
-    _require_range(file, start, end)
-
-    outline = ""
-    if not start and not end and length > LONG_FILE_LINES:
-        outline = _outline(file)
-        end = HEAD_LINES
-    span = Span(start or 1, min(end or length, length))
-    width = LINE_WIDTH
-    if start and span.start == span.end:
-        width = LONE_LINE_WIDTH
-
-    numbered = enumerate(span.of(file.lines), span.start)
-    lines = reader.show_lines(file.path, numbered, MAX_OUTPUT - len(outline), width)
-    text = "\n".join(lines)
-    last = span.start + len(lines) - 1
-    is_head = not start and end == HEAD_LINES and length > HEAD_LINES
-    if last < span.end or is_head:
-        text += f"\n[Cut after line {last}. Read on with start={last + 1}.]"
-    return f"{file.path} ({length} lines)\n{outline}{text}"
+    if length <= LONG_FILE_LINES:
+        return show_span(reader, file, Span(1, length), ROOM)
+    if not file.definitions:
+        room = excerpt_size(SourceFile(file.path, file.lines), [Span(1, HEAD_LINES)])
+        return show_span(reader, file, Span(1, length), min(room, ROOM))
+    outline = outline_of(file, file.members(None))
+    head = show_span(reader, file, head_of(file, None, HEAD_LINES_WITH_OUTLINE), ROOM // 2)
+    advice = "[Cut. Read its parts by `symbol` or `lines`.]"
+    return "\n".join(filter(None, [head, "Outline:", outline, advice]))
 
 
-def _completed(reader: Reader, path: str) -> str:
-    """The end of a path will do, where only one file ends so."""
-    with suppress(SddError):
-        return reader.find(path)
-    ending = f"/{reader.project.codebase.relative(path)}"
-    candidates = [name for name in reader.files_under("") if name.endswith(ending)]
-    if len(candidates) == 1:
-        return candidates[0]
-    return path
+def _read_ranges(reader: Reader, file: OutlinedFile, spans: list[Span]) -> str:
+    first = spans[0]
+    if spans == [Span(first.start, first.start)]:
+        numbered = enumerate(first.of(file.lines), first.start)
+        return "".join(reader.show_lines(file.path, numbered, MAX_OUTPUT, LONE_LINE_WIDTH))
+
+    pieces: list[str] = []
+    room = ROOM
+    for span in spans:
+        if room <= 0:
+            unread = ",".join(map(str, spans[len(pieces) :]))
+            pieces.append(f'[Cut. Read on with lines="{unread}".]')
+            break
+        piece = show_span(reader, file, span, room)
+        room -= len(piece)
+        pieces.append(piece + _note_on_end(file, span))
+    return "\n...\n".join(pieces)
 
 
-def _require_range(file: SourceFile, start: int, end: int) -> None:
+def _note_on_end(file: OutlinedFile, span: Span) -> str:
+    holder = file.root and file.holding(span.end)
+    if holder and holder.kind in FUNCTIONS and holder.span.end > span.end:
+        return f"\n[{short_name(holder)} goes on to line {holder.span.end}.]"
+    return ""
+
+
+def _spans(file: OutlinedFile, start: int, end: int, lines: str) -> list[Span]:
+    asked = []
+    if start or end:
+        asked.append(Span(start, end))
+    try:
+        asked += [Span.parse(text) for text in re.split(r"[,;\n]", lines.strip(",; ")) if lines]
+    except ValueError as error:
+        raise SddError("bad-range", f"{error}.", 'Give `lines` as "10-24,80-95".') from None
+
     length = len(file.lines)
-    starts_inside = 0 <= start <= max(1, length)
-    ends_after_start = end == 0 or end >= max(1, start)
-    if not (starts_inside and ends_after_start):
-        message = f"{file.path} has {length} lines, so {start}-{end or ''} is no range in it."
-        raise SddError("bad-range", message, "Give `start` and `end` within the file.")
+    spans = []
+    for first, last in asked:
+        starts_inside = 0 <= first <= max(1, length)
+        ends_after_start = last == 0 or last >= max(1, first)
+        if not (starts_inside and ends_after_start):
+            message = f"{file.path} has {length} lines, so {first}-{last or ''} is no range in it."
+            raise SddError("bad-range", message, "Give a range within the file.")
+        spans.append(Span(first or 1, min(last or length, length)))
+    return join_spans(spans)
 
 
-def _outline(file: SourceFile) -> str:
-    entries = [f"{line} {name}" for line, name in definitions(file.path, file.lines)]
-    if not entries:
-        return ""
-    return f"Outline: {join_within(ROOM_FOR_OUTLINE, entries, '; ')}\n\n"
+def _read_symbols(reader: Reader, text: str, path: str, room: int, *, may_refuse: bool) -> str:
+    """A symbol that isn't found costs the others nothing."""
+    symbols = _split(reader, text, path)
+    parts = []
+    refusals = []
+    for place, symbol in enumerate(symbols):
+        if room <= 0 or place == MAX_SYMBOLS:
+            parts.append(f"[Cut. Ask again for: {', '.join(symbols[place:])}]")
+            break
+        try:
+            parts.append(show_definitions(reader, look_up(reader, symbol, path), room))
+        except SddError as error:
+            refusals.append(error)
+            parts.append(f"{error} {error.fix}")
+        room -= len(parts[-1])
+    if may_refuse and len(refusals) == len(symbols) == 1:
+        raise refusals[0]
+    return "\n\n".join(parts)
+
+
+def _split(reader: Reader, text: str, path: str) -> list[str]:
+    """Commas part symbols, but not those in a test's title or between brackets."""
+    symbols: list[str] = []
+    for line in text.splitlines():
+        pieces = [piece.strip() for piece in _UP_TO_COMMA.findall(line)]
+        may_be_title = len(pieces) > 1 and any(" " in piece for piece in pieces)
+        if may_be_title and _is_defined(reader, line, path):
+            pieces = [line]
+        symbols += filter(None, pieces)
+    return list(dict.fromkeys(symbols)) or [text]
+
+
+def _is_defined(reader: Reader, symbol: str, path: str) -> bool:
+    try:
+        return bool(look_up(reader, symbol, path).found)
+    except SddError:
+        return False

@@ -24,6 +24,7 @@ class Language:
     only_if: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     wrappers: str = ""  # They belong to the one definition that they hold, as `export` does.
     decorators: str = ""  # Those that stand before a definition's node, and not in it.
+    needs_receiver: bool = False  # Whether a method is never called by its bare name.
     comments: str = "comment"
     strings: str = "string_content"  # Their plain text, without what is interpolated.
     # The group of each pattern is a macro that confuses the parser, which gets spaces for it.
@@ -40,6 +41,7 @@ _PYTHON = Language(
         "assignment": names.assignment,
     },
     wrappers="decorated_definition",
+    needs_receiver=True,
 )
 
 _JAVASCRIPT_DEFINITIONS: dict[str, str | Namer] = {
@@ -103,6 +105,7 @@ _GO = Language(
         "const_spec": "constant",
         "var_spec field_declaration": "variable",
     },
+    needs_receiver=True,
     strings="interpreted_string_literal_content raw_string_literal_content",
 )
 
@@ -122,6 +125,7 @@ _RUST = Language(
         "static_item field_declaration": "variable",
     },
     decorators="attribute_item",
+    needs_receiver=True,
     comments="line_comment block_comment",
     # A macro around whole items, as in `cfg_net! { pub fn connect() {} }`.
     masked=(r"(?m)^([\w:]+!) *\{\s*(?:pub|fn|impl|struct|enum|trait|mod|use|async|#\[|///)",),
@@ -237,6 +241,7 @@ _PHP = Language(
         "property_promotion_parameter": names.promoted_parameter,
         "namespace_definition": NAMESPACE,
     },
+    needs_receiver=True,
     strings="string_content nowdoc_string",
 )
 

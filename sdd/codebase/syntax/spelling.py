@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sdd.codebase.syntax.definition import Definition
 
-_PATH_FIRST = re.compile(r"([^\s:]+\.\w+|[^\s:]*/[^\s:]+)::?(?!:)(.+)")
+_PATH_FIRST = re.compile(r"([^\s:]+\.[a-z0-9]{1,6}|[^\s:]*/[^\s:]+)::?(?![:\s])(.+)")
 _SEPARATOR_AT_END = re.compile(r"\s{0,9}(?:::|->|[.:#>›\\/])?\s{0,9}[$@#]{0,2}\Z")
 _BRACKETS = re.compile(r"\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]")
 _KEYWORD = re.compile(r"\A(?:(?:async|def|fn|func|function|class|struct|impl|type|const) +)+")
@@ -49,7 +49,7 @@ def plain(symbol: str) -> str:
 
 def words_of(symbol: str) -> list[str]:
     """Its identifiers. The last is the one by which code refers to it."""
-    return re.findall(r"[\w$]*\w[\w$]*|\$", re.sub(r"(?<=::|->)\$", "", plain(symbol)))
+    return re.findall(r"\w+", plain(symbol))
 
 
 def without_brackets(text: str) -> str:

@@ -1,0 +1,127 @@
+"""Reading by symbol: a whole definition, or the outline of a long one that has members."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sdd.agents.reader import Reader
+from sdd.agents.tools.hits import open_outlined
+from sdd.agents.tools.outlines import label, listed_members, outline_of
+from sdd.agents.tools.ranges import head_of, read_on, show_span
+from sdd.agents.tools.symbols import Found, Mentions, completed, find_mentions, list_places
+from sdd.codebase.syntax.definition import FUNCTIONS, TYPES, Definition
+from sdd.codebase.syntax.outlined import OutlinedFile
+from sdd.codebase.syntax.spelling import address_of, words_of
+from sdd.errors import SddError
+from sdd.wording import did_you_mean
+
+MAX_WHOLE_LINES = 80  # Of a class, or of a type with its `impl` blocks.
+MAX_WHOLE_FUNCTION_LINES = 300  # Of one that has functions inside it.
+MAX_AMBIGUOUS_LINES = 120  # If a symbol could mean more than this, the places are only listed.
+MIN_OUTLINED_LINES = 10
+HEAD_LINES = 20
+
+
+class Lookup(NamedTuple):
+    found: list[Found]
+    notes: str  # How it differs from what was asked for, and what wasn't looked at.
+
+
+def look_up(reader: Reader, symbol: str, path: str) -> Lookup:
+    """Failing that, look in other files and other classes: it may be imported or inherited."""
+    home, symbol = address_of(symbol)
+    path = completed(reader, home or path)
+    notes = []
+    if path:
+        within = _mentions_under(reader, symbol, path)
+        if found := within.definitions_of(symbol):
+            return Lookup(found, within.notes)
+        notes.append(f"No definition of {symbol} in {path}.")
+
+    mentions = find_mentions(reader, symbol, "")
+    found = mentions.definitions_of(symbol)
+    *owners, name = words_of(symbol)
+    if not found and owners and " " not in symbol:
+        found = mentions.definitions_of(name)
+        notes = [f"No definition of {symbol}, but there is one of {name}."]
+    if found:
+        return Lookup(found, "\n".join(filter(None, [*notes, mentions.notes])))
+
+    known = [each.name for file in within.files[:1] for each in file.definitions] if path else []
+    message = f"No definition of {symbol} in the project. {mentions.notes}".strip()
+    fix = f"{did_you_mean(name, known)}`search` finds any text."
+    raise SddError("no-such-symbol", message, fix)
+
+
+def show_definitions(reader: Reader, lookup: Lookup, room: int) -> str:
+    best = [each for each in lookup.found if each.rank == lookup.found[0].rank]
+    others = lookup.found[len(best) :]
+    is_long = sum(each.definition.length for each in best) > MAX_WHOLE_LINES
+    if _is_too_ambiguous(best):
+        places = f"It may be any of these. Give more of its name, or `path`:\n{list_places(best)}"
+        return "\n".join(filter(None, [lookup.notes, places, _also(others)]))
+
+    rows = [lookup.notes]
+    for place, (_, file, definition) in enumerate(best):
+        if room <= 0:
+            others = best[place:] + others
+            break
+        if not place or file is not best[place - 1].file:
+            rows.append(file.path)
+        rows.append(_show_definition(reader, file, definition, is_long, room))
+        room -= len(rows[-1])
+    return "\n".join(filter(None, [*rows, _show_outside_methods(best), _also(others)]))
+
+
+def _mentions_under(reader: Reader, symbol: str, path: str) -> Mentions:
+    paths = reader.files_under(path)
+    file = open_outlined(reader, paths[0]) if len(paths) == 1 else None
+    if file:
+        return Mentions([file], "")
+    return find_mentions(reader, symbol, path)
+
+
+def _is_too_ambiguous(best: Sequence[Found]) -> bool:
+    """Overloads, prototypes and `impl` blocks are all of one thing."""
+    things = set()
+    lines = 0
+    for _, file, definition in best:
+        lines += definition.length
+        if definition.kind not in ("prototype", "impl"):
+            things.add((file.path, definition.names))
+    return len(things) > 1 and lines > MAX_AMBIGUOUS_LINES
+
+
+def _show_definition(
+    reader: Reader, file: OutlinedFile, definition: Definition, is_long: bool, room: int
+) -> str:
+    members = listed_members(file, definition)
+    if definition.kind in FUNCTIONS:
+        is_long = definition.length > MAX_WHOLE_FUNCTION_LINES
+    if not members or not is_long or definition.length <= MIN_OUTLINED_LINES:
+        return f"{label(definition)}\n{show_span(reader, file, definition.span, room)}"
+
+    head = head_of(file, definition, HEAD_LINES)
+    rows = [label(definition), show_span(reader, file, head, room)]
+    if rest := [member for member in members if member.span.end > head.end]:
+        rows += ["Outline:", outline_of(file, rest, definition)]
+    elif head.end < definition.span.end - 1:  # More is left than a closing brace.
+        rows.append(read_on(head.end))
+    return "\n".join(rows)
+
+
+def _show_outside_methods(shown: Sequence[Found]) -> str:
+    """In Go, a type's methods stand beside it."""
+    _, file, definition = shown[0]
+    if definition.kind not in TYPES:
+        return ""
+    beside = file.members(definition.parent)
+    methods = [each for each in beside if each.names[:-1] == definition.names]
+    if not methods:
+        return ""
+    return f"Its methods in this file:\n{outline_of(file, methods, definition)}"
+
+
+def _also(others: Sequence[Found]) -> str:
+    if not others:
+        return ""
+    return f"Also of that name:\n{list_places(others)}"
