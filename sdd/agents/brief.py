@@ -17,21 +17,11 @@ _GUIDES = ("agents.md", "claude.md")
 
 def orientation(reader: Reader, topic: str = "") -> str:
     """The project's context, its guide for agents, a short map and, for a topic, the survey."""
-    guide = _guide(reader)
-    guide_text = "\n".join(guide.lines)
     file_map = list_files(reader, room=MAP_BUDGET)
     survey = ""
     if topic:
         survey = survey_topic(reader, topic).strip()
-    return reader.project.templates.render(
-        "prompts/orientation.md",
-        context=reader.project.config.context,
-        guide=guide.path,
-        guide_text=guide_text[:GUIDE_BUDGET].strip(),
-        guide_cut=len(guide_text) > GUIDE_BUDGET,
-        map=file_map,
-        survey=survey,
-    )
+    return _render_orientation(reader, _guide(reader), file_map, survey)
 
 
 def cited_code(reader: Reader, pins: Iterable[Pin]) -> str:
@@ -44,13 +34,37 @@ def cited_code(reader: Reader, pins: Iterable[Pin]) -> str:
             stale.append(f"{pin.path}:{pin.span}")
             span = pin.span
         spans_by_path.setdefault(pin.path, []).append(span)
-
-    excerpts = {}
-    room = CITED_BUDGET
-    for path, spans in spans_by_path.items():
-        excerpts[path] = reader.show_excerpt(path, spans, room)
-        room -= len(excerpts[path])
+    excerpts = reader.show_excerpts(spans_by_path, CITED_BUDGET)
     return reader.project.templates.render("prompts/cited.md", excerpts=excerpts, stale=stale)
+
+
+def unread_pins(reader: Reader, pins: Iterable[Pin]) -> list[Pin]:
+    """Those whose lines the model hasn't been shown, or that have moved or changed."""
+    unread = []
+    for pin in pins:
+        file = reader.try_open(pin.path)
+        is_in_place = file and pin.find(file.lines) == pin.span
+        if not file or not is_in_place or reader.ledger.unseen(file.path, pin.span, file.lines):
+            unread.append(pin)
+    return unread
+
+
+def project_context(reader: Reader) -> str:
+    """The orientation for a model that has been reading the project already."""
+    return _render_orientation(reader, SourceFile("", []), file_map="", survey="")
+
+
+def _render_orientation(reader: Reader, guide: SourceFile, file_map: str, survey: str) -> str:
+    guide_text = "\n".join(guide.lines)
+    return reader.project.templates.render(
+        "prompts/orientation.md",
+        context=reader.project.config.context,
+        guide=guide.path,
+        guide_text=guide_text[:GUIDE_BUDGET].strip(),
+        guide_cut=len(guide_text) > GUIDE_BUDGET,
+        map=file_map,
+        survey=survey,
+    )
 
 
 def _span_today(reader: Reader, pin: Pin) -> Span | None:

@@ -17,6 +17,14 @@ from sdd.errors import SddError
 from sdd.project.project import Project
 
 MAX_NAMED_SPANS = 10
+MAX_NEARLY_READ_LINES = 12
+
+
+class NearlyRead(str):
+    """The problem with a range that was read but for a few lines, which can simply be shown."""
+
+    path: str
+    unread: list[Span]
 
 
 @dataclass(frozen=True)
@@ -185,7 +193,22 @@ def _span_problem(reader: Reader, file: SourceFile, span: Span) -> str:
     if span.end > len(file.lines):
         return f"{file.path} has {len(file.lines)} lines, so {span} is past its end."
     unseen = reader.ledger.unseen(file.path, span, file.lines)
-    if unseen:
-        spans = ", ".join(map(str, unseen[:MAX_NAMED_SPANS]))
-        return f"{file.path}: lines {spans} were not read, or have changed since."
-    return ""
+    if not unseen:
+        return ""
+    spans = ", ".join(map(str, unseen[:MAX_NAMED_SPANS]))
+    problem = f"{file.path}: lines {spans} were not read, or have changed since."
+    if not _is_nearly_read(reader, file, span, unseen):
+        return problem
+    mendable = NearlyRead(problem)
+    mendable.path = file.path
+    mendable.unread = unseen
+    return mendable
+
+
+def _is_nearly_read(reader: Reader, file: SourceFile, span: Span, unseen: list[Span]) -> bool:
+    """Not if lines have changed since they were shown, for then the rest may mean another thing."""
+    if any(reader.ledger.has_shown_any(file.path, gap) for gap in unseen):
+        return False
+    unread = sum(len(gap.of(file.lines)) for gap in unseen)
+    read = len(span.of(file.lines)) - unread
+    return unread <= min(read, MAX_NEARLY_READ_LINES)

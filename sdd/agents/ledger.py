@@ -28,6 +28,11 @@ class Ledger:
                 missing.append(Span(number, number))
         return join_spans(missing)
 
+    def has_shown_any(self, path: str, span: Span) -> bool:
+        """Whether a line of the span was ever shown, whatever it said then."""
+        hashes = self.shown.get(path, {})
+        return any(str(number) in hashes for number in range(span.start, span.end + 1))
+
     def forget_changed(self, path: str, lines: Sequence[str]) -> bool:
         """Drop the lines that no longer say what they said, and tell whether there were any."""
         before = self.shown[path]

@@ -1,7 +1,7 @@
 """A role's view of the project. Every line of code that it shows enters the ledger."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from sdd.agents import path_globs
@@ -98,6 +98,14 @@ class Reader:
                 pieces.append(piece)
                 room -= len(piece)
         return "\n...\n".join(pieces)
+
+    def show_excerpts(self, spans_by_path: Mapping[str, list[Span]], room: int) -> dict[str, str]:
+        """An excerpt of each file, by path. Together they fit in `room` characters."""
+        excerpts = {}
+        for path, spans in spans_by_path.items():
+            excerpts[path] = self.show_excerpt(path, spans, room)
+            room -= len(excerpts[path])
+        return excerpts
 
     def show_lines(
         self,

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import ValidationError
 
 from sdd.agents.desk import Desk
+from sdd.agents.mending import MEND_TOOL, MendArguments, SentBack, show_nearly_read
 from sdd.agents.reader import Reader
 from sdd.agents.reports import Report, input_schema, validation_problems
 from sdd.agents.role import RoleSpec
@@ -59,6 +60,8 @@ class Toolbox:
             self._reports[spec.submit_tool] = spec.report
             for name in spec.tools:
                 self._tools[name] = TOOLS[name]
+        self._reports[MEND_TOOL] = MendArguments
+        self._sent_back = SentBack()
 
     @property
     def finished(self) -> bool:
@@ -108,19 +111,26 @@ class Toolbox:
         if self.desk and not self.desk.closed:
             if name == self.desk.spec.submit_tool:
                 return self._submit(self.desk, arguments)
+            if name == MEND_TOOL:
+                return self._submit(self.desk, self._sent_back.mended(arguments))
             available.append(self.desk.spec.submit_tool)
         return Outcome(self.notice("unavailable", tool=name, tools=available), is_error=True)
 
     def _submit(self, desk: Desk[Any], arguments: Mapping[str, Any]) -> Outcome:
         problems = desk.take(arguments)
+        self._sent_back = SentBack()
         if desk.accepted:
             return Outcome(self.notice("accepted", problems=desk.accepted.problems))
+        self._sent_back = SentBack(desk.spec.submit_tool, arguments)
         return self.refusal(desk.spec, problems)
 
     def refusal(self, spec: RoleSpec[Any], problems: list[str]) -> Outcome:
         """The answer that sends a report back for repair."""
         text = self.notice("refused", tool=spec.submit_tool, problems=problems)
-        return Outcome(text, is_error=True)
+        excerpts = show_nearly_read(self.reader, problems)
+        templates = self.reader.project.templates
+        advice = templates.render("prompts/mending.md", tool=spec.submit_tool, excerpts=excerpts)
+        return Outcome(f"{text}\n{advice.rstrip()}", is_error=True)
 
 
 def tool_definition(name: str, description: str, arguments: type[Report]) -> dict[str, Any]:

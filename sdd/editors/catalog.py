@@ -6,7 +6,7 @@ from typing import Any
 # The tools of our server that an editor's exploring sub-agent may use.
 EXPLORER_TOOLS = (
     *("survey", "search", "read", "references", "list", "history"),
-    *("brief", "submit_exploration"),
+    *("brief", "submit_exploration", "submit_repair"),
 )
 _SERVER = {"command": "sdd", "args": ["mcp"]}
 

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from sdd.agents.desk import Desk
 from sdd.agents.ledger import Ledger
+from sdd.agents.mending import MEND_TOOL, SentBack
 from sdd.agents.reader import Reader, withholds_nothing
 from sdd.agents.reports import Report, validation_problems
 from sdd.agents.role import RoleSpec
@@ -69,6 +70,7 @@ class EditorTools:
         self._pager = Pager()
         self._briefings: dict[str, _Briefing] = {}
         self._advised: set[str] = set()  # The roles whose unsaved report has had its advice.
+        self._sent_back = SentBack()
         # From a role's brief to its last report, every tool withholds what that role doesn't get.
         self._withheld: Callable[[str], bool] = withholds_nothing
 
@@ -90,13 +92,13 @@ class EditorTools:
             outcome = self._dispatch(reader, name, arguments)
         except (ValidationError, SddError, OSError) as error:
             outcome = failure(error)
+            reader.excerpts.clear()
 
         text = outcome.text
         starts_or_ends_a_job = name == "brief" or effect_of(project, name) == "submits"
         if has_moved or (starts_or_ends_a_job and not outcome.is_error):
             text = _with_project_named(text, project)
-        excerpts = [] if outcome.is_error else reader.excerpts
-        page = self._pager.first_page(text, excerpts, max_bytes)
+        page = self._pager.first_page(text, reader.excerpts, max_bytes)
         return outcome._replace(text=self._deliver(page))
 
     def _next_page(self, reader: Reader, address: str, max_bytes: int) -> Page:
@@ -116,6 +118,9 @@ class EditorTools:
             return Outcome(_notice(project.templates, "changes", changes=board.changes))
         if name == "brief":
             return self._brief(reader, _BriefArguments.model_validate(arguments))
+        if name == MEND_TOOL:
+            arguments = self._sent_back.mended(arguments)
+            name = self._sent_back.submit_tool
         for role_name, editor_role in EDITOR_ROLES.items():
             for spec in editor_role.specs:
                 if name == spec.submit_tool:
@@ -141,6 +146,8 @@ class EditorTools:
         )
         self._briefings[asked.role] = _Briefing(change, assignment)
         self._withheld = spec.withheld
+        if self._sent_back.submit_tool == spec.submit_tool:  # That job has started afresh.
+            self._sent_back = SentBack()
         if spec.withheld is not withholds_nothing:
             self._pager.forget()  # The rest of an earlier answer may hold what is now withheld.
         return Outcome(text)
@@ -172,10 +179,12 @@ class EditorTools:
         if briefing:
             briefing.refusals = desk.refusals
         if not desk.accepted:
+            self._sent_back = SentBack(spec.submit_tool, arguments)
             return _toolbox(reader).refusal(spec, problems)
 
         assignment = assign(desk.accepted.report)
         envelope = assignment.role.finish(reader, desk.accepted)
+        self._sent_back = SentBack()
         self._briefings.pop(role_name, None)
         self._advised.discard(role_name)
         if role_name == "explorer":  # The editor knows its own exploration better than that brief.
@@ -200,10 +209,11 @@ def _toolbox(reader: Reader) -> Toolbox:
 
 def _saved_notice(project: Project, envelope: Envelope) -> str:
     """The report is saved by now, so a broken override mustn't make it look refused."""
+    values = {"envelope": envelope, "keeps_nothing": project.config.sdd.store == "none"}
     try:
-        return _notice(project.templates, "saved", envelope=envelope)
+        return _notice(project.templates, "saved", **values)
     except SddError as error:
-        return f"{_notice(Templates(), 'saved', envelope=envelope)}\n\n{error} {error.fix}"
+        return f"{_notice(Templates(), 'saved', **values)}\n\n{error} {error.fix}"
 
 
 def _with_project_named(text: str, project: Project) -> str:

@@ -15,7 +15,7 @@ from scripts import EXPLORATION, READ, explored, proposed
 pytestmark = pytest.mark.clients
 
 CHANGE = "openspec/changes/renew-loans"
-READ_TOOLS = {"survey", "search", "read", "references", "list", "history"}
+COMMON_TOOLS = {"survey", "search", "read", "references", "list", "history", "submit_repair"}
 only_claude = pytest.mark.parametrize("cli", ["claude"], indirect=True)
 
 
@@ -42,7 +42,7 @@ def test_slash_explore_has_only_our_tools_and_slash_propose_adopts_it(repo, cli,
     slash(repo, cli, "sdd-explore", "renew loans")
     assert "Topic: " in model.told(0) and "renew loans" in model.told(0)
     for request in model.requests[:4]:
-        assert cli.offered(request) == READ_TOOLS | {"brief", "submit_exploration"}
+        assert cli.offered(request) == COMMON_TOOLS | {"brief", "submit_exploration"}
     assert "/sdd-propose renew-loans" in model.told(3)
     assert not (repo.root / CHANGE).exists()
 
@@ -61,7 +61,7 @@ def test_slash_new_explores_in_the_sub_agent_and_proposes_outside_it(repo, cli, 
     cli.will([call("brief", role="explorer", change="renew-loans")], READ, explored(), [say("Ok")])
     cli.will([call("brief", role="proposer", change="renew-loans")], proposed(), [say("Done.")])
     slash(repo, cli, "sdd-new", "renew-loans")
-    assert cli.offered(model.requests[1]) == READ_TOOLS | {"brief", "submit_exploration"}
+    assert cli.offered(model.requests[1]) == COMMON_TOOLS | {"brief", "submit_exploration"}
     assert repo.sdd("list", "--json").json["changes"][0]["state"] == "ready"
 
 
@@ -91,7 +91,7 @@ def test_the_engine_ends_with_verified_documents_and_ignores_the_repository(
     assert "(/src/loans.py#L8-L11)" in repo.read(f"{CHANGE}/exploration.md")
     assert "not accepted" in model.told(2)
     for request in model.requests:
-        assert cli.offered(request) == READ_TOOLS | {"submit_exploration", "submit_tickets"}
+        assert cli.offered(request) == COMMON_TOOLS | {"submit_exploration", "submit_tickets"}
     sent = json.dumps(model.requests[-1])
     assert "LOAN_DAYS" in sent and "not for the model" not in sent and not marker.exists()
     usage, turns = result.json["usage"], len(model.requests)
@@ -112,7 +112,7 @@ def test_the_engine_starts_none_of_the_users_own_servers_or_hooks(repo, cli, iso
     cli.will(READ, explored())
     result = repo.sdd("explore", "renew loans", "--engine", cli.name)
     assert result.code == 0 and not (isolated / "ran").exists(), result
-    assert cli.offered(cli.model.requests[0]) == READ_TOOLS | {"submit_exploration"}
+    assert cli.offered(cli.model.requests[0]) == COMMON_TOOLS | {"submit_exploration"}
 
 
 def test_the_engine_reaches_our_tools_past_a_proxy(repo, cli, model, monkeypatch):

@@ -20,7 +20,14 @@ def test_the_planner_fills_gaps_and_the_reviewer_must_read_what_it_cites(shop, r
     assert "were not read" in model.told(3)
     assert not any(text in json.dumps(model.requests) for text in ("DEAD END", "hush"))
     offered = {tool["name"] for tool in model.requests[2]["tools"]}
-    assert offered == {"survey", "search", "read", "references", "list", "history", "submit_review"}
+    assert offered - {"submit_review", "submit_repair"} == {
+        "survey",
+        "search",
+        "read",
+        "references",
+        "list",
+        "history",
+    }
     report = repo.read(done["artifacts"][0])
     assert "**Met:** Renewing adds 14 days" in report and "(/src/renew.py#L1)" in report
 

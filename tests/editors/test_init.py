@@ -22,6 +22,7 @@ EXPLORER = [
     "history",
     "brief",
     "submit_exploration",
+    "submit_repair",
 ]
 
 
