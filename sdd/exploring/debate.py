@@ -87,8 +87,8 @@ def _claim(point: Point) -> str:
 
 def _findings_words(report: Exploration) -> str:
     """All but the report's labels, and its answers to the objections."""
-    texts = [report.current_state, report.recommendation]
-    texts += sorted([*report.risks, *report.dead_ends, *report.questions])
+    texts = [report.current_state, report.cause, report.recommendation]
+    texts += sorted([*report.assumptions, *report.risks, *report.dead_ends, *report.questions])
     for part in (*report.approaches, *report.areas):
         texts += texts_of(part)
     return _words(texts)

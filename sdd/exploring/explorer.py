@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator
 
 from sdd.agents.brief import cited_code, orientation
-from sdd.agents.citing import citation_problems, cite, pins_of, unmarked
+from sdd.agents.citing import Cited, citation_problems, cite, pins_of, unmarked
 from sdd.agents.reader import Reader
 from sdd.agents.reports import ANY_CASE, Area, Report, Texts
 from sdd.agents.role import RoleSpec, Submission
@@ -24,6 +24,7 @@ from sdd.exploring.findings import (
     keep_findings,
     require_unarchived,
 )
+from sdd.exploring.remarks import render_with_remarks
 from sdd.exploring.rivals import Edition, edition_of, require_edition, saved_edition
 from sdd.project.project import Project
 from sdd.project.stores import Store
@@ -52,9 +53,12 @@ class Exploration(Report):
     kind: Annotated[Literal["feature", "bug", "refactor", "question"], ANY_CASE] = "feature"
     summary: str
     current_state: str = ""
+    cause: str = ""  # Of a bug.
+    cause_seen: bool = False
     areas: list[Area] = []
     approaches: list[Approach] = []
     recommendation: str = ""
+    assumptions: Texts = []
     risks: Texts = []
     dead_ends: Texts = []
     questions: Texts = []
@@ -128,7 +132,7 @@ class Explorer:
         if report.ready and report.questions:
             problems.append(
                 "ready is true beside an open question. Set it to false, or, if the question "
-                "doesn't block the work, state your assumption under risks instead."
+                "doesn't block the work, state it under assumptions instead."
             )
         if report.ready and not (report.current_state and report.recommendation):
             problems.append("A report that is ready needs a current_state and a recommendation.")
@@ -190,14 +194,17 @@ def write_up(
     report = submission.report
     areas = cite(reader, report.areas)
     ready = report.ready and not report.questions and not dispute.blocker
-    text = project.templates.render(
-        "documents/exploration.md",
-        **dict(report, areas=areas, ready=ready),
+    values = dict(
+        report,
+        areas=areas,
+        ready=ready,
+        cause_footing=_cause_footing(report, areas),
         unverified=unmarked(submission.problems, areas),
         disputed=list(dispute.objections),
         blocker=dispute.blocker,
         surveyed=surveyed,
     )
+    text = render_with_remarks(project.templates, "documents/exploration.md", values)
     document = exploration.with_edits_and_pins(
         text, pins_of(project, areas), earlier, project.prefix
     )
@@ -226,6 +233,13 @@ def write_up(
         questions=report.questions,
         risks=[*report.risks, *dispute.objections, *doubts],
     )
+
+
+def _cause_footing(report: Exploration, areas: list[Cited]) -> str:
+    """The model's word that it saw the cause counts only beside lines that it was shown."""
+    if report.cause_seen and any(area.pins for area in areas):
+        return "seen in the code, not run"
+    return "inferred"
 
 
 def rehearse_exploration(project: Project, earlier: Document | None = None) -> None:

@@ -1,5 +1,7 @@
 """The `survey` engine: the same documents from what a search really finds, with no model."""
 
+import textwrap
+from collections import Counter
 from dataclasses import replace
 
 from sdd.agents.reader import Reader
@@ -7,9 +9,10 @@ from sdd.agents.reports import Area
 from sdd.agents.role import Submission
 from sdd.codebase.ranking import Hit, rank, unindexed_notice
 from sdd.codebase.search import history
-from sdd.codebase.topic import read_topic
+from sdd.codebase.syntax.definition import Definition
+from sdd.codebase.syntax.outlined import OutlinedFile
 from sdd.documents import exploration
-from sdd.documents.escape import Markdown, printable
+from sdd.documents.escape import Markdown, code, printable
 from sdd.documents.markdown import Document
 from sdd.documents.pins import read_pins
 from sdd.documents.span import Span
@@ -18,19 +21,18 @@ from sdd.exploring.basis import Basis, fresh_basis, require_no_ticket, ticket_fo
 from sdd.exploring.explorer import Exploration, write_up
 from sdd.exploring.filing import file_tickets, front_matter, with_findings, with_pins
 from sdd.exploring.findings import Findings, earlier_exploration, findings_envelope, keep_findings
+from sdd.exploring.headline import name_of, title_of
 from sdd.exploring.request import ExploreRequest
 from sdd.project.related import related
 from sdd.project.stores import Store
 
-FILES = 6
-TESTS = 3
-REASONS = 3
-LEADING_FILES = 3  # These are quoted, and their commits are listed.
-QUOTED_LINES = 12
+FILES = 5
+TESTS = 2
+NAMES = 3  # Of what a file's passages define.
+QUOTED_FILES = 2
+QUOTED_LINES = 30
 QUOTED_WIDTH = 160
-COMMITS = 5
-TITLE_LENGTH = 100
-WORDS_IN_NAME = 4
+COMMITS = 3
 
 _AMPLE_ROOM = 10**6
 
@@ -65,21 +67,24 @@ def draft_ticket(store: Store, basis: Basis, topic: str = "") -> Envelope:
     """Save a ticket with what is known filled in, and the rest left for a person."""
     document = Document(basis.exploration)
     title = Markdown(exploration.title(document) or basis.name)
+    is_survey = exploration.is_survey(document)
+    areas = exploration.section(document, "areas")
     conclusion = ""
-    if not exploration.is_survey(document):
+    if not is_survey:
         conclusion = exploration.section(document, "recommendation")
     body = store.project.templates.render(
         "documents/draft.md",
         title=title,
         problem=topic or title,
         conclusion=Markdown(conclusion),
-        areas=Markdown(exploration.section(document, "areas")),
+        areas=Markdown(areas),
+        has_areas=areas not in ("", "None found."),
+        surveyed=is_survey,
     )
     text = with_pins(front_matter("draft", basis.hold) + body, read_pins(document))
 
     envelope = file_tickets(store, basis, {basis.name: text})
-    summary = envelope.executive_summary
-    summary += " No model was used, so its empty sections are yours to fill in."
+    summary = f"No model was used. {envelope.executive_summary}"
     return replace(envelope, status="partial", executive_summary=summary)
 
 
@@ -88,21 +93,19 @@ def _survey_report(reader: Reader, topic: str) -> Exploration:
     ranking = rank(reader.project.codebase, topic, FILES, reader.progress)
     files = [hit for hit in ranking.files if _can_be_named(hit)]
     tests = [hit for hit in ranking.tests[:TESTS] if _can_be_named(hit)]
-    areas = [_area(reader, hit) for hit in files]
-    areas += [_area(reader, hit, "a test") for hit in tests]
+    areas = [_area(reader, hit) for hit in files + tests]
 
     lead = f"No source file matches the topic. {unindexed_notice(ranking.unindexed)}".strip()
     if files:
         lead = f"The best match is {files[0].path}."
-    headline = topic.partition("\n")[0].strip()
     # Validation would make a plain string of the Markdown, which would then be escaped again.
     return Exploration.model_construct(
-        title=_title(headline),
-        summary=f"{lead} No model was used, so no approaches were compared.",
+        title=title_of(topic),
+        summary=f"{lead} No model was used, so this is only what a search found.",
         current_state=_current_state(reader, topic, files, areas),
         areas=areas,
         ready=False,
-        name=_suggested_name(headline),
+        name=name_of(topic),
     )
 
 
@@ -111,24 +114,36 @@ def _can_be_named(hit: Hit) -> bool:
     return printable(hit.path) == hit.path
 
 
-def _area(reader: Reader, hit: Hit, *first_reasons: str) -> Area:
-    lines = []
-    if reader.show_excerpt(hit.path, hit.lines, _AMPLE_ROOM):  # Only what was shown can be cited.
-        lines = [str(span) for span in hit.lines]
-    why = "; ".join([*first_reasons, *hit.reasons[:REASONS]])
-    return Area(path=hit.path, lines=lines, why=why)
+def _area(reader: Reader, hit: Hit) -> Area:
+    """It is described by what its passages define, which tells a person more than why it ranks."""
+    if not reader.show_excerpt(hit.path, hit.lines, _AMPLE_ROOM):  # Only what was shown is cited.
+        return Area(path=hit.path, why="its name matches")
+    file = OutlinedFile.of_lines(hit.path, reader.open(hit.path).lines)
+    why = ", ".join(code(name) for name in _names_in(file, hit.lines)[:NAMES])
+    return Area(path=hit.path, lines=[str(span) for span in sorted(hit.lines)], why=why)
+
+
+def _names_in(file: OutlinedFile, spans: tuple[Span, ...]) -> list[str]:
+    """Of the innermost definitions there, span by span, those that hold the most lines first."""
+    found: list[Definition] = []
+    for span in spans:
+        holders = Counter(file.holding(line) for line in range(span.start, span.end + 1))
+        found += [holder for holder, _ in holders.most_common() if holder]
+    outer = {definition.parent for definition in found}
+    names = [definition.qualified_name for definition in found if definition not in outer]
+    return list(dict.fromkeys(names))
 
 
 def _current_state(reader: Reader, topic: str, files: list[Hit], areas: list[Area]) -> Markdown:
     project = reader.project
     paths = [hit.path for hit in files]
     excerpts = []
-    for hit, area in zip(files[:LEADING_FILES], areas, strict=False):
+    for hit, area in zip(files[:QUOTED_FILES], areas, strict=False):
         if area.lines:
             excerpts.append(_quotation(reader, hit))
     commits = []
     if paths:
-        commits = history(project.codebase, paths[:LEADING_FILES], "", COMMITS)
+        commits = history(project.codebase, paths[:1], "", COMMITS)
     text = project.templates.render(
         "documents/surveyed.md",
         excerpts=excerpts,
@@ -143,17 +158,5 @@ def _quotation(reader: Reader, hit: Hit) -> tuple[str, Span, str]:
     first = hit.lines[0]
     span = Span(first.start, min(first.end, first.start + QUOTED_LINES - 1))
     lines = span.of(reader.open(hit.path).lines)
-    return hit.path, span, "\n".join(line[:QUOTED_WIDTH] for line in lines)
-
-
-def _title(headline: str) -> str:
-    title = headline[:1].upper() + headline[1:TITLE_LENGTH]
-    if len(headline) > TITLE_LENGTH:
-        title += "…"
-    return title
-
-
-def _suggested_name(headline: str) -> str:
-    topic = read_topic(headline)
-    words = list(dict.fromkeys(topic.words[term] for term in topic.title))
-    return "-".join(words[:WORDS_IN_NAME])
+    text = "\n".join(line[:QUOTED_WIDTH] for line in lines)
+    return hit.path, span, textwrap.dedent(text)

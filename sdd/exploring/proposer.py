@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from sdd.agents.brief import cited_code, orientation
+from sdd.agents.brief import cited_code, orientation, project_context, unread_pins
 from sdd.agents.citing import citation_problems, cite, pins_of, unmarked
 from sdd.agents.reader import Reader
 from sdd.agents.reports import ANY_CASE, Area, Report, Texts, texts_of
@@ -19,6 +19,7 @@ from sdd.envelope import Envelope
 from sdd.exploring.basis import Basis
 from sdd.exploring.filing import backlog_with, file_tickets, front_matter, with_pins
 from sdd.exploring.pointing_back import pointer_back
+from sdd.exploring.remarks import render_with_remarks
 from sdd.project.project import Project, slug
 from sdd.project.stores import Store
 
@@ -34,6 +35,7 @@ class Proposal(Report):
     acceptance: Texts = []
     out_of_scope: Texts = []
     rejected: Texts = []
+    assumptions: Texts = []
     risks: Texts = []
     rollback: str = ""
     reversible: bool = True
@@ -69,8 +71,10 @@ class Proposer:
         if not self.has_seen_findings:
             document = Document(self.basis.exploration)
             material["exploration"] = without_pins(document)
-            material["orientation"] = orientation(reader)
-            material["cited"] = cited_code(reader, read_pins(document).pins)
+            # In an editor it may be the conversation that explored, and knows its way about.
+            orient = project_context if reader.ledger.shown else orientation
+            material["orientation"] = orient(reader)
+            material["cited"] = cited_code(reader, unread_pins(reader, read_pins(document).pins))
         return reader.project.templates.render(
             "prompts/proposer-brief.md",
             name=self.basis.name,
@@ -172,9 +176,8 @@ def render_ticket(reader: Reader, proposal: Proposal, hold: str, problems: tuple
         blast_radius=proposal.blast_radius,
     )
     areas = cite(reader, proposal.areas)
-    body = reader.project.templates.render(
-        "documents/proposal.md", **dict(proposal, areas=areas), unverified=unmarked(problems, areas)
-    )
+    values = dict(proposal, areas=areas, unverified=unmarked(problems, areas))
+    body = render_with_remarks(reader.project.templates, "documents/proposal.md", values)
     return with_pins(front + body, pins_of(reader.project, areas))
 
 

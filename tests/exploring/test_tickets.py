@@ -35,7 +35,7 @@ def test_new_explores_and_proposes_in_one_conversation(repo, model):
     )
     assert [heading.title for heading in document.headings] == [
         *("Renew loans", "Why", "What Changes", "Conclusion", "Approach", "Affected Areas"),
-        *("Acceptance Criteria", "Out of Scope", "Risks and Rollback"),
+        *("Acceptance Criteria", "Risks and Rollback"),
     ]
     assert "- A new loan for each renewal" in document.text and read_pins(document).pins
     assert (result["outcome"], result["artifacts"]) == ("handed_off", [EXPLORATION, TICKET])
