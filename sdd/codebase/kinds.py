@@ -42,7 +42,8 @@ _GENERATED_NOTICE = re.compile(
 )
 _TEST_AFFIX_OR_SEPARATOR = re.compile(r"^tests?_?|[_-]?(?:tests?|spec)$|[_-]")
 
-SOURCE = 0  # The first place among hits.
+SOURCE = 0  # The first two places among hits.
+TESTS = 1
 _HEADER_CHARACTERS = 600
 _MINIFIED_CHARACTERS = 5000
 _MINIFIED_LINE_LENGTH = 300
@@ -72,7 +73,7 @@ def place_of(path: str) -> int:
     kind = kind_of(path)
     if kind == "code" and not is_peripheral(_JVM_PACKAGES.sub("/", path), ""):
         return SOURCE
-    return {"tests": 1, "code": 2, "docs": 3}.get(kind, 4)
+    return {"tests": TESTS, "code": 2, "docs": 3}.get(kind, 4)
 
 
 def is_minified(text: str) -> bool:

@@ -12,6 +12,7 @@ FUNCTIONS = ("function", "method", "prototype", "macro", "test")
 VALUES = ("constant", "variable", "field")
 TYPES = ("class", "interface", "struct", "enum", "trait", "impl", "type")
 TITLED = ("suite", "test", "section")  # Their names are free text.
+CONSTRUCTORS = ("__init__", "__post_init__", "constructor", "initialize", "__construct")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +26,9 @@ class Definition:
     parent: "Definition | None" = field(default=None, repr=False)  # What it is written inside.
     namespace: tuple[str, ...] = ()  # In C++, C# and PHP. A symbol may leave it out.
     # Its decorators and its code, without the comments above; empty if it was found by text.
-    # A macro that its language has as `masked` is blank in them.
+    # What would confuse the parser is blank in them: a `masked` macro, or some of an `#if`.
     nodes: "tuple[SgNode, ...]" = field(default=(), repr=False)
+    is_inline_test: bool = False  # As under Rust's `#[cfg(test)]`.
 
     @property
     def name(self) -> str:

@@ -25,6 +25,8 @@ class Language:
     wrappers: str = ""  # They belong to the one definition that they hold, as `export` does.
     decorators: str = ""  # Those that stand before a definition's node, and not in it.
     needs_receiver: bool = False  # Whether a method is never called by its bare name.
+    has_preprocessor: bool = False
+    test_mark: str = ""  # The pattern of a decorator that makes a test of code in a source file.
     comments: str = "comment"
     strings: str = "string_content"  # Their plain text, without what is interpolated.
     # The group of each pattern is a macro that confuses the parser, which gets spaces for it.
@@ -53,13 +55,17 @@ _JAVASCRIPT_DEFINITIONS: dict[str, str | Namer] = {
     "call_expression": names.titled_block,
     "arrow_function function_expression generator_function class_static_block": BODY,
 }
+# `it(`, `test.describe.only(`, `it.each(` and `t.test(`, but not `context.report(`.
+_JAVASCRIPT_TEST = (
+    r"^(Deno\.|QUnit\.|t\.)?[fx]?(describe|context|suite|it|test|specify)"
+    r"(\.(describe|only|skip\w*|runIf|if|todo|each|for|concurrent|sequential|serial|parallel|"
+    r"fail\w*|fixme))*\s*[(<`]"
+)
 _JAVASCRIPT = Language(
     grammar="javascript",
     suffixes="js jsx mjs cjs",
     definitions={**_JAVASCRIPT_DEFINITIONS, "field_definition": names.javascript_binding},
-    only_if={
-        "call_expression": {"regex": r"^(Deno\.)?[fx]?(describe|context|suite|it|test)\s*[.(]"}
-    },
+    only_if={"call_expression": {"regex": _JAVASCRIPT_TEST}},
     wrappers="export_statement lexical_declaration variable_declaration",
     decorators="decorator",
     strings="string_fragment regex_pattern jsx_text",
@@ -125,6 +131,7 @@ _RUST = Language(
         "static_item field_declaration": "variable",
     },
     decorators="attribute_item",
+    test_mark=r"#\[(?:(?:\w+::)*test\b|cfg\((?:all\()?test\b)",
     needs_receiver=True,
     comments="line_comment block_comment",
     # A macro around whole items, as in `cfg_net! { pub fn connect() {} }`.
@@ -189,7 +196,13 @@ _C_MACROS = (
     # `class DESK_EXPORT Loan {`
     r"\b(?:class|struct) +([A-Z][A-Z0-9_]+) +(?!final\b)\w+(?: +final)?\s*[:{]",
 )
-_C = Language(grammar="c", suffixes="c", definitions=_C_DEFINITIONS, masked=_C_MACROS)
+_C = Language(
+    grammar="c",
+    suffixes="c",
+    definitions=_C_DEFINITIONS,
+    has_preprocessor=True,
+    masked=_C_MACROS,
+)
 
 _CPP = Language(
     grammar="cpp",
@@ -201,6 +214,7 @@ _CPP = Language(
         "namespace_definition": NAMESPACE,
     },
     wrappers="template_declaration",
+    has_preprocessor=True,
     strings="string_content raw_string_content",
     masked=_C_MACROS,
 )
@@ -224,6 +238,7 @@ _CSHARP = Language(
         "namespace_declaration file_scoped_namespace_declaration": NAMESPACE,
         "lambda_expression anonymous_method_expression": BODY,
     },
+    has_preprocessor=True,
     strings="string_literal_content string_content verbatim_string_literal raw_string_content",
 )
 

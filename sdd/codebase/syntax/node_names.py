@@ -115,8 +115,11 @@ def titled_block(node: SgNode) -> list[Named]:
     if not callee or not arguments:
         return []
     given = [child for child in arguments.named_children() if child.kind() != "comment"]
-    has_body = node.field("block") or (len(given) > 1 and not given[1].is_leaf())
-    if not given or not has_body:
+    if not given:
+        return []
+    is_titled = given[0].kind() in ("string", "template_string")
+    has_function = any(each.kind() in _FUNCTION_VALUES for each in given[1:])
+    if not (node.field("block") or has_function or (is_titled and len(given) > 1)):
         return []
     title = " ".join(_unquoted(given[0].text()).split())[:_MAX_NAME]
     if _SUITE.search(callee.text().partition("(")[0]):

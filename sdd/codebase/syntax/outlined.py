@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 _MAX_DESCENT = 100
+_ELSE = re.compile(r"(?m)^[ \t]*+#[ \t]*+el(?:se|if)\b")
+_DECLARATION = re.compile(r"[^{=;]*+;\s*+")  # `class Loan;`
 
 
 class Uses(NamedTuple):
@@ -89,8 +91,8 @@ class OutlinedFile:
     def find_all(self, symbol: str) -> list[Definition]:
         """All that a symbol may name, less any inside another, as a constructor is in its class."""
         matches = self._best_matches(symbol, self.definitions)
-        if not matches and self.root and self.root.find(kind="ERROR"):
-            matches = self._best_matches(symbol, definitions_by_text(self.path, self.lines))
+        if all(match.kind == "prototype" for match in matches):
+            matches += self._best_matches(symbol, self._missed)
         outer = set(matches)
         return [match for match in matches if outer.isdisjoint(match.ancestors())]
 
@@ -145,6 +147,19 @@ class OutlinedFile:
         for definition in self.definitions:
             members.setdefault(definition.parent, []).append(definition)
         return members
+
+    @cached_property
+    def _missed(self) -> list[Definition]:
+        """What only the text shows, after a syntax error or under an `#else`."""
+        if not self.root or not (self.root.find(kind="ERROR") or _ELSE.search(self.text)):
+            return []
+        known_lines = {definition.line for definition in self.definitions}
+        missed = []
+        for definition in definitions_by_text(self.path, self.lines):
+            is_declaration = _DECLARATION.fullmatch(self.lines[definition.line - 1])
+            if definition.line not in known_lines and not is_declaration:
+                missed.append(definition)
+        return missed
 
     def _best_matches(self, symbol: str, definitions: list[Definition]) -> list[Definition]:
         """Those of which it gives the most names: `Loan.Loan` is no class in Loan.java."""

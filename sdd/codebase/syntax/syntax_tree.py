@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, cast
 
 from sdd.codebase.kinds import is_minified
+from sdd.codebase.syntax.conditionals import without_conditionals
 from sdd.codebase.syntax.languages import Language
 from sdd.documents.span import Span
 
@@ -32,7 +33,13 @@ def parse(language: Language, text: str) -> SgNode | None:
         return None
     for pattern in language.masked:
         text = re.sub(pattern, _with_group_blanked, text)
-    return SgRoot(text.encode(errors="replace").decode(), language.grammar).root()
+    text = text.encode(errors="replace").decode()
+    root = SgRoot(text, language.grammar).root()
+    if language.has_preprocessor and "endif" in text and (unparsed := _lines_in_error(root)):
+        plain_root = SgRoot(without_conditionals(text), language.grammar).root()
+        if _lines_in_error(plain_root) < unparsed:
+            return plain_root
+    return root
 
 
 def find_nodes(
@@ -49,6 +56,11 @@ def lines_of(node: SgNode) -> Span:
     if extent.end.column > 0 or last == extent.start.line:  # Else it ends with a line break.
         last += 1
     return Span(extent.start.line + 1, last)
+
+
+def _lines_in_error(root: SgNode) -> int:
+    spans = [lines_of(node) for node in root.find_all(kind="ERROR")]
+    return sum(span.end - span.start + 1 for span in spans)
 
 
 def _is_within_bounds(language: Language, text: str) -> bool:

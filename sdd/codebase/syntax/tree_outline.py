@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from sdd.codebase.syntax.definition import FUNCTIONS, TYPES, VALUES, Definition
+from sdd.codebase.syntax.definition import CONSTRUCTORS, FUNCTIONS, TYPES, VALUES, Definition
 from sdd.codebase.syntax.languages import BODY, NAMESPACE, Language
 from sdd.codebase.syntax.node_names import INSTANCE, Named, declared
 from sdd.codebase.syntax.syntax_tree import find_nodes, lines_of
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 MAX_DEPTH = 20  # A definition inside more than this many is left out.
-_CONSTRUCTORS = ("__init__", "__post_init__", "constructor", "initialize", "__construct")
 
 _Value = TypeVar("_Value")
 
@@ -44,9 +44,7 @@ class _Gatherer:
         self._known: set[tuple[str, ...]] = set()
         self._comment_starts: dict[int, int] = {}  # By last line, for those that begin a line.
         self._before: dict[int, SgNode] = {}  # Decorators and comments, by where they end.
-        self._wrappers: dict[
-            tuple[int, str], SgNode
-        ] = {}  # By the start and kind of what's inside.
+        self._wrappers: dict[tuple[int, str], SgNode] = {}  # By the key of what is inside.
 
     def gather(self, root: SgNode) -> list[Definition]:
         language = self._language
@@ -117,16 +115,25 @@ class _Gatherer:
         span = Span(first, lines_of(nodes[-1]).end)
         line = lines_of(named.node).start
         kind = _kind(named, scope.owner)
-        definition = Definition(names, kind, span, line, scope.owner, scope.namespace, nodes)
+        is_test = self._is_inline_test(nodes[:-1], scope.owner)
+        definition = Definition(
+            names, kind, span, line, scope.owner, scope.namespace, nodes, is_test
+        )
         self._definitions.append(definition)
         self._known.add(names)
         return definition
+
+    def _is_inline_test(self, decorators: tuple[SgNode, ...], owner: Definition | None) -> bool:
+        if owner and owner.is_inline_test:
+            return True
+        mark = self._language.test_mark
+        return bool(mark) and any(re.match(mark, node.text()) for node in decorators)
 
     def _qualify(self, named: Named, scope: _Scope) -> tuple[str, ...]:
         """Its qualified name; or nothing, for a local variable and for what has one already."""
         owner = scope.owner
         if len(named.names) > 1 and named.names[0] == INSTANCE:
-            if not owner or owner.name not in _CONSTRUCTORS:
+            if not owner or owner.name not in CONSTRUCTORS:
                 return ()
             names = (*owner.names[:-1], *named.names[1:])
             return () if names in self._known else names
