@@ -109,10 +109,10 @@ def test_a_name_that_many_long_definitions_share_gives_their_places(ask, folder)
 
 
 def test_a_long_class_and_a_long_file_give_outlines(ask, folder):
-    folder.write({"big.py": f'import os\n\nclass Big:\n    """Large."""\n{methods(120)}'})
-    head = 'big.py\n[Big 3-363]\n3\tclass Big:\n4\t    """Large."""\nOutline:\n5-6 m0\n8-9 m1\n'
+    folder.write({"big.py": f'import os\n\nclass Big:\n    """Large."""\n{methods(140)}'})
+    head = 'big.py\n[Big 3-423]\n3\tclass Big:\n4\t    """Large."""\nOutline:\n5-6 m0\n8-9 m1\n'
     assert ask("read", symbol="Big").startswith(head)
-    outline = "big.py (364 lines)\n1\timport os\nOutline:\n3-363 Big\n 5-6 m0\n"
+    outline = "big.py (424 lines)\n1\timport os\nOutline:\n3-423 Big\n 5-6 m0\n"
     assert ask("read", path="big.py").startswith(outline)
     assert set(ask.reader.ledger.shown["big.py"]) == {"1", "3", "4"}
 
@@ -146,6 +146,26 @@ def test_references_give_definitions_then_uses_with_source_first(ask, folder):
         "[Uses go by name alone, so some may be of: Card.renew]\n"
         "[`search` finds the word in 2 more lines, such as comments and docs.]",
     ]
+
+
+def test_references_take_several_symbols_and_a_constructor_stands_for_its_class(ask, folder):
+    folder.write({"a.py": "class Card:\n    def __init__(self): ...\n\nCard()\n"})
+    text = ask("references", symbol="Card.__init__, charge")
+    assert "Used:\na.py\n4\tCard()" in text and "[Desk.renew 7-12]\n9\tcharge(" in text
+
+
+def test_the_tests_inside_a_rust_file_come_after_all_source(ask, folder):
+    tests = "#[cfg(test)]\nmod tests {\n    fn shelve() {\n" + "shelve();\n" * 70 + "}}\n"
+    folder.write({"a.rs": tests, "z.rs": "fn shelve() {}\nfn main() {\n    shelve();\n}\n"})
+    assert ask("search", pattern="shelve").startswith("z.rs\n1\tfn shelve() {}\n[main 2-4]")
+    assert "Used:\nz.rs\n[main 2-4]\n3\tshelve();\n\na.rs" in ask("references", symbol="shelve")
+    assert ask("read", symbol="shelve").endswith("Also of that name:\na.rs tests.shelve 3-74")
+
+
+def test_an_excerpt_of_the_survey_ends_with_a_statement(ask, folder):
+    statement = "    shelve(\n        {},\n        2,\n        3,\n    )\n".format
+    folder.write({"a.py": f"def main():\n{statement('zebra')}{statement(1) * 20}"})
+    assert "\n31\t    )\n[main goes on to line 106.]" in ask("survey", topic="zebra")
 
 
 def test_files_that_were_not_parsed_are_named(ask, folder, monkeypatch):

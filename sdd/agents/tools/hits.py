@@ -7,8 +7,9 @@ from typing import NamedTuple
 from sdd.agents.reader import Reader
 from sdd.agents.tools.limits import join_within
 from sdd.agents.tools.outlines import label, short_name
-from sdd.codebase.kinds import SOURCE, place_of
+from sdd.codebase.kinds import SOURCE, TESTS, place_of
 from sdd.codebase.syntax.definition import Definition
+from sdd.codebase.syntax.languages import language_of
 from sdd.codebase.syntax.outlined import OutlinedFile
 
 MAX_LINES = 100
@@ -28,6 +29,11 @@ class FileHits(NamedTuple):
     path: str
     total: int
     lines: Sequence[tuple[int, str]]  # The first of them, or all.
+    are_inline_tests: bool = False
+
+    @property
+    def place(self) -> int:
+        return TESTS if self.are_inline_tests else place_of(self.path)
 
 
 def source_first(path: str) -> tuple[int, str]:
@@ -42,10 +48,31 @@ def open_outlined(reader: Reader, path: str) -> OutlinedFile | None:
     return OutlinedFile.of_lines(file.path, file.lines)
 
 
-def by_place(hits: Sequence[FileHits]) -> list[list[FileHits]]:
+def by_place(hits: Sequence[FileHits], outline_of: OutlineOf) -> list[list[FileHits]]:
     """The source, then the tests and so on. The first of these that has any hit leads."""
-    ordered = sorted(hits, key=lambda file: source_first(file.path))
-    return [list(files) for _, files in groupby(ordered, lambda file: place_of(file.path))]
+    parts = [part for file in hits for part in _part_from_tests(file, outline_of)]
+    parts.sort(key=lambda file: (file.place, file.path))
+    return [list(files) for _, files in groupby(parts, lambda file: file.place)]
+
+
+def _part_from_tests(file: FileHits, outline_of: OutlineOf) -> list[FileHits]:
+    """Rust keeps most of its tests in the source files."""
+    language = language_of(file.path)
+    may_have_tests = language and language.test_mark and file.place == SOURCE
+    outlined = outline_of(file.path) if may_have_tests and file.lines else None
+    if not outlined:
+        return [file]
+    in_source = []
+    in_tests = []
+    for line in file.lines:
+        holder = outlined.holding(line[0])
+        if holder and holder.is_inline_test:
+            in_tests.append(line)
+        else:
+            in_source.append(line)
+    source = FileHits(file.path, file.total - len(in_tests), in_source)
+    tests = FileHits(file.path, len(in_tests), in_tests, are_inline_tests=True)
+    return [part for part in (source, tests) if part.total]
 
 
 class HitPrinter:
@@ -61,7 +88,7 @@ class HitPrinter:
     def show_all(self, hits: Sequence[FileHits]) -> list[str]:
         if not hits:
             return []
-        leading, *later = by_place(hits)
+        leading, *later = by_place(hits, self._outline_of)
         parts = self._show(leading, MAX_LINES, ROOM_FOR_SOURCE_FILES)
         return parts + self.show_later(later, sum(file.total for file in leading))
 
@@ -115,7 +142,7 @@ class HitPrinter:
             return ""
         if count < file.total:
             self._is_cut = True
-            unseen = file.lines[count:] if place_of(file.path) == SOURCE else []
+            unseen = file.lines[count:] if file.place == SOURCE else []
             rows.append(_more(file.total - count, list(map(holder_of, unseen))))
             self._room -= len(rows[-1])
         return "\n".join([file.path, *rows])

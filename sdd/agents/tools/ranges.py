@@ -1,25 +1,45 @@
 """Showing a range of a file. Where sdd chooses its end, that is between two statements."""
 
-from sdd.agents.reader import Reader, SourceFile, excerpt_size
-from sdd.codebase.syntax.definition import VALUES, Definition
+from collections.abc import Iterable
+
+from sdd.agents.ledger import join_spans
+from sdd.agents.reader import NEAR_LINES, Reader, SourceFile, excerpt_size
+from sdd.agents.tools.outlines import short_name
+from sdd.codebase.syntax.definition import FUNCTIONS, VALUES, Definition
 from sdd.codebase.syntax.outlined import OutlinedFile
 from sdd.documents.span import Span
 
 MAX_THOUGHT_LINES = 40  # A cut moves up by fewer lines than this, to keep a thought whole.
 MAX_PARAGRAPH_LINES = 12
+MAX_COMPLETED_LINES = 15  # An excerpt grows to take in all of a thought that is this short.
 
 
 def show_span(reader: Reader, file: OutlinedFile, span: Span, room: int) -> str:
     """As much as there is room for, and how to read on."""
-    end = _last_that_fits(file, span, room)
-    if end < span.end:
-        end = end_before_thought(file, Span(span.start, end))
-    numbered = enumerate(Span(span.start, end).of(file.lines), span.start)
-    lines = reader.show_lines(file.path, numbered, room)
+    lines = _show_what_fits(reader, file, span, room)
     last = span.start + len(lines) - 1
     if last < span.end:
         lines.append(read_on(last))
     return "\n".join(lines)
+
+
+def show_thoughts(reader: Reader, file: OutlinedFile, spans: Iterable[Span], room: int) -> str:
+    """Spans that sdd chose, made to start and end with a thought, as far as there is room."""
+    fitted = [_fit_to_thoughts(file, span) for span in spans if span.start <= len(file.lines)]
+    pieces = []
+    for span in join_spans(fitted, NEAR_LINES):
+        if lines := _show_what_fits(reader, file, span, room):
+            last = span.start + len(lines) - 1
+            pieces.append("\n".join(lines) + note_on_end(file, last))
+            room -= len(pieces[-1])
+    return "\n...\n".join(pieces)
+
+
+def note_on_end(file: OutlinedFile, last: int) -> str:
+    holder = file.root and file.holding(last)
+    if holder and holder.kind in FUNCTIONS and holder.span.end > last:
+        return f"\n[{short_name(holder)} goes on to line {holder.span.end}.]"
+    return ""
 
 
 def read_on(last: int) -> str:
@@ -57,6 +77,25 @@ def end_before_thought(file: OutlinedFile, span: Span) -> int:
         if not file.lines[number - 1].strip():
             return number - 1
     return span.end
+
+
+def _fit_to_thoughts(file: OutlinedFile, span: Span) -> Span:
+    """It drops the comment or decorator of the next definition, and completes short statements."""
+    end = min(span.end, len(file.lines))
+    following = file.holding(end)
+    if following and span.start < following.span.start and end < following.line:
+        end = following.span.start - 1
+    while end > span.start and not file.lines[end - 1].strip():
+        end -= 1
+    return file.whole(Span(span.start, end), MAX_COMPLETED_LINES)
+
+
+def _show_what_fits(reader: Reader, file: OutlinedFile, span: Span, room: int) -> list[str]:
+    end = _last_that_fits(file, span, room)
+    if span.start <= end < span.end:
+        end = end_before_thought(file, Span(span.start, end))
+    numbered = enumerate(Span(span.start, end).of(file.lines), span.start)
+    return reader.show_lines(file.path, numbered, room)
 
 
 def _last_that_fits(file: OutlinedFile, span: Span, room: int) -> int:

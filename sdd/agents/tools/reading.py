@@ -9,23 +9,20 @@ from sdd.agents.ledger import join_spans
 from sdd.agents.reader import Reader, SourceFile, excerpt_size
 from sdd.agents.reports import Report
 from sdd.agents.tools.limits import MAX_OUTPUT, MAX_PATTERN
-from sdd.agents.tools.outlines import outline_of, short_name
-from sdd.agents.tools.ranges import head_of, show_span
-from sdd.agents.tools.symbol_reading import look_up, show_definitions
+from sdd.agents.tools.outlines import outline_of
+from sdd.agents.tools.ranges import head_of, note_on_end, show_span
+from sdd.agents.tools.symbol_reading import look_up, show_definitions, split_symbols
 from sdd.agents.tools.symbols import completed
-from sdd.codebase.syntax.definition import FUNCTIONS
 from sdd.codebase.syntax.outlined import OutlinedFile
 from sdd.documents.span import Span
 from sdd.errors import SddError
 
-LONG_FILE_LINES = 300
+LONG_FILE_LINES = 400
 HEAD_LINES = 80
 HEAD_LINES_WITH_OUTLINE = 25
 MAX_SYMBOLS = 20
 LONE_LINE_WIDTH = MAX_OUTPUT - 1000  # Asking for one line is the way to see all of a long one.
 ROOM = MAX_OUTPUT - 1000
-
-_UP_TO_COMMA = re.compile(r"(?:\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]|[^,])+")
 
 
 def _one_a_line(value: object) -> object:
@@ -96,15 +93,8 @@ def _read_ranges(reader: Reader, file: OutlinedFile, spans: list[Span]) -> str:
             break
         piece = show_span(reader, file, span, room)
         room -= len(piece)
-        pieces.append(piece + _note_on_end(file, span))
+        pieces.append(piece + note_on_end(file, span.end))
     return "\n...\n".join(pieces)
-
-
-def _note_on_end(file: OutlinedFile, span: Span) -> str:
-    holder = file.root and file.holding(span.end)
-    if holder and holder.kind in FUNCTIONS and holder.span.end > span.end:
-        return f"\n[{short_name(holder)} goes on to line {holder.span.end}.]"
-    return ""
 
 
 def _spans(file: OutlinedFile, start: int, end: int, lines: str) -> list[Span]:
@@ -130,7 +120,7 @@ def _spans(file: OutlinedFile, start: int, end: int, lines: str) -> list[Span]:
 
 def _read_symbols(reader: Reader, text: str, path: str, room: int, *, may_refuse: bool) -> str:
     """A symbol that isn't found costs the others nothing."""
-    symbols = _split(reader, text, path)
+    symbols = split_symbols(reader, text, path)
     parts = []
     refusals = []
     for place, symbol in enumerate(symbols):
@@ -146,22 +136,3 @@ def _read_symbols(reader: Reader, text: str, path: str, room: int, *, may_refuse
     if may_refuse and len(refusals) == len(symbols) == 1:
         raise refusals[0]
     return "\n\n".join(parts)
-
-
-def _split(reader: Reader, text: str, path: str) -> list[str]:
-    """Commas part symbols, but not those in a test's title or between brackets."""
-    symbols: list[str] = []
-    for line in text.splitlines():
-        pieces = [piece.strip() for piece in _UP_TO_COMMA.findall(line)]
-        may_be_title = len(pieces) > 1 and any(" " in piece for piece in pieces)
-        if may_be_title and _is_defined(reader, line, path):
-            pieces = [line]
-        symbols += filter(None, pieces)
-    return list(dict.fromkeys(symbols)) or [text]
-
-
-def _is_defined(reader: Reader, symbol: str, path: str) -> bool:
-    try:
-        return bool(look_up(reader, symbol, path).found)
-    except SddError:
-        return False

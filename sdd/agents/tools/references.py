@@ -8,11 +8,12 @@ from pydantic import Field
 from sdd.agents.reader import Reader
 from sdd.agents.reports import Report
 from sdd.agents.tools.hits import FileHits, HitPrinter
-from sdd.agents.tools.limits import MAX_PATTERN, ONE_LINE, join_within
+from sdd.agents.tools.limits import MAX_OUTPUT, MAX_PATTERN, ONE_LINE, join_within
 from sdd.agents.tools.outlines import short_name
+from sdd.agents.tools.symbol_reading import split_symbols
 from sdd.agents.tools.symbols import Found, Mentions, completed, find_mentions
 from sdd.codebase.kinds import kind_of
-from sdd.codebase.syntax.definition import TITLED
+from sdd.codebase.syntax.definition import CONSTRUCTORS, TITLED
 from sdd.codebase.syntax.outlined import OutlinedFile
 from sdd.codebase.syntax.spelling import address_of, words_of
 from sdd.wording import counted
@@ -20,6 +21,8 @@ from sdd.wording import counted
 ROOM_FOR_DEFINITIONS = 2500
 ROOM_FOR_USES = 11_000
 ROOM_FOR_NAMESAKES = 300
+ROOM_FOR_ONE_SYMBOL = 18_000  # All of those, and the names of the files that are left out.
+MAX_SYMBOLS = 5
 
 
 class ReferencesArguments(Report):
@@ -28,7 +31,22 @@ class ReferencesArguments(Report):
 
 
 def show_references(reader: Reader, symbol: str, path: str = "") -> str:
+    symbols = split_symbols(reader, symbol, path)
+    parts: list[str] = []
+    for place, each in enumerate(symbols):
+        room = MAX_OUTPUT - len("".join(parts))
+        if place == MAX_SYMBOLS or room < ROOM_FOR_ONE_SYMBOL:
+            parts.append(f"[Cut. Ask again for: {', '.join(symbols[place:])}]")
+            break
+        parts.append(_show_references_to(reader, each, path))
+    return "\n\n".join(parts)
+
+
+def _show_references_to(reader: Reader, symbol: str, path: str) -> str:
     home, symbol = address_of(symbol)
+    words = words_of(symbol)
+    if len(words) > 1 and words[-1] in CONSTRUCTORS:
+        symbol = ".".join(words[:-1])  # It is called by the name of its class.
     homes = set(reader.files_under(completed(reader, home)))
     mentions = find_mentions(reader, symbol, path)
     name = words_of(symbol)[-1]

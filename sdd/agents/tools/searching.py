@@ -104,7 +104,7 @@ def _show_matches(reader: Reader, matches: Matches) -> list[str]:
     for path, count in matches.counts.items():
         hits.append(FileHits(path, count, matches.lines.get(path, [])))
     outline_of = cache(partial(open_outlined, reader))
-    leading, *later = by_place(hits)
+    leading, *later = by_place(hits, outline_of)
     parts = _show_in_context(reader, leading, outline_of)
     printer = HitPrinter(reader, outline_of, ROOM_FOR_MATCHES - len("".join(parts)))
     if parts:
@@ -121,7 +121,7 @@ def _show_in_context(reader: Reader, hits: list[FileHits], outline_of: OutlineOf
         return []
     excerpts = {}
     size = 0
-    for path, total, lines in hits:
+    for path, total, lines, _ in hits:
         file = outline_of(path)
         if not file or len(lines) < total:
             return []

@@ -6,6 +6,8 @@ from pydantic import Field
 
 from sdd.agents.reader import Reader
 from sdd.agents.reports import Report
+from sdd.agents.tools.hits import open_outlined
+from sdd.agents.tools.ranges import show_thoughts
 from sdd.codebase.ranking import Hit, rank, unindexed_notice
 from sdd.codebase.topic import MAX_CHARACTERS
 from sdd.project.related import related
@@ -44,8 +46,8 @@ def _with_excerpts(reader: Reader, hits: list[Hit]) -> list[tuple[Hit, str]]:
     room = ROOM_FOR_ALL_EXCERPTS
     for place, hit in enumerate(hits):
         excerpt = ""
-        if place < FILES_WITH_EXCERPTS:
-            excerpt = reader.show_excerpt(hit.path, hit.lines, min(room, ROOM_FOR_ONE_EXCERPT))
+        if place < FILES_WITH_EXCERPTS and (file := open_outlined(reader, hit.path)):
+            excerpt = show_thoughts(reader, file, hit.lines, min(room, ROOM_FOR_ONE_EXCERPT))
         pairs.append((hit, excerpt))
         room -= len(excerpt)
     return pairs

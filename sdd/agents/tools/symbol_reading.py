@@ -1,5 +1,6 @@
 """Reading by symbol: a whole definition, or the outline of a long one that has members."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ MAX_WHOLE_FUNCTION_LINES = 300  # Of one that has functions inside it.
 MAX_AMBIGUOUS_LINES = 120  # If a symbol could mean more than this, the places are only listed.
 MIN_OUTLINED_LINES = 10
 HEAD_LINES = 20
+
+_UP_TO_COMMA = re.compile(r"(?:\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]|[^,])+")
 
 
 class Lookup(NamedTuple):
@@ -125,3 +128,22 @@ def _also(others: Sequence[Found]) -> str:
     if not others:
         return ""
     return f"Also of that name:\n{list_places(others)}"
+
+
+def split_symbols(reader: Reader, text: str, path: str) -> list[str]:
+    """Commas part symbols, but not those in a test's title or between brackets."""
+    symbols: list[str] = []
+    for line in text.splitlines():
+        pieces = [piece.strip() for piece in _UP_TO_COMMA.findall(line)]
+        may_be_title = len(pieces) > 1 and any(" " in piece for piece in pieces)
+        if may_be_title and _is_defined(reader, line, path):
+            pieces = [line]
+        symbols += filter(None, pieces)
+    return list(dict.fromkeys(symbols)) or [text]
+
+
+def _is_defined(reader: Reader, symbol: str, path: str) -> bool:
+    try:
+        return bool(look_up(reader, symbol, path).found)
+    except SddError:
+        return False

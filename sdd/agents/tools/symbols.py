@@ -11,7 +11,7 @@ from sdd.agents.tools.limits import join_within
 from sdd.agents.tools.outlines import short_name
 from sdd.agents.tools.searching import describe_skipped, find_matches
 from sdd.codebase import outline
-from sdd.codebase.kinds import place_of
+from sdd.codebase.kinds import TESTS, place_of
 from sdd.codebase.syntax.definition import FUNCTIONS, TITLED, Definition
 from sdd.codebase.syntax.languages import language_of
 from sdd.codebase.syntax.outlined import OutlinedFile
@@ -99,7 +99,8 @@ def _rank(file: OutlinedFile, definition: Definition, symbol: str) -> tuple[int,
     """Code before titles, source before tests, and a whole name before the end of one."""
     is_partly_named = not file.is_named_in_full(definition, symbol)
     is_local = any(around.kind in FUNCTIONS for around in definition.ancestors())
-    return definition.kind in TITLED, place_of(file.path), is_partly_named, is_local
+    place = TESTS if definition.is_inline_test else place_of(file.path)
+    return definition.kind in TITLED, place, is_partly_named, is_local
 
 
 def _unlikeliness(file: OutlinedFile, words: Sequence[str]) -> tuple[bool, bool]:
