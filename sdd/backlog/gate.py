@@ -131,6 +131,8 @@ def verdict_for(name: str, backlog: Backlog) -> Verdict:
     if errors:
         reason = " ".join(error.message for error in errors)
         return Verdict("blocked", reason, f"sdd check {argument}")
+    if stale := stale_plan(name, ticket):
+        return Verdict("blocked", stale.message, f"sdd revise {argument}")
     still_open = backlog.open_among(ticket.blocked_by)
     if still_open:
         reason = f"It waits for {join_names(still_open)}."
@@ -150,9 +152,24 @@ def held_verdict(name: str, ticket: Ticket, backlog: Backlog) -> Verdict:
     elif errors:
         remark = f" {errors[0].message}"
         command = f"sdd check {argument}"
+    elif stale := stale_plan(name, ticket):
+        remark = f" {stale.message}"
+        command = f"sdd revise {argument}"
     if ticket.status == "blocked":
         return Verdict("blocked", ticket.reason or "It is marked blocked.", command)
     return Verdict("draft", DRAFT + remark, command)
+
+
+def stale_plan(name: str, ticket: Ticket) -> SddError | None:
+    """It closes the gate, and yet is no obstacle to `sdd ready`, which says that the plan holds."""
+    if not ticket.stale_plans:
+        return None
+    argument = shell_name(name)
+    message = (
+        f"The ticket has changed since its plan was written: {join_names(ticket.stale_plans)}."
+    )
+    fix = f"Run `sdd revise {argument}` to update the plan, or `sdd ready {argument}` if it holds."
+    return SddError("plan-stale", message, fix)
 
 
 def _missing_parts(ticket: Ticket) -> str:

@@ -57,6 +57,7 @@ class Marked:
     repinned: list[Drift]
     drift: list[Drift]
     reminder: str = ""  # What it takes for other clones to see a block.
+    confirmed: list[str] = field(default_factory=list)  # The plans that were stale until now.
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -64,6 +65,7 @@ class Marked:
             "repinned": _drifts_json(self.repinned),
             "drifted": _drifts_json(self.drift),
             "reminder": self.reminder,
+            "confirmed": self.confirmed,
         }
 
 
@@ -205,16 +207,20 @@ def proposal_made_ready(name: str, directory: Directory) -> tuple[Change, Docume
 
 
 def open_gate(change: Change, proposal: Document) -> Marked:
-    """Save the ready ticket, and pin its drifted citations again."""
+    """Save the ready ticket, pin its drifted citations again, and say that its plans hold."""
+    from sdd.backlog.stale_plans import confirm_plans  # It imports YAML, which `list` may not need.
+
     project = change.project
     code = CurrentCode(project)
     drifts = trace(code, pinned(change))
+    stale = list(change.ticket_in(proposal).stale_plans)
     _save_proposal(change, proposal.text)
     saved_change = Change(project, change.name)  # `change` still holds the earlier text.
     repinned = repin(code, saved_change, drifts, "moved", "changed")
+    confirm_plans(Change(project, change.name))
 
     board = read_board(code, [change.name])
-    return Marked(change=board.changes[0], repinned=repinned, drift=board.drifts)
+    return Marked(change=board.changes[0], repinned=repinned, drift=board.drifts, confirmed=stale)
 
 
 def block(name: str, reason: str, *, directory: Directory = ".") -> Marked:

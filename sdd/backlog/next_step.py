@@ -33,7 +33,8 @@ def outlook_of(change: Change) -> Outlook:
     if ticket and (ticket.faults or ticket.status == "ready"):
         return Outlook()
     is_blocked = ticket and ticket.status == "blocked"
-    if not is_blocked and _all_ticked(change):
+    is_stale = ticket and ticket.stale_plans
+    if not is_blocked and not is_stale and _all_ticked(change):
         return Outlook(is_finished=True, has_failed=_has_failed(change))
     if not ticket:
         return Outlook(ticket_command=_ticket_command(change))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from sdd.backlog.board import has_begun
-from sdd.backlog.gate import obstacles
+from sdd.backlog.gate import obstacles, stale_plan
 from sdd.checking.check_scope import CheckScope
 from sdd.checking.delta_rules import (
     omitted_text,
@@ -107,6 +107,15 @@ def ticket_obstacles(scope: CheckScope) -> Iterator[Finding]:
                 yield Finding.of("error", error, error.path or change.path("proposal"))
             elif error.code != "ticket-incomplete":  # A draft is allowed to be unfinished.
                 yield Finding.of("warning", error, change.path("proposal"))
+
+
+def stale_plans(scope: CheckScope) -> Iterator[Finding]:
+    """One for each change, since the cause is one edit of its ticket."""
+    for row in scope.board.changes:
+        ticket = scope.board.backlog.tickets[row.name]
+        if ticket and (error := stale_plan(row.name, ticket)):
+            level: Level = "error" if ticket.status == "ready" else "warning"
+            yield Finding.of(level, error, f"{row.path}/{ticket.stale_plans[0]}")
 
 
 def broken_documents(scope: CheckScope) -> Iterator[Finding]:
@@ -209,6 +218,7 @@ RULES: tuple[Callable[[CheckScope], Iterator[Finding]], ...] = (
     idle_patterns,
     drifted_citations,
     ticket_obstacles,
+    stale_plans,
     broken_documents,
     broken_schema,
     broken_schema_documents,

@@ -144,6 +144,7 @@ def ready(name: str, directory: str, as_json: bool) -> None:
     """Mark a complete ticket ready for delivery.
 
     This also confirms the change against today's code: citations that drifted are pinned again.
+    And it says that a plan which was written for an earlier ticket still holds.
 
     \b
     Example:
@@ -180,6 +181,8 @@ def _print_marked(marked: "Marked", as_json: bool) -> None:
         print_json(marked.to_json())
         return
     say(_headline(marked.change))
+    if marked.confirmed:
+        say(f"Taken to hold for the ticket as it is now: {', '.join(marked.confirmed)}")
     _print_drifts("Pinned again", marked.repinned)
     _print_drifts("Not pinned", marked.drift)
     if marked.reminder:

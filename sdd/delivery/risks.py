@@ -3,6 +3,7 @@
 import fnmatch
 import re
 
+from sdd.backlog.gate import stale_plan
 from sdd.codebase.view import matcher
 from sdd.delivery.repository.base import Base
 from sdd.documents.markdown import Document
@@ -21,6 +22,9 @@ _FOLDER_OR_GLOB = re.compile(r"\w.*[*/]")
 def find_risks(base: Base, agreed: Change, change: Change, paths: list[str]) -> list[str]:
     """`agreed` is the change as the base has it, and `change` as the work on `paths` left it."""
     risks = ticket_risks(agreed.ticket or Ticket())
+    # The gate has seen the base's plan, but not one that a team wrote before the ticket changed.
+    if stale := stale_plan(change.name, change.ticket or Ticket()):
+        risks.append(stale.message)
 
     sensitive = _sensitive_paths(base, change, paths)
     if sensitive:

@@ -53,6 +53,7 @@ class Ticket:
     faults: tuple[SddError, ...] = ()
     blocked_by_line: int = 0
     depends_on: tuple[str, ...] = ()  # What other tools' keys name, which needn't be changes.
+    stale_plans: tuple[str, ...] = ()  # The change's files that were planned for other words.
 
 
 def read_ticket(document: Document) -> Ticket:

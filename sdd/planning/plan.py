@@ -7,6 +7,7 @@ from typing import Any
 from sdd.agents.options import Options
 from sdd.agents.session import Session
 from sdd.backlog.handover import COMMIT_FIRST
+from sdd.backlog.stale_plans import current_ticket, record_plans, unrecorded_plans
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.planning.design_planner import DesignPlanner
@@ -93,9 +94,16 @@ def _nothing_to_plan(project: Project, name: str, only: str | None) -> Envelope:
         summary = f"{name} has its {documents} already; --overwrite writes anew."
     return Envelope(
         executive_summary=summary,
+        artifacts=_record_own_plans(Change(project, name)),
         next_recommended=next_command(project, name, doubtful=False),
         outcome="unchanged",
     )
+
+
+def _record_own_plans(change: Change) -> list[str]:
+    """No planner will come to record the documents that only the project's schema knows."""
+    own = [kind for kind in unrecorded_plans(change) if kind not in writable_kinds(change)]
+    return record_plans(change, own, current_ticket(change))
 
 
 def _joined(project: Project, name: str, results: list[Envelope], usage: Usage) -> Envelope:
@@ -124,4 +132,4 @@ def _artifacts(results: list[Envelope]) -> list[str]:
     paths = []
     for result in results:
         paths += result.artifacts
-    return paths
+    return list(dict.fromkeys(paths))

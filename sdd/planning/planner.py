@@ -7,6 +7,7 @@ from sdd.agents.brief import cited_code, orientation
 from sdd.agents.reader import Reader
 from sdd.agents.reports import Report, Texts
 from sdd.agents.role import RoleSpec, Submission
+from sdd.backlog.stale_plans import current_ticket, record_plans, unrecorded_plans
 from sdd.documents.escape import code
 from sdd.documents.markdown import Document
 from sdd.documents.pins import Pin, read_pins, without_pins
@@ -49,6 +50,8 @@ class Planner(ABC, Generic[P]):
         self.name = project.require_open(name)
         project.templates.load(self.template)
         self._asked = _what_is_asked(Change(project, self.name))
+        # The plan is for the ticket as it is now, even if that is edited meanwhile.
+        self._ticket = current_ticket(Change(project, self.name))
         self._replaceable: dict[str, str] = {}
         if overwrite:
             self._replaceable = existing_texts(Change(project, self.name), self.kind)
@@ -140,11 +143,14 @@ class Planner(ABC, Generic[P]):
             fix = f"Plan from the new ticket with `sdd plan {shell_name(self.name)}`."
             raise SddError("ticket-changed", message, fix)
         try:
-            return self.write(change, report, texts)
+            written = self.write(change, report, texts)
+            saved = Change(project, self.name)
+            written += record_plans(saved, [self.kind, *unrecorded_plans(saved)], self._ticket)
         except OSError as error:
             message = f"The {self.kind} could not be written: {error.strerror or error}."
             fix = "Check the permissions and the free space."
             raise SddError("write-failed", message, fix, path=change.folder) from None
+        return list(dict.fromkeys(written))
 
 
 def _what_is_asked(change: Change) -> tuple[str, ...]:

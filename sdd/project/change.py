@@ -13,6 +13,7 @@ from sdd.documents.ticket import Ticket, read_ticket, statements
 from sdd.documents.ticket_terms import dependencies_in_record
 from sdd.errors import SddError
 from sdd.project.project import CHANGES, Project
+from sdd.project.project import CHANGES, Project, blaming
 from sdd.project.schemas import RECORD, SchemaChoice
 
 _BLANKS = "\ufeff \t\r\n"
@@ -39,6 +40,7 @@ class Change:
         self.name = name
         self.folder = folder or f"{CHANGES}/{name}"
         self._documents: dict[str, Document | None] = {}
+        self._records: dict[str, str] = {}
         self._paths: dict[str, str] = {}
         self._listings: dict[str, dict[str, str]] = {}
 
@@ -152,9 +154,33 @@ class Change:
         ticket = self._with_other_dependencies(read_ticket(document))
         if self.schema_fault:
             ticket = replace(ticket, faults=(*ticket.faults, self.schema_fault))
+        if not ticket.faults:
+            ticket = self._with_stale_plans(ticket, document)
         if ticket.status == "ready":
             return self.as_ready(ticket)
         return ticket
+
+    @cached_property
+    def planned_for(self) -> dict[str, str]:
+        """For each kind of plan that has a record, the hash of the ticket that it was made for."""
+        path = f"{self.folder}/{RECORD}"
+        text = self._read_record(path)
+        if "sdd_planned" not in text.lower():  # Most changes then need no import.
+            return {}
+        from sdd.documents.planned_for import read_planned
+
+        with blaming(path):
+            return read_planned(text)
+
+    def plan_paths(self) -> dict[str, list[str]]:
+        """The files of each kind of plan that has been written."""
+        others = [*self.paths_used_as("withheld"), self.path("proposal"), self.verification_path]
+        written = {}
+        for kind in self.schema.plans:
+            paths = [path for path in self.paths(kind) if path not in others]
+            if paths := list(filter(self.document_at, paths)):
+                written[kind] = paths
+        return written
 
     def as_ready(self, ticket: Ticket, scenarios_wanted: int | None = None) -> Ticket:
         """A ready ticket also takes on the faults of the other files that delivery reads."""
@@ -187,7 +213,31 @@ class Change:
 
     @cached_property
     def _choice(self) -> SchemaChoice:
-        return self.project.schemas.of_change(self.folder)
+        return self.project.schemas.of_change(self.folder, self._read_record)
+
+    def _read_record(self, path: str) -> str:
+        if path not in self._records:
+            self._records[path] = self.project.read(path) or ""
+        return self._records[path]
+
+    def _with_stale_plans(self, ticket: Ticket, document: Document) -> Ticket:
+        """A record that can't be read is a fault, since it may hide a stale plan."""
+        try:
+            if not self.planned_for:
+                return ticket
+            from sdd.documents.planned_for import ticket_hash
+
+            now = ticket_hash(document, self.project.prefix)
+            stale_kinds = [kind for kind, then in self.planned_for.items() if then != now]
+            if not stale_kinds:
+                return ticket
+            written = self.plan_paths()
+        except SddError as error:
+            return replace(ticket, faults=(error.with_traceback(None),))
+        names = []
+        for kind in stale_kinds:
+            names += [path.removeprefix(f"{self.folder}/") for path in written.get(kind, [])]
+        return replace(ticket, stale_plans=tuple(dict.fromkeys(names)))
 
     def _first_present(self, files: tuple[str, ...]) -> str:
         """The path of the first of these files that exists, in any case; else of the first."""

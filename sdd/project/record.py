@@ -85,22 +85,25 @@ def _read_flag(table: Table, key: str) -> bool:
 
 
 def write_record(change: Change, bases: Bases, **flags: bool) -> str:
-    """Set the bases and these OpenSpec flags, leave every other byte, and return the path."""
+    """Set the bases and these OpenSpec flags, and return the path."""
+    entries: dict[str, Any] = {**flags, "sdd": None}
+    if bases:
+        entries["sdd"] = {"version": VERSION, "bases": bases}
+    return patch_record(change, entries)
+
+
+def patch_record(change: Change, entries: dict[str, Any]) -> str:
+    """Set these top-level entries, leave every other byte, and return the path."""
     path = record_path(change)
     document = Document(change.project.read(path) or "")
     newline = document.newline
     text = "".join(line.rstrip("\r\n") + newline for line in document.lines)
 
     with blaming(path):
-        entries: dict[str, Any] = {}
         names_schema = yamltext.load(text).folded().get("schema")
         if not names_schema and not change.schema_fault:
-            entries["schema"] = change.schema.name  # `openspec status` fails without one.
-        entries.update(flags)
-        entries["sdd"] = None
-        if bases:
-            entries["sdd"] = {"version": VERSION, "bases": bases}
-
+            # `openspec status` fails without one.
+            entries = {"schema": change.schema.name, **entries}
         for key, value in entries.items():
             text = _with_entry(text, key, value, newline)
         yamltext.load(text)  # What can't be read back must not be written.

@@ -38,18 +38,19 @@ class Schemas:
         self._config_path = config_path
         self._by_name: dict[str, SchemaChoice | None] = {}
 
-    def of_change(self, folder: str) -> SchemaChoice:
-        return self._named_in(f"{folder}/{RECORD}") or self.default
+    def of_change(self, folder: str, read: Callable[[str], str | None]) -> SchemaChoice:
+        """`read` is the change's own, which keeps the record's text for its other uses."""
+        return self._named_in(f"{folder}/{RECORD}", read) or self.default
 
     @cached_property
     def default(self) -> SchemaChoice:
         """For a change that names none."""
-        configured = self._named_in(self._config_path)
+        configured = self._named_in(self._config_path, self._read)
         return configured or self._find(SPEC_DRIVEN.name) or SchemaChoice(SPEC_DRIVEN)
 
-    def _named_in(self, path: str) -> SchemaChoice | None:
+    def _named_in(self, path: str, read: Callable[[str], str | None]) -> SchemaChoice | None:
         try:
-            named = top_level_value(self._read(path) or "", "schema")
+            named = top_level_value(read(path) or "", "schema")
         except SddError as error:
             if not self._custom_names:  # Whatever the file says, there is only one to follow.
                 return None

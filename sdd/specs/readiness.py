@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sdd.backlog.claims import read_claims
-from sdd.backlog.gate import Backlog, obstacles
+from sdd.backlog.gate import Backlog, obstacles, stale_plan
 from sdd.documents.ticket import Ticket
 from sdd.documents.verify_outcome import verification_outcome
 from sdd.errors import SddError
@@ -63,6 +63,8 @@ def _gate_objections(change: Change, ticket: Ticket) -> Iterator[SddError]:
         message = f"It is blocked: {ticket.reason}" if ticket.reason else "It is marked blocked."
         fix = "Once that is settled, set its `status` to ready"
         yield SddError("change-blocked", message, fix, path=path)
+    if stale := stale_plan(change.name, ticket):
+        yield SddError(stale.code, stale.message, stale.fix.removesuffix("."), path=path)
     if not ticket.blocked_by:
         return
 

@@ -158,7 +158,8 @@ def test_documents_are_kept_unless_blank_or_asked_for(repo, model):
     mine = {DELTA: section("REMOVED", FINE), f"{FOLDER}/design.md": "Mine.\n"}
     repo.write(mine | {f"{FOLDER}/tasks.md": "\n"})
     model.will(tasks(), [call("submit_specs", capabilities=[HOLDS])])
-    assert repo.sdd("plan", "renew", "--json").json["artifacts"] == [f"{FOLDER}/tasks.md"]
+    written = repo.sdd("plan", "renew", "--json").json["artifacts"]
+    assert written == [f"{FOLDER}/tasks.md", f"{FOLDER}/.openspec.yaml"]
     assert {path: repo.read(path) for path in mine} == mine and "Mine." in model.told()
     assert repo.sdd("plan", "renew", "--only", "specs", "--overwrite").code == 0
     assert not (repo.root / DELTA).exists() and repo.read(f"{FOLDER}/design.md") == "Mine.\n"
@@ -174,7 +175,7 @@ def test_a_failure_keeps_the_earlier_documents_and_the_next_run_goes_on(repo, mo
     model.will(specs(RENEW), Failure(400, "invalid_request_error"), READ, design(), tasks())
     failed = repo.sdd("plan", "renew")
     assert failed.code == 3 and DELTA in failed.err
-    assert len(repo.sdd("plan", "renew", "--json").json["artifacts"]) == 2
+    assert len(repo.sdd("plan", "renew", "--json").json["artifacts"]) == 3
 
 
 def test_each_planner_gets_its_own_rules_and_the_planners_model(repo, model):

@@ -13,6 +13,7 @@ from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.config import DeliverySettings
 from sdd.project.project import CHANGES, Project
+from sdd.project.record import record_path
 
 SNAPSHOTS_KEPT = 4
 
@@ -97,10 +98,18 @@ class Base:
         for name in _changes_holding(changed):
             if self.now.is_done(name):
                 continue
-            documents = Change(project, name).paths_used_as("terms", "guidance")
-            if any(path in changed and self._differs_locally(path) for path in documents):
+            change = Change(project, name)
+            documents = change.paths_used_as("terms", "guidance")
+            is_edited = any(path in changed and self._differs_locally(path) for path in documents)
+            if is_edited or (record_path(change) in changed and self._is_confirmed_locally(name)):
                 names.append(name)
         return names
+
+    def _is_confirmed_locally(self, name: str) -> bool:
+        """Whether `sdd ready` has said here that the plan holds, and the base doesn't know yet."""
+        agreed = Change(self.now, name).ticket
+        local = Change(self.project, name).ticket
+        return bool(agreed and agreed.stale_plans and local and not local.stale_plans)
 
     def _differs_locally(self, path: str) -> bool:
         """White space doesn't count."""

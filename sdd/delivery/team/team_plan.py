@@ -83,6 +83,4 @@ def _fingerprint(change: Change, kind: str) -> str:
 
 def _files(change: Change, kind: str) -> list[str]:
     """All that the planner of this kind writes."""
-    if kind == "specs":
-        return [*change.paths(kind), record_path(change)]
-    return change.paths(kind)
+    return [*change.paths(kind), record_path(change)]
