@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from sdd.exploring.propose import propose
     from sdd.exploring.survey import survey
     from sdd.planning.plan import plan
+    from sdd.revising.revise import revise
     from sdd.specs.archive import archive
 else:
 
@@ -45,6 +46,7 @@ _HOMES = {
     "exploring.explore": ("explore", "new"),
     "planning.plan": ("plan",),
     "exploring.propose": ("propose",),
+    "revising.revise": ("revise",),
     "exploring.survey": ("survey",),
     "delivery.verify": ("verify",),
 }
@@ -67,6 +69,7 @@ __all__ = [
     "propose",
     "ready",
     "release",
+    "revise",
     "show",
     "survey",
     "verify",

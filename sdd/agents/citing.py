@@ -1,7 +1,7 @@
 """Checking what a report cites against the files and the ledger, and pinning it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -94,12 +94,18 @@ def _prose_problems(reader: Reader, report: Report, given: str) -> list[str]:
     mentions: list[LineMention] = []
     for text in texts_of(report):
         mentions += line_mentions(printable(text))
+    return mentioned_line_problems(reader, mentions, _listed_paths(report), given)
+
+
+def mentioned_line_problems(
+    reader: Reader, mentions: Sequence[LineMention], listed: Container[str], given: str
+) -> list[str]:
+    """What is wrong with these places in prose. A `listed` path is checked elsewhere."""
     if not mentions:
         return []
 
     files = MentionedFiles(reader.project)
     known = {(mention.path, mention.ranges) for mention in line_mentions(given)}
-    listed = _listed_paths(report)
     problems: list[str] = []
     for mention in dict.fromkeys(mentions):
         paths = files.meant_by(mention)

@@ -25,6 +25,7 @@ _COMMANDS = {
     "ready": "board",
     "block": "board",
     "plan": "plan",
+    "revise": "revise",
     "claim": "deliver",
     "release": "deliver",
     "deliver": "deliver",

@@ -10,12 +10,14 @@ from sdd.cli.output import say
 from sdd.codebase.topic import MAX_CHARACTERS
 
 
-def read_topic_argument(words: tuple[str, ...], converses: bool = False) -> str | None:
+def read_topic_argument(
+    words: tuple[str, ...], converses: bool = False, noun: str = "topic"
+) -> str | None:
     """The words come first, since the first line counts most."""
     typed = " ".join(words)
     if not _asks_for_input(words, converses):
         if not converses and _input_is_redirected():
-            say("note: Standard input is not read, unless you add - to the topic.", err=True)
+            say(f"note: Standard input is not read, unless you add - to the {noun}.", err=True)
         return typed if words else None
 
     piped = _read_input()

@@ -1,9 +1,8 @@
 """`finish: pr`: opening the pull request, through `gh`."""
 
-import re
 import shutil
 
-from sdd import git
+from sdd import gh, git
 from sdd.delivery import programs
 from sdd.delivery.forge import ForgeRepository, remote_repository, with_absolute_links
 from sdd.delivery.job import DeliveryJob
@@ -15,13 +14,6 @@ from sdd.errors import OutsideError
 
 MAX_PULL_REQUEST_CHARACTERS = 60_000
 QUESTION_SECONDS = 30
-
-_NEEDS_LOGIN = 4  # gh's exit code.
-_LOGGED_OUT = re.compile(r"HTTP 401|gh auth login|not logged in")
-_OUT_OF_REACH = re.compile(
-    r"Could not resolve to a Repository|HTTP 404|SAML enforcement|none of the git remotes"
-    r"|error connecting to|connection refused"
-)
 
 
 def require_gh(base: Base) -> None:
@@ -39,11 +31,11 @@ def require_gh(base: Base) -> None:
     result = _gh(clone, question, QUESTION_SECONDS)
     if not result.code:
         return
-    if _OUT_OF_REACH.search(result.tail):
+    if gh.NO_REPOSITORY.search(result.tail) or gh.NO_CONNECTION.search(result.tail):
         message = f"gh can't reach {repository or 'a repository'} for the remote {clone.remote}."
         fix = "Check the remote's address and `gh auth status`, or set `finish: branch`."
         raise OutsideError("gh-failed", message, f"{_quoted(result)} {fix}")
-    if result.code == _NEEDS_LOGIN or _LOGGED_OUT.search(result.tail):
+    if gh.is_logged_out(result.code, result.tail):
         message = "gh is not logged in, or its token was refused."
         raise OutsideError("gh-failed", message, f"Run `{login}`, or set `finish: branch`.")
 

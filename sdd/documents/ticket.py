@@ -1,6 +1,7 @@
 """The ticket, `proposal.md`: reading what it states, and patching its status."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -153,7 +154,11 @@ def _statements_under(document: Document, keys: tuple[str, ...]) -> list[str]:
 
 def with_status(document: Document, status: str, reason: str = "") -> str:
     """The same bytes but for the `status` and `reason` entries. No reason removes that entry."""
-    entries = {"status": status, "reason": " ".join(printable(reason).split())}
+    return with_terms(document, {"status": status, "reason": " ".join(printable(reason).split())})
+
+
+def with_terms(document: Document, entries: Mapping[str, str | list[str]]) -> str:
+    """The same bytes but for these entries of the front matter. An empty value removes one."""
     expected = dict(read_table(document))
     for key, value in entries.items():
         if value:
@@ -173,14 +178,12 @@ def with_status(document: Document, status: str, reason: str = "") -> str:
     return document.text
 
 
-def _with_entry(document: Document, key: str, value: str) -> Document:
+def _with_entry(document: Document, key: str, value: str | list[str]) -> Document:
     """The document with this entry in its front matter, or without it if the value is empty."""
-    from sdd.documents import yamltext
-
     table = read_table(document)
     lines = list(document.lines)
     newline = document.newline
-    scalar = yamltext.scalar(value)
+    scalar = _spelled(key, value)
     entry = f"{key}: {scalar}{newline}"
     if not document.front_matter:
         lines.insert(0, f"---{newline}{entry}---{newline}")
@@ -197,6 +200,16 @@ def _with_entry(document: Document, key: str, value: str) -> Document:
             after = table.lines["status"].last
         lines.insert(after, _entry_indent(table, lines) + entry)
     return Document(document.bom + "".join(lines))
+
+
+def _spelled(key: str, value: str | list[str]) -> str:
+    from sdd.documents import yamltext
+
+    if isinstance(value, list):
+        return yamltext.one_line_list(value)
+    if key == "reversible":  # As text, `false` would be put in quotes.
+        return value
+    return yamltext.scalar(value)
 
 
 def _entry_indent(table: "Table", lines: list[str]) -> str:

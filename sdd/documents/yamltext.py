@@ -101,6 +101,15 @@ def scalar(text: str) -> str:
     return item.removeprefix("- ").rstrip("\n")
 
 
+def one_line_list(texts: list[str]) -> str:
+    """Such as `[a, b]`."""
+    plain = [" ".join(text.split()) for text in texts]
+    dumped = yaml.safe_dump(
+        plain, default_flow_style=True, allow_unicode=True, width=_UNLIMITED_WIDTH
+    )
+    return dumped.strip()
+
+
 class _Builder:
     """Turns the parser's events into values, within the limits on depth and size."""
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from sdd.agents.desk import Desk
 from sdd.agents.ledger import Ledger
@@ -29,6 +29,8 @@ class _BriefArguments(Report):
     topic: str = ""
     change: str = ""
     adopt: bool = False
+    feedback: str = ""
+    pr: int = Field(default=0, ge=0)
 
 
 @dataclass
@@ -131,7 +133,9 @@ class EditorTools:
         project = reader.project
         editor_role = EDITOR_ROLES[asked.role]
         change = editor_role.change_named(project, asked.change)
-        request = EditorRequest(change, topic=asked.topic, adopt=asked.adopt)
+        request = EditorRequest(
+            change, topic=asked.topic, adopt=asked.adopt, feedback=asked.feedback, pr=asked.pr
+        )
         assignment = editor_role.assign(project, request)
         spec = assignment.role.spec
         reader.withheld = spec.withheld

@@ -19,6 +19,8 @@ from sdd.planning.missing import kinds_to_plan
 from sdd.planning.plan import PLANNERS
 from sdd.project.project import Project
 from sdd.project.stores import Store
+from sdd.revising.feedback import gather_feedback
+from sdd.revising.reviser import Reviser
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class EditorRequest:
     change: str
     topic: str = ""
     adopt: bool = False  # A new name is meant as it is typed, however like another it is.
+    feedback: str = ""
+    pr: int = 0  # A pull request, whose review is feedback too.
     report: Report | None = None
     briefed: Assignment | None = None  # What the brief for this change gave, if one came first.
 
@@ -83,9 +87,7 @@ def _assign_proposer(project: Project, request: EditorRequest) -> Assignment:
 
 
 def _assign_planner(project: Project, request: EditorRequest) -> Assignment:
-    name = request.change
-    if not name:
-        raise SddError("usage", "No change is named.", "Give `change`; `board` lists them.")
+    name = _require_change(request)
     missing = kinds_to_plan(project, name)
     if not request.report:
         if not missing:
@@ -101,6 +103,15 @@ def _assign_planner(project: Project, request: EditorRequest) -> Assignment:
     return Assignment(planner(project, name), later=later)
 
 
+def _assign_reviser(project: Project, request: EditorRequest) -> Assignment:
+    if request.briefed:
+        return request.briefed  # It knows the feedback, and what the documents said.
+    reviser = Reviser(Store(project), _require_change(request))
+    words = request.feedback or request.topic
+    reviser.hear(gather_feedback(project, reviser.name, words, request.pr))
+    return Assignment(reviser)
+
+
 # By the name that the `brief` tool takes.
 EDITOR_ROLES = {
     "explorer": EditorRole([Explorer.spec], _assign_explorer, require_unarchived),
@@ -108,8 +119,15 @@ EDITOR_ROLES = {
     "planner": EditorRole(
         [planner.spec for planner in PLANNERS.values()], _assign_planner, Project.require_open
     ),
+    "reviser": EditorRole([Reviser.spec], _assign_reviser, Project.change_meant),
 }
 _PLANNERS_BY_REPORT = {planner.spec.report: planner for planner in PLANNERS.values()}
+
+
+def _require_change(request: EditorRequest) -> str:
+    if not request.change:
+        raise SddError("usage", "No change is named.", "Give `change`; `board` lists them.")
+    return request.change
 
 
 def _change_meant(project: Project, report: Proposals) -> str:

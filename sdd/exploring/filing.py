@@ -4,8 +4,6 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
-import yaml
-
 from sdd import git
 from sdd.backlog import gate
 from sdd.backlog.handover import COMMIT_FIRST
@@ -24,7 +22,6 @@ from sdd.project.project import Project
 from sdd.project.stores import Store
 
 _OUTCOME_BY_STATE = {"draft": "drafted", "blocked": "parked"}
-_NEVER_WRAP = 1 << 30
 
 
 def front_matter(
@@ -42,7 +39,8 @@ def front_matter(
     else:
         lines.append(f"status: {status}")
     if blocked_by:
-        lines.append(f"blocked_by: {_one_line_list(blocked_by)}")
+        names = [printable(name) for name in blocked_by]
+        lines.append(f"blocked_by: {yamltext.one_line_list(names)}")
     lines.append(f"reversible: {str(reversible).lower()}")
     lines.append(f"blast_radius: {blast_radius}")
     lines.append("---")
@@ -173,9 +171,3 @@ def _tickets_envelope(
         next_recommended=next_command,
         outcome=_OUTCOME_BY_STATE.get(verdicts[first].state, "handed_off"),
     )
-
-
-def _one_line_list(names: Sequence[str]) -> str:
-    plain = [" ".join(printable(name).split()) for name in names]
-    text = yaml.safe_dump(plain, default_flow_style=True, allow_unicode=True, width=_NEVER_WRAP)
-    return text.strip()

@@ -50,9 +50,8 @@ class Capability(Report):
 
 def capability_flaws(capability: Capability, main_spec: str) -> Iterator[str]:
     """`main_spec` is the capability's text today, and empty for a new one."""
-    purpose = " ".join(capability.purpose.split())
-    if not main_spec and (len(purpose) < MIN_PURPOSE or _PLACEHOLDER.search(purpose)):
-        yield f"it is new, so it needs a real purpose: plain prose, at least {MIN_PURPOSE} letters."
+    if not main_spec:
+        yield from purpose_flaws(capability.purpose)
 
     repeated = _repeated_name(capability)
     if repeated:
@@ -61,6 +60,13 @@ def capability_flaws(capability: Capability, main_spec: str) -> Iterator[str]:
     existing = read_spec(main_spec).by_name
     for change in capability.requirements:
         yield from _requirement_flaws(change, existing.get(clean_name(change.name)))
+
+
+def purpose_flaws(purpose: str) -> Iterator[str]:
+    """For a capability that has no spec yet."""
+    purpose = " ".join(purpose.split())
+    if len(purpose) < MIN_PURPOSE or _PLACEHOLDER.search(purpose):
+        yield f"it is new, so it needs a real purpose: plain prose, at least {MIN_PURPOSE} letters."
 
 
 def _repeated_name(capability: Capability) -> str:

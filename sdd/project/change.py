@@ -12,7 +12,6 @@ from sdd.documents.schema import EXPLORATION, DeliveryUse, DocumentKind, Schema
 from sdd.documents.ticket import Ticket, read_ticket, statements
 from sdd.documents.ticket_terms import dependencies_in_record
 from sdd.errors import SddError
-from sdd.project.project import CHANGES, Project
 from sdd.project.project import CHANGES, Project, blaming
 from sdd.project.schemas import RECORD, SchemaChoice
 
@@ -204,7 +203,7 @@ class Change:
         """Another tool's key may list anything, so only the changes in it count."""
         names = list(ticket.depends_on)
         with suppress(SddError):  # A broken record is a finding of its own.
-            names += dependencies_in_record(self.project.read(f"{self.folder}/{RECORD}") or "")
+            names += dependencies_in_record(self._read_record(f"{self.folder}/{RECORD}"))
         if not names:
             return ticket
         known = [*self.project.changes(), *self.project.archived()]

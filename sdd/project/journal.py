@@ -1,6 +1,7 @@
 """Writing several files all or none."""
 
 import json
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -13,13 +14,13 @@ from sdd.project.project import CHANGES, Project
 
 
 class _Rewrite(NamedTuple):
-    """A file's two texts. `before` is None for a new file."""
+    """A file's two texts. `before` is None for a new file, and `after` for one that is deleted."""
 
     before: str | None
-    after: str
+    after: str | None
 
 
-def write_all(project: Project, files: dict[str, str], lock: FileLock) -> None:
+def write_all(project: Project, files: Mapping[str, str | None], lock: FileLock) -> None:
     """A failure undoes the writes, and a kill leaves a journal for `finish_writes`."""
     journal = _journal_path(project)
     needs_journal = len(files) > 1  # The write of one file is all or none by itself.
@@ -30,7 +31,7 @@ def write_all(project: Project, files: dict[str, str], lock: FileLock) -> None:
             if needs_journal:
                 disk.write_text(journal, json.dumps(rewrites))
             for path, text in files.items():
-                project.write(path, text)
+                _put(project, path, text)
         except (OSError, KeyboardInterrupt) as error:
             _undo(project, rewrites, new_folders)
             journal.unlink(missing_ok=True)
@@ -57,8 +58,15 @@ def finish_writes(project: Project) -> None:
     for path, rewrite in rewrites.items():
         with suppress(SddError):  # A file that can no longer be read has been edited since.
             if project.read(path) == rewrite.before:
-                project.write(path, rewrite.after)
+                _put(project, path, rewrite.after)
     journal.unlink()
+
+
+def _put(project: Project, path: str, text: str | None) -> None:
+    if text is None:
+        project.path(path).unlink(missing_ok=True)
+    else:
+        project.write(path, text)
 
 
 def _read_journal(journal: Path) -> dict[str, _Rewrite]:
@@ -72,7 +80,7 @@ def _read_journal(journal: Path) -> dict[str, _Rewrite]:
     rewrites = {}
     for path, texts in saved.items():
         match texts:
-            case [str() | None as before, str(after)] if _is_in_a_change(path):
+            case [str() | None as before, str() | None as after] if _is_in_a_change(path):
                 rewrites[path] = _Rewrite(before, after)
             case _:
                 return {}
@@ -85,12 +93,8 @@ def _is_in_a_change(path: str) -> bool:
 
 def _undo(project: Project, rewrites: dict[str, _Rewrite], new_folders: set[Path]) -> None:
     for path, rewrite in rewrites.items():
-        if project.read(path) != rewrite.after:
-            continue
-        if rewrite.before is None:
-            project.path(path).unlink()
-        else:
-            project.write(path, rewrite.before)
+        if project.read(path) == rewrite.after:
+            _put(project, path, rewrite.before)
     for folder in sorted(new_folders, reverse=True):  # Each before its parent.
         with suppress(OSError):
             folder.rmdir()

@@ -17,7 +17,7 @@ from sdd.project.names import slug
 from sdd.project.project import Project
 
 # The kinds of document that a store keeps, and the last part of each one's key in Engram.
-_STORED_KINDS = {"exploration": "explore", "proposal": "proposal"}
+STORED_KINDS = {"exploration": "explore", "proposal": "proposal"}
 _MAX_GENERATED_NAME = 40
 
 
@@ -53,7 +53,7 @@ class Store:
         if not self.engram:
             return {}
         texts = {}
-        for kind in _STORED_KINDS:
+        for kind in STORED_KINDS:
             key = _engram_key(name, kind)
             text = self.engram.read(key)
             if text:
@@ -63,7 +63,7 @@ class Store:
     def taken(self, name: str) -> bool:
         if name in self.project.changes() or name in self.project.archived():
             return True
-        return any(self.read(name, kind) for kind in _STORED_KINDS)
+        return any(self.read(name, kind) for kind in STORED_KINDS)
 
     def free_name(self, words: str, besides: Container[str] = ()) -> str:
         """A name from these words that no change has: `renew`, else `renew-2`, and so on."""
@@ -75,13 +75,21 @@ class Store:
             name = f"{stem}-{number}"
         return name
 
-    def save(self, documents: Mapping[tuple[str, str], str]) -> list[str]:
-        """Save them all and say where they went. A failure hands the documents over."""
-        files = {}
+    def save(
+        self,
+        documents: Mapping[tuple[str, str], str],
+        other_files: Mapping[str, str | None] | None = None,
+    ) -> list[str]:
+        """Save them all and say where they went. A failure hands the documents over.
+
+        `other_files`, by path, are written along with them, or deleted if they have no text.
+        """
+        files: dict[str, str | None] = {}
         for (name, kind), text in documents.items():
             path = Change(self.project, name).path(kind)
             if self.keeps_files:
                 files[path] = text
+        files |= other_files or {}
         try:
             journal.write_all(self.project, files, self.lock())
             in_engram = self._save_to_engram(documents)
@@ -127,4 +135,4 @@ class Store:
 
 
 def _engram_key(name: str, kind: str) -> str:
-    return f"sdd/{name}/{_STORED_KINDS[kind]}"
+    return f"sdd/{name}/{STORED_KINDS[kind]}"

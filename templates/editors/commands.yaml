@@ -42,3 +42,12 @@ sdd-plan:
     {{ tell }}
 
     Change: {{ request }}
+sdd-revise:
+  description: Edit an sdd change's exploration, ticket and plan to meet feedback, or bring them up to date. Use when a review asks for changes, or a plan is stale.
+  hint: NAME [FEEDBACK] [--pr N]
+  body: |
+    The first word of the request names the change. The rest is the feedback, and `--pr N` names a pull request.
+    Call the sdd server's `brief` tool with role `reviser`, the `change`, and any `feedback` (word for word, with what this conversation decided) and `pr`, then do as it says. Don't edit the files yourself.
+    Relay the diff, the answer to each point, any notes and the next step.
+
+    Request: {{ request }}

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import psutil
 import pytest
+from conftest import ticket
+from revisions import NAME, SHORTER, TICKET, revised
 from scripts import READ, explored, proposed
 
 from sdd.agents.engines import headless
@@ -60,6 +62,14 @@ def failure(repo, name, *args):
     result = repo.sdd("explore", "renew loans", "--engine", name, "--json", *args)
     assert result.code == 3, result
     return result.json["error"]
+
+
+@pytest.mark.parametrize("name", ["claude", "opencode"])
+def test_revise_runs_on_an_agent_cli(repo, fake, name):
+    repo.write({TICKET: ticket()})
+    fake(name, run(name, revised(SHORTER[0])))
+    repo.sdd("revise", NAME, "Shorter", "--engine", name)
+    assert repo.read(TICKET) == ticket().replace("14", "7")
 
 
 @pytest.mark.parametrize("name", ["claude", "opencode"])

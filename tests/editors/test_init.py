@@ -72,7 +72,7 @@ def test_an_editor_gets_four_small_commands_and_a_second_run_changes_nothing(rep
     texts = [repo.read(path) for path in paths]
     assert sum(map(len, texts)) < 8000
     assert not any(str(repo.root) in text for text in texts)
-    for command in ("sdd-explore", "sdd-new", "sdd-propose", "sdd-plan"):
+    for command in ("sdd-explore", "sdd-new", "sdd-propose", "sdd-plan", "sdd-revise"):
         path = next(path for path in paths if f"/{command}/" in path or f"/{command}." in path)
         head = tomllib.loads(repo.read(path)) if path.endswith(".toml") else front(repo, path)
         assert ("how would I implement" in head["description"]) == (command == "sdd-explore")

@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from revisions import SHORTER, revised
 from scripts import READ, explored, proposed
 
 KEYS = ["sdd/renew-loans/explore", "sdd/renew-loans/proposal"]
@@ -77,6 +78,16 @@ def test_hybrid_does_both(repo, model, engram):
     assert len(repo.sdd("new", "renew-loans", "--store", "hybrid", "--json").json["artifacts"]) == 4
     ticket = repo.read("openspec/changes/renew-loans/proposal.md")
     assert engram.saved[KEYS[1]]["content"] == ticket.strip()
+
+
+@pytest.mark.parametrize(("store", "file_count"), [("engram", 0), ("hybrid", 1)])
+def test_a_revision_goes_where_the_documents_are_kept(repo, model, engram, store, file_count):
+    model.will(READ, explored(), proposed(), revised(SHORTER[0]))
+    repo.sdd("new", "renew-loans", "--store", store)
+    result = repo.sdd("revise", "renew-loans", "Shorter", "--store", store, "--json").json
+    assert result["artifacts"][file_count:] == [f"engram:{KEYS[1]}"]
+    assert "Renewing adds 7 days" in engram.saved[KEYS[1]]["content"]
+    assert len(list(repo.root.glob("openspec/changes/*/proposal.md"))) == file_count
 
 
 def test_none_hands_over_both_documents_and_writes_nothing(repo, model):

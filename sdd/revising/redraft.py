@@ -1,0 +1,228 @@
+"""A revision carried out in memory: the new texts, and all that is wrong with them."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from sdd.agents.reader import Reader
+from sdd.backlog.board import read_board
+from sdd.backlog.drift import CurrentCode, Drift, pinned, repin, trace
+from sdd.backlog.stale_plans import current_ticket, record_plans
+from sdd.checking.check_scope import CheckScope
+from sdd.checking.finding import Finding
+from sdd.checking.rules import apply_rules
+from sdd.documents.markdown import Document
+from sdd.documents.pins import without_pins
+from sdd.documents.ticket import Ticket
+from sdd.errors import SddError
+from sdd.project.change import Change
+from sdd.project.project import MAX_DOCUMENT_BYTES
+from sdd.revising.authorship import reworded_personal_blocks, written_after
+from sdd.revising.delta_record import purpose_problems, record_new_bases
+from sdd.revising.edit_guards import guard_problems
+from sdd.revising.edited_citations import EditedCitations, Place, with_pins_comment
+from sdd.revising.originals import Originals, is_markdown
+from sdd.revising.overlay import Overlay
+from sdd.revising.raised_terms import raises_terms, refused_lowerings, with_raised_terms
+from sdd.revising.revision import Revision, TextEdit
+from sdd.revising.splicing import spliced
+from sdd.specs.history import History
+
+# These findings say how the change stands, and not that an edit is wrong.
+_NO_FAULT = ("drift-moved", "drift-changed", "drift-gone", "plan-stale", "overlap")
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """What the model worked from. A kept revision may be applied when that has moved on."""
+
+    ticket: str  # Its hash.
+    plans: list[str]  # The kinds that had been written.
+    main_specs: dict[str, str]  # By capability.
+    feedback: str  # All of its text. With none, every drifted citation was to be looked at.
+
+
+class Redraft:
+    """Each step runs only if those before it found no problem, since it may be their effect."""
+
+    def __init__(
+        self, reader: Reader, originals: Originals, grounds: Grounds, revision: Revision
+    ) -> None:
+        self.problems: list[str] = []
+        self.notes: list[str] = []  # For the person.
+        self._reader = reader
+        self._originals = originals
+        self._grounds = grounds
+        self._revision = revision
+        self._before = originals.change(reader.project)
+        self._project = Overlay(reader.project, originals.texts)
+        self._edits: dict[str, list[TextEdit]] = defaultdict(list)
+        self._quoted: dict[str, set[Place]] = defaultdict(set)
+        steps = (self._make_edits, self._settle_documents, self._settle_change, self._check)
+        for step in steps:
+            try:
+                step()
+            except SddError as error:
+                self.problems.append(f"{error} {error.fix}")
+            if self.problems:
+                break
+
+    @property
+    def change(self) -> Change:
+        """The change as it stands after the steps so far."""
+        return Change(self._project, self._originals.name)
+
+    @property
+    def files(self) -> dict[str, str | None]:
+        """What differs, by path. A deleted file has no text."""
+        earlier = self._before.project
+        return {
+            path: text for path, text in self._project.texts.items() if text != earlier.read(path)
+        }
+
+    def _make_edits(self) -> None:
+        for number, edit in enumerate(self._revision.edits, 1):
+            try:
+                path = self._originals.path_meant(self._project, edit.document)
+                text = spliced(Document(self._project.texts.get(path) or ""), edit.old, edit.new)
+                self._project.write(path, text)
+            except SddError as error:
+                self.problems.append(f"Edit {number}, in {edit.document}: {error} {error.fix}")
+            else:
+                self._edits[path].append(edit)
+
+    def _settle_documents(self) -> None:
+        for path in self._edits:
+            before = Document(self._originals.texts.get(path, ""))
+            after = Document(self._project.texts[path] or "")
+            problems = self._settle_document(path, before, after)
+            short = self._originals.short(path)
+            self.problems += [f"{short}: {problem}" for problem in dict.fromkeys(problems)]
+
+    def _settle_document(self, path: str, before: Document, after: Document) -> list[str]:
+        """Bring its pins up to date, or return what stands in the way."""
+        kind = self._originals.kind_of(path)
+        if len(after.text.encode(errors="replace")) > MAX_DOCUMENT_BYTES:
+            return ["It would be too large to read."]
+        if not without_pins(after).strip():
+            if kind != "specs":
+                return ["It would be empty. Only a delta can be deleted."]
+            self._project.texts[path] = None
+            return []
+        if not is_markdown(path):
+            return []
+
+        subject = f"{self._originals.name} {(self._before.ticket or Ticket()).title}"
+        problems = list(guard_problems(before, after, kind, self._project.prefix, subject))
+        citations = EditedCitations(self._reader, before, after, self._edits[path])
+        problems += citations.problems(given=self._grounds.feedback)
+        if problems or kind not in self._before.schema.pinned:
+            return problems
+
+        pins = citations.pins()
+        if kind == "exploration":
+            pins = replace(pins, written=written_after(before, after))
+            if reworded_personal_blocks(before, after):
+                self.notes.append(
+                    "The revision changes text that a person wrote in the exploration."
+                )
+        self._project.write(path, with_pins_comment(after, pins))
+        self._quoted[path] = citations.quoted
+        return []
+
+    def _settle_change(self) -> None:
+        self._raise_terms()
+        self._follow_drift()
+        if any(self._originals.kind_of(path) == "specs" for path in self._edits):
+            record_new_bases(self._before, self.change, self._grounds.main_specs)
+        self._record_plans()
+
+    def _raise_terms(self) -> None:
+        change = self.change
+        proposal = change.document("proposal")
+        if proposal:
+            self.notes += refused_lowerings(proposal, self._revision)
+        if not raises_terms(self._revision):
+            return
+        if proposal:
+            self._project.write(
+                change.path("proposal"), with_raised_terms(proposal, self._revision)
+            )
+        else:
+            self.problems.append("There is no ticket yet whose risk or status could be set.")
+
+    def _follow_drift(self) -> None:
+        """Pin again what the model has looked at. The rest stays adrift."""
+        code = CurrentCode(self._project)
+        change = self.change
+        drifts = []
+        for drift in trace(code, pinned(change)):
+            drifts.append(drift if self._was_looked_at(drift) else replace(drift, now=None))
+        repinned = repin(code, change, drifts, "moved", "changed")
+        changed = dict.fromkeys(str(drift) for drift in repinned if drift.state == "changed")
+        self.notes += [f"Read and pinned again: {drift}." for drift in changed]
+
+    def _was_looked_at(self, drift: Drift) -> bool:
+        is_quoted = (drift.path, drift.span) in self._quoted[drift.document]
+        if not drift.now or (self._grounds.feedback and not is_quoted):
+            return False
+        if drift.state == "moved":
+            return True
+        file = self._reader.try_open(drift.now.path)
+        return bool(file and not self._reader.ledger.unseen(file.path, drift.now.span, file.lines))
+
+    def _record_plans(self) -> None:
+        """A stale plan is renewed by an edit of it. That it holds as it is, only a person says."""
+        before = self._before
+        seen = self._grounds.ticket
+        if not before.planned_for or current_ticket(before) != seen:
+            return
+        change = self.change
+        files = self.files
+        edited = [path for path in self._edits if path in files]
+        edited_plans = set(map(self._originals.kind_of, edited)).intersection(change.schema.plans)
+        kinds = []
+        if edited_plans:
+            kinds = [*self._grounds.plans, *sorted(edited_plans)]
+            for name in (before.ticket or Ticket()).stale_plans:
+                if f"{change.folder}/{name}" not in edited:
+                    self.notes.append(f"{name} was stale, and the reviser saw no need to edit it.")
+        elif self._revision.plan_holds:
+            kinds = [kind for kind in self._grounds.plans if before.planned_for.get(kind) == seen]
+        record_plans(change, kinds, current_ticket(change))
+
+    def _check(self) -> None:
+        """Whatever `sdd check` would find, and didn't before."""
+        if not self.files:
+            return
+        after = self.change
+        known = {_gist(finding) for finding in faults_of(self._before)}
+        for finding in faults_of(after):
+            if _gist(finding) not in known:
+                place = f"{self._originals.short(finding.path)}:{finding.line}"
+                self.problems.append(f"{place}: {finding.message} {finding.fix}")
+
+        specs = self._grounds.main_specs
+        lacked_purpose = set(purpose_problems(self._before, specs))
+        self.problems += [
+            each for each in purpose_problems(after, specs) if each not in lacked_purpose
+        ]
+        if self._before.ticket and after.ticket and not self.problems:
+            lacked = self._before.with_scenarios(self._before.ticket).lacks
+            for part in after.with_scenarios(after.ticket).lacks:
+                if part not in lacked:
+                    self.problems.append(f"The ticket would no longer state its {part}.")
+
+
+def faults_of(change: Change) -> list[Finding]:
+    """The errors and warnings of `sdd check` that an edit could cause or mend."""
+    code = CurrentCode(change.project)
+    board = read_board(code, [change.name])
+    scope = CheckScope(code, board, History(change.project), with_main_specs=False)
+    findings = [finding for finding in apply_rules(scope) if finding.level != "note"]
+    return [finding for finding in findings if finding.code not in _NO_FAULT]
+
+
+def _gist(finding: Finding) -> tuple[str, str, str]:
+    """Without its numbers, since an edit moves the lines below it."""
+    return finding.code, finding.path, re.sub(r"\d+", "", finding.message)

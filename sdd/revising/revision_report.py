@@ -1,0 +1,80 @@
+"""What a person is told of a revision: the answers, the diff, and what is left to do."""
+
+import difflib
+from collections.abc import Mapping
+
+from sdd.backlog.board import read_board
+from sdd.backlog.drift import CurrentCode
+from sdd.documents.markdown import Document
+from sdd.documents.pins import without_pins
+from sdd.project.change import Change
+from sdd.project.project import Project
+from sdd.project.schemas import RECORD
+from sdd.revising.originals import Originals
+from sdd.revising.revision import Revision
+from sdd.wording import join_names, shell_name
+
+
+def render_report(
+    project: Project,
+    originals: Originals,
+    revision: Revision,
+    files: Mapping[str, str | None],
+    notes: list[str],
+) -> str:
+    return _render(project, revision, _diff(originals, files), notes)
+
+
+def render_attempt(project: Project, revision: Revision) -> str:
+    """For edits that can't be made, so that a person can still take what is good in them."""
+    lines = []
+    for edit in revision.edits:
+        lines.append(f"@@ {edit.document} @@")
+        lines += [f"-{line}" for line in edit.old.splitlines()]
+        lines += [f"+{line}" for line in edit.new.splitlines()]
+    return _render(project, revision, "\n".join(lines), notes=[])
+
+
+def what_is_left(change: Change) -> tuple[list[str], str]:
+    """What still needs a person after the revision, and the command to run next."""
+    board = read_board(CurrentCode(change.project), [change.name])
+    (row,) = board.changes
+    notes = [f"Still adrift: {drift}." for drift in board.drifts]
+    next_command = row.next
+    if change.ticket and change.ticket.stale_plans:
+        ready = f"sdd ready {shell_name(change.name)}"
+        notes.append(
+            f"The plan is stale ({join_names(change.ticket.stale_plans)}), and the reviser left it "
+            f"as it is. If it holds for the ticket as it now is, say so with `{ready}`."
+        )
+        if next_command.startswith("sdd revise"):
+            next_command = ready
+    return list(dict.fromkeys(notes)), next_command
+
+
+def _render(project: Project, revision: Revision, diff: str, notes: list[str]) -> str:
+    report = project.templates.render(
+        "documents/revision.md", diff=diff, answers=revision.answers, notes=notes
+    )
+    return report.lstrip("\n")
+
+
+def _diff(originals: Originals, files: Mapping[str, str | None]) -> str:
+    """Without sdd's own data: the pins and the record."""
+    lines: list[str] = []
+    for path, text in files.items():
+        if originals.short(path) == RECORD:
+            continue
+        earlier = originals.texts.get(path)
+        old_name = "/dev/null" if earlier is None else f"a/{path}"
+        new_name = "/dev/null" if text is None else f"b/{path}"
+        lines += difflib.unified_diff(
+            _readable_lines(earlier), _readable_lines(text), old_name, new_name, n=2, lineterm=""
+        )
+    return "\n".join(lines)
+
+
+def _readable_lines(text: str | None) -> list[str]:
+    if text is None:
+        return []
+    return without_pins(Document(text)).removesuffix("\n").split("\n")
