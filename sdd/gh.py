@@ -1,10 +1,13 @@
-"""Asking GitHub through the `gh` program, and saying why that failed. Nothing here writes."""
+"""Running the `gh` program, which is the only way to GitHub, and saying why that failed."""
 
 import json
 import re
 import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryFile
+from typing import IO, Any, NamedTuple
 
 from sdd import git, process
 from sdd.errors import OutsideError
@@ -26,34 +29,49 @@ _MAX_QUOTED = 300
 _PLAIN = {"CLICOLOR_FORCE": "0", "GH_FORCE_TTY": "", "GH_DEBUG": "0", "GH_PROMPT_DISABLED": "1"}
 
 
+class GhResult(NamedTuple):
+    """`code` is None if it ran out of time."""
+
+    code: int | None
+    out: str
+    err: str
+
+
+def run(cwd: Path, arguments: Sequence[str], seconds: int, stdin: str = "") -> GhResult:
+    """Through files, since a process that gh leaves behind would hold a pipe open."""
+    with TemporaryFile() as source, TemporaryFile() as out, TemporaryFile() as err:
+        source.write(stdin.encode(errors="replace"))
+        source.seek(0)
+        env = git.environment() | _PLAIN
+        streams = {"stdin": source, "stdout": out, "stderr": err}
+        with process.spawn(["gh", *arguments], cwd=cwd, env=env, **streams) as running:
+            with suppress(subprocess.TimeoutExpired):
+                running.wait(seconds)
+            code = running.returncode
+        return GhResult(code, _text_in(out), _text_in(err))
+
+
+def is_installed(cwd: Path) -> bool:
+    return bool(process.find("gh", cwd))
+
+
 def ask(cwd: Path, subject: str, *arguments: str) -> list[Any]:
     """The JSON that gh prints: one value, or one for each page.
 
     `subject` names what is asked for, such as `pull request 12`, for the errors.
     """
-    program = process.find("gh", cwd)
-    if not program:
+    if not is_installed(cwd):
         message = f"Reading {subject} needs the `gh` program, which is not on the PATH."
         fix = "Install it from https://cli.github.com, then run `gh auth login`."
         raise OutsideError("gh-missing", message, fix)
-    try:
-        result = subprocess.run(
-            [program, *arguments],
-            cwd=cwd,
-            env=git.environment() | _PLAIN,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=TIMEOUT_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
+    result = run(cwd, arguments, TIMEOUT_SECONDS)
+    if result.code is None:
         message = f"gh gave no answer about {subject} in {TIMEOUT_SECONDS} seconds."
-        raise OutsideError("gh-failed", message, "Check the network, then try again.") from None
-    if result.returncode:
-        raise _failure(subject, result.returncode, result.stderr)
+        raise OutsideError("gh-failed", message, "Check the network, then try again.")
+    if result.code:
+        raise _failure(subject, result.code, result.err)
     try:
-        return _json_values(result.stdout)
+        return _json_values(result.out)
     except ValueError:
         raise unexpected_answer(subject) from None
 
@@ -91,6 +109,11 @@ def _failure(subject: str, exit_code: int, output: str) -> OutsideError:
     return OutsideError(
         "gh-failed", f"gh can't read {subject}: {cause}.", f'{fix} It said: "{said}"'
     )
+
+
+def _text_in(file: IO[bytes]) -> str:
+    file.seek(0)
+    return file.read().decode(errors="replace")
 
 
 def _json_values(text: str) -> list[Any]:

@@ -1,4 +1,4 @@
-"""The programs that a delivery runs: the coding agent, the checks and `gh`."""
+"""The programs that a delivery runs: the coding agent and the checks."""
 
 import math
 import os

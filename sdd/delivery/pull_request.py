@@ -1,12 +1,9 @@
 """`finish: pr`: opening the pull request, through `gh`."""
 
-import shutil
-
-from sdd import gh, git
-from sdd.delivery import programs
+from sdd import gh
 from sdd.delivery.forge import ForgeRepository, remote_repository, with_absolute_links
 from sdd.delivery.job import DeliveryJob
-from sdd.delivery.programs import ProgramResult
+from sdd.delivery.programs import TAIL_CHARACTERS, ProgramResult, safe_text
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.clone import NETWORK_SECONDS, Clone
 from sdd.delivery.scrub import scrub_for_git
@@ -19,7 +16,7 @@ QUESTION_SECONDS = 30
 def require_gh(base: Base) -> None:
     """Refuse if no pull request could be opened. A busy or a silent server proves nothing."""
     clone = base.clone
-    if not clone.remote or not shutil.which("gh"):
+    if not clone.remote or not gh.is_installed(clone.top):
         message = "`finish: pr` needs the `gh` program and `sdd.delivery.remote`."
         raise OutsideError("gh-missing", message, "Provide both, or set `finish: branch`.")
     repository = remote_repository(clone)
@@ -68,7 +65,9 @@ def _body(report: str, repository: ForgeRepository | None, commit: str) -> str:
 
 
 def _gh(clone: Clone, arguments: list[str], seconds: int, stdin: str = "") -> ProgramResult:
-    return programs.run(["gh", *arguments], clone.top, seconds, git.environment(), stdin=stdin)
+    result = gh.run(clone.top, arguments, seconds, stdin)
+    said = safe_text(f"{result.err}\n{result.out}").strip()
+    return ProgramResult("gh", result.code, seconds, said[-TAIL_CHARACTERS:])
 
 
 def _quoted(result: ProgramResult) -> str:
