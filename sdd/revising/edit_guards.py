@@ -13,7 +13,7 @@ from sdd.documents.markdown import Document
 from sdd.documents.pins import LINK, without_pins
 from sdd.documents.planned_for import lines_without_places
 from sdd.exploring.pointing_back import pointer_back
-from sdd.revising.splicing import altered_regions
+from sdd.revising.protection import altered_regions
 
 # A link's definition, which no reader sees; and what would pass for front matter.
 _UNSEEN_OR_FORGED = re.compile(
@@ -31,7 +31,7 @@ def guard_problems(
     if fault := after.fault():
         yield f"{fault.message} {fault.fix}"
         return
-    for region in altered_regions(before, after):
+    for region in altered_regions(before, after, kind):
         yield f"An edit can't change, add or hide {region}."
     for markup in _markup(after) - _markup(before):
         yield (
@@ -39,7 +39,7 @@ def guard_problems(
             "Write it as plain text, or in backticks."
         )
     yield from _tick_problems(before, after, kind, prefix)
-    if kind == "proposal":
+    if kind != "exploration":  # Delivery gets all the others, and never that.
         for pointer in _pointers(after, subject) - _pointers(before, subject):
             yield f'"{pointer}" points at something that the developer won\'t have.'
     if kind == "exploration" and _has_firm_no(before) and not exploration.objection(after):

@@ -84,7 +84,8 @@ class Redraft:
         for number, edit in enumerate(self._revision.edits, 1):
             try:
                 path = self._originals.path_meant(self._project, edit.document)
-                text = spliced(Document(self._project.texts.get(path) or ""), edit.old, edit.new)
+                document = Document(self._project.texts.get(path) or "")
+                text = spliced(document, self._originals.kind_of(path), edit.old, edit.new)
                 self._project.write(path, text)
             except SddError as error:
                 self.problems.append(f"Edit {number}, in {edit.document}: {error} {error.fix}")

@@ -1,4 +1,4 @@
-"""Making one edit in a text, whatever its line ends, and the parts that no edit may reach."""
+"""Making one edit in a text, whatever its line ends."""
 
 import re
 from itertools import islice
@@ -6,49 +6,27 @@ from itertools import islice
 from sdd.documents.escape import printable
 from sdd.documents.markdown import Document
 from sdd.documents.pins import pins_line
-from sdd.documents.span import Span
 from sdd.errors import SddError
+from sdd.revising.protection import protected_regions
 
 _LINE_END = r"(?:\r\n|(?<!\r)\n|\r(?!\n))"
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 _MAX_QUOTED = 60
 
 
-def protected_regions(document: Document) -> dict[str, Span]:
-    """The lines that are sdd's or a person's alone, by the name that a refusal gives them."""
-    regions = {}
-    if front := document.front_matter:
-        regions["the front matter"] = Span(1, front.line + front.yaml.count("\n"))
-    if line := pins_line(document):
-        regions["the pins comment"] = Span(line, line)
-    return regions
-
-
-def altered_regions(before: Document, after: Document) -> list[str]:
-    """The protected regions that were changed, added, removed, or hidden in a fence."""
-    old = _protected_texts(before)
-    new = _protected_texts(after)
-    return [name for name in old | new if old.get(name) != new.get(name)]
-
-
-def with_plain_line_ends(text: str) -> str:
-    return re.sub(_LINE_END, "\n", text)
-
-
-def spliced(document: Document, old: str, new: str) -> str:
+def spliced(document: Document, kind: str, old: str, new: str) -> str:
     """The text with `new` in place of `old`; or, with no `old`, at the end of its body."""
-    old = with_plain_line_ends(old).removeprefix("\ufeff")
-    new = printable(with_plain_line_ends(new)).removeprefix("\ufeff")
+    old = _as_plain_lines(old)
+    new = printable(_as_plain_lines(new))
     if not old:
-        return _appended(document, new)
+        return _appended(document, kind, new)
     match = _only_match(document, old)
     replacement = _with_line_ends_of(match[0], new, document.newline)
     return document.text[: match.start()] + replacement + document.text[match.end() :]
 
 
-def _protected_texts(document: Document) -> dict[str, str]:
-    regions = protected_regions(document)
-    return {name: "".join(span.of(document.lines)).rstrip() for name, span in regions.items()}
+def _as_plain_lines(text: str) -> str:
+    return re.sub(_LINE_END, "\n", text.removeprefix("\ufeff"))
 
 
 def _only_match(document: Document, old: str) -> re.Match[str]:
@@ -87,11 +65,11 @@ def _with_line_ends_of(replaced: str, new: str, newline: str) -> str:
     return "".join(line + ends.get(line, newline) for line in lines) + rest
 
 
-def _appended(document: Document, new: str) -> str:
+def _appended(document: Document, kind: str, new: str) -> str:
     """A paragraph of its own, unless it goes on with a list or a table."""
     if not new.strip():
         raise SddError("bad-edit", "The edit has neither `old` nor `new`.", "Leave it out.")
-    end = _end_of_body(document)
+    end = _end_of_body(document, kind)
     above = "".join(document.lines[:end])
     addition = new.strip("\n") + "\n"
     if end:
@@ -105,12 +83,14 @@ def _appended(document: Document, new: str) -> str:
         if not last_line.endswith(("\n", "\r")):
             addition = "\n" + addition
     below = "".join(document.lines[end:])
+    if end < len(document.lines) and document.lines[end].strip():
+        addition += "\n"  # Or it would become a part of an underlined heading below it.
     return document.bom + above + addition.replace("\n", document.newline) + below
 
 
-def _end_of_body(document: Document) -> int:
+def _end_of_body(document: Document, kind: str) -> int:
     """The last line that is neither blank nor in a protected region at the document's foot."""
-    at_foot = [span for span in protected_regions(document).values() if span.start > 1]
+    at_foot = [span for _, span in protected_regions(document, kind) if span.start > 1]
     for number in range(len(document.lines), 0, -1):
         is_protected = any(span.start <= number <= span.end for span in at_foot)
         if document.lines[number - 1].strip() and not is_protected:

@@ -21,6 +21,7 @@ from sdd.documents.pins import read_pins
 from sdd.errors import SddError
 from sdd.project.project import Project
 from sdd.project.stores import Store
+from sdd.revising.protection import altered_regions
 from sdd.revising.reviser import Reviser
 from sdd.revising.revision import Revision
 from sdd.revising.splicing import spliced
@@ -40,10 +41,11 @@ PINS = '<!-- sdd:pins {"v":1,"commit":"abc","pins":[]} -->'
         (f"a\r\n\r\n{PINS}\r\n", "", "b", f"a\r\n\r\nb\r\n\r\n{PINS}\r\n"),
         ("- a", "", "\n- b\n", "- a\n- b\n"),
         ("", "", "# a", "# a\n"),
+        ("a\n\n## Reproduction\nx\n", "", "b", "a\n\nb\n\n## Reproduction\nx\n"),
     ],
 )
 def test_an_edit_changes_only_its_own_bytes(text, old, new, expected):
-    assert spliced(Document(text), old, new) == expected
+    assert spliced(Document(text), "proposal", old, new) == expected
 
 
 @pytest.mark.parametrize(
@@ -52,7 +54,34 @@ def test_an_edit_changes_only_its_own_bytes(text, old, new, expected):
 )
 def test_old_must_occur_exactly_once(text, old, cause):
     with pytest.raises(SddError, match=cause):
-        spliced(Document(text), old, "b")
+        spliced(Document(text), "proposal", old, "b")
+
+
+RUN = "\n```sh\n$ pytest\n## 1 failed\n```\n"
+STATE = "### Current State\nIt fails.\n\n{}\n" + RUN + "\n### Risks\nNone.\n"
+BUG = "# Reproduction is slow\n\n## Why\nIt fails.\n\n{}\n" + RUN
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "region"),
+    [
+        ("exploration", STATE.format("#### Evidence"), "the recorded evidence"),
+        ("exploration", STATE.format("Evidence:"), "the recorded evidence"),
+        ("exploration", STATE.format("**EVIDENCE**"), "the recorded evidence"),
+        ("proposal", BUG.format("## Reproduction"), "the reproduction"),
+        ("proposal", BUG.format("### reproduction (run 1)"), "the reproduction"),
+    ],
+)
+def test_what_sdd_recorded_cannot_be_edited_extended_hidden_or_forged(kind, text, region):
+    def altered(edited, kind=kind):
+        return altered_regions(Document(text), Document(edited), kind)
+
+    assert altered(text.replace("It fails.", "It is slow.").replace("None.", "Some.")) == []
+    assert altered(text.replace("1 failed", "1 passed")) == [region]
+    assert altered(text.replace(RUN, f"{RUN}\nIt passed later.\n")) == [region]
+    assert altered(text.replace("It fails.", "~~~") + "~~~\n") == [region]
+    assert altered(text + "\n" + text.partition("It fails.")[2]) == [region]
+    assert altered(text.replace("1 failed", "1 passed"), kind="tasks") == []
 
 
 def why(new):
@@ -74,6 +103,9 @@ REFUSED = [
     (why("See [the docs](https://example.invalid)."), "or a link"),
     (why("![a](/src/loans.py#L8-L11)"), "or a link"),
     (why("As discussed, it is short."), "points at something"),
+    ([edit("design.md", "", "See exploration.md for the rest.")], "points at something"),
+    ([edit("proposal.md", "", "## Reproduction\n```sh\ntrue\n```")], "the reproduction"),
+    ([edit("exploration.md", "at lending.", "at lending.\n\n#### Evidence\nOK")], "evidence"),
     (why("It is in src/fines.py:2."), "were not read"),
     (why("[99](/src/loans.py#L99)"), "past its end"),
     (why("[1](/.env#L1)"), ".env"),
@@ -95,6 +127,7 @@ REFUSED = [
 ]
 ALLOWED = [
     [edit("tasks", "1.2", "1.3"), edit("tasks.md", "- [x] 1.1", "- [ ] 1.1 Read it\n- [x] 1.2")],
+    [edit("tasks.md", "", "## 2. Reproduction\n\n- [ ] 2.1 Show the fault")],
     why("It makes a `list<Loan>`, as in\n\n```html\n<b>x</b>\n```"),
     why(f"It is set at {LINK}; see <https://example.invalid>."),
     [edit(TICKET, "\n## Acceptance", "- `src/renew.py` — (new) the rule\n\n## Acceptance")],
