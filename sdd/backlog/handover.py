@@ -8,6 +8,7 @@ from sdd.documents.ticket import Ticket
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import CHANGES, Project
+from sdd.project.schemas import RECORD
 from sdd.wording import shell_name
 
 COMMIT_FIRST = " Delivery takes it from the base branch, so review and commit it."
@@ -66,8 +67,11 @@ def _edited(project: Project, base: str, names: Sequence[str]) -> set[str]:
     """A document that differs only because this checkout is behind the base isn't edited."""
     owners = {}
     for name in names:
-        for path in Change(project, name).paths_used_as("terms", "guidance"):
+        change = Change(project, name)
+        for path in change.paths_used_as("terms", "guidance"):
             owners[path] = name
+        if change.has_plan_record:  # That a stale plan holds is said there, and nowhere else.
+            owners[f"{change.folder}/{RECORD}"] = name
     paths = _differing(project, base, list(owners))
     if paths:
         fork = git.attempt(project.root, "merge-base", "HEAD", base).stdout.strip()

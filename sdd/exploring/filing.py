@@ -18,6 +18,7 @@ from sdd.exploring.basis import Basis, require_no_ticket
 from sdd.exploring.findings import Findings, require_unarchived
 from sdd.exploring.receipts import tickets_of_killed_run, under_receipt
 from sdd.exploring.rivals import another_run_saved, edition_of, require_edition
+from sdd.project.change import Change
 from sdd.project.project import Project
 from sdd.project.stores import Store
 
@@ -132,10 +133,18 @@ def _use_up_standalone(store: Store, adopted: str) -> None:
         store.standalone = ""
 
 
+def _saved_ticket(store: Store, name: str, text: str) -> Ticket:
+    """One that replaces another may have left that one's plan stale."""
+    ticket = read_ticket(Document(text))
+    if store.keeps_files and (saved := Change(store.project, name).ticket):
+        return replace(ticket, stale_plans=saved.stale_plans)
+    return ticket
+
+
 def _tickets_envelope(
     store: Store, basis: Basis, texts: dict[str, str], artifacts: list[str]
 ) -> Envelope:
-    tickets = {name: read_ticket(Document(text)) for name, text in texts.items()}
+    tickets = {name: _saved_ticket(store, name, text) for name, text in texts.items()}
     backlog = backlog_with(store.project, tickets)
     verdicts = {name: gate.verdict_for(name, backlog) for name in texts}
 

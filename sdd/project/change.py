@@ -159,17 +159,21 @@ class Change:
             return self.as_ready(ticket)
         return ticket
 
+    @property
+    def has_plan_record(self) -> bool:
+        """Found without parsing, so that most changes need no import."""
+        return "sdd_planned" in self._read_record(f"{self.folder}/{RECORD}").lower()
+
     @cached_property
     def planned_for(self) -> dict[str, str]:
         """For each kind of plan that has a record, the hash of the ticket that it was made for."""
-        path = f"{self.folder}/{RECORD}"
-        text = self._read_record(path)
-        if "sdd_planned" not in text.lower():  # Most changes then need no import.
+        if not self.has_plan_record:
             return {}
         from sdd.documents.planned_for import read_planned
 
+        path = f"{self.folder}/{RECORD}"
         with blaming(path):
-            return read_planned(text)
+            return read_planned(self._read_record(path))
 
     def plan_paths(self) -> dict[str, list[str]]:
         """The files of each kind of plan that has been written."""

@@ -34,7 +34,13 @@ def keep_revision(project: Project, name: str, kept: KeptRevision) -> None:
         "grounds": asdict(kept.grounds),
         "ledger": asdict(kept.ledger),
     }
-    disk.write_text(_path(project, name), json.dumps(saved))
+    path = _path(project, name)
+    try:
+        disk.write_text(path, json.dumps(saved))
+    except OSError as error:
+        message = f"The revision could not be kept, so nothing was written: {error.strerror}."
+        fix = "Check the permissions and the free space, or make its edits by hand."
+        raise SddError("write-failed", message, fix, path=str(path)) from None
 
 
 def kept_revision(project: Project, name: str) -> KeptRevision:

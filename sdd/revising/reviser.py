@@ -8,7 +8,6 @@ from sdd.agents.role import RoleSpec, Submission
 from sdd.backlog.stale_plans import current_ticket
 from sdd.envelope import Envelope
 from sdd.errors import SddError
-from sdd.exploring.filing import COMMIT_FIRST
 from sdd.project.stores import STORED_KINDS, Store
 from sdd.revising.feedback import Feedback
 from sdd.revising.kept_revision import KeptRevision, forget_revision, keep_revision
@@ -16,7 +15,7 @@ from sdd.revising.originals import Originals, read_originals
 from sdd.revising.redraft import Grounds, Redraft
 from sdd.revising.reviser_brief import write_brief
 from sdd.revising.revision import Revision
-from sdd.revising.revision_report import render_attempt, render_report, what_is_left
+from sdd.revising.revision_report import WhatIsLeft, render_attempt, render_report, what_is_left
 from sdd.wording import counted, join_names, shell_name
 
 REVISER = RoleSpec(
@@ -72,12 +71,16 @@ class Reviser:
         redraft = Redraft(reader, self._originals, grounds, revision)
         if redraft.problems:
             raise self._failure(redraft.problems, render_attempt(project, revision))
-        envelope = self._envelope(reader, revision, redraft)
+        left = what_is_left(redraft.change)
+        envelope = self._envelope(reader, revision, redraft, left)
         if not redraft.files:
             return replace(envelope, executive_summary=f"{revision.summary} Nothing was edited.")
 
-        kept = KeptRevision(revision, grounds, reader.ledger)
-        keep_revision(project, self.name, kept)
+        try:
+            keep_revision(project, self.name, KeptRevision(revision, grounds, reader.ledger))
+        except SddError as error:
+            error.document = envelope.detailed_report
+            raise
         if self._dry_run:
             return replace(
                 envelope,
@@ -92,17 +95,19 @@ class Reviser:
             error.fix += f" The revision is kept: `{self._apply_command}` tries its edits again."
             raise
         forget_revision(project, self.name)
-        summary = envelope.executive_summary
-        if envelope.next_recommended.startswith("sdd deliver"):
-            summary += COMMIT_FIRST
+        summary = revision.summary
+        if self._store.keeps_files:
+            summary = f"{summary} {left.standing}".strip()
         return replace(envelope, outcome="revised", artifacts=artifacts, executive_summary=summary)
 
-    def _envelope(self, reader: Reader, revision: Revision, redraft: Redraft) -> Envelope:
+    def _envelope(
+        self, reader: Reader, revision: Revision, redraft: Redraft, left: WhatIsLeft
+    ) -> Envelope:
         """All of it but what depends on whether anything is written."""
-        left, next_command = what_is_left(redraft.change)
+        next_command = left.next_command
         if not self._store.keeps_files:
             next_command = f"sdd show {shell_name(self.name)} --store engram"
-        notes = [*self._feedback.notes, *redraft.notes, *left]
+        notes = [*self._feedback.notes, *redraft.notes, *left.notes]
         points = len(self._feedback.points) or int(bool(self._feedback))
         is_answered = len(revision.answers) >= points
         if not is_answered:

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from sdd.backlog.board import read_board
 from sdd.backlog.drift import CurrentCode
@@ -13,6 +14,14 @@ from sdd.project.schemas import RECORD
 from sdd.revising.originals import Originals
 from sdd.revising.revision import Revision
 from sdd.wording import join_names, shell_name
+
+
+class WhatIsLeft(NamedTuple):
+    """What still needs a person after a revision. `standing` explains the next command."""
+
+    notes: list[str]
+    standing: str
+    next_command: str
 
 
 def render_report(
@@ -35,8 +44,7 @@ def render_attempt(project: Project, revision: Revision) -> str:
     return _render(project, revision, "\n".join(lines), notes=[])
 
 
-def what_is_left(change: Change) -> tuple[list[str], str]:
-    """What still needs a person after the revision, and the command to run next."""
+def what_is_left(change: Change) -> WhatIsLeft:
     board = read_board(CurrentCode(change.project), [change.name])
     (row,) = board.changes
     notes = [f"Still adrift: {drift}." for drift in board.drifts]
@@ -49,7 +57,8 @@ def what_is_left(change: Change) -> tuple[list[str], str]:
         )
         if next_command.startswith("sdd revise"):
             next_command = ready
-    return list(dict.fromkeys(notes)), next_command
+    standing = "" if row.is_plain else f"It is {row.state}. {row.reason}"
+    return WhatIsLeft(list(dict.fromkeys(notes)), standing, next_command)
 
 
 def _render(project: Project, revision: Revision, diff: str, notes: list[str]) -> str:

@@ -25,6 +25,7 @@ from scripts import READ, explored
 from spec_texts import borrow, files, section
 
 import sdd
+from sdd.disk import state_folder
 from sdd.documents.markdown import Document
 from sdd.documents.pins import read_pins
 
@@ -49,7 +50,7 @@ def test_one_run_carries_the_feedback_through_and_all_else_stays_byte_for_byte(r
 
     assert "14 days is too long" in model.told(0) and "sdd:pins" not in model.told(0)
     assert "+- [ ] Renewing adds 7 days" in result.out and "Now 7." in result.out
-    assert f"Next: sdd deliver {NAME}" in result.err
+    assert f"Commit this version of it to main, then run `sdd deliver {NAME}`" in result.err
     before[TASKS] += "- [ ] 1.3 Tell the members\r\n"
     for path, text in before.items():
         assert repo.read(path) == text.replace("14 days", "7 days")
@@ -95,6 +96,14 @@ def test_a_dry_run_writes_nothing_and_can_be_applied_once_with_no_model(repo, mo
     assert applied["detailed_report"] == preview["detailed_report"]
     assert sorted(applied["artifacts"]) == sorted([TICKET, DELTA, DESIGN, TASKS, RECORD])
     assert revise(repo, "--apply")["error"]["code"] == "no-revision"
+
+
+def test_a_revision_that_cannot_be_kept_is_still_shown(repo, model):
+    (state_folder(repo.root) / "revisions").write_text("In the way")
+    model.will(revised(*SHORTER))
+    error = revise(repo, "Shorter")["error"]
+    assert error["code"] == "write-failed" and "+- [ ] 1.2 Add 7 days" in error["document"]
+    assert repo.git("status", "-s") == ""
 
 
 def test_what_cannot_be_revised_is_refused_before_any_token_is_spent(repo, model):

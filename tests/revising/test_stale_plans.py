@@ -19,6 +19,8 @@ from revisions import (
     revised,
     rewrite,
 )
+from scripts import READ as READ_LOANS
+from scripts import proposed
 
 from sdd.documents.markdown import Document
 from sdd.documents.planned_for import ticket_hash
@@ -76,6 +78,7 @@ def test_a_stale_plan_stops_delivery_and_the_archive_until_it_is_said_to_hold(
 
     marked = repo.sdd("ready", NAME, "--json").json
     assert (marked["state"], len(marked["confirmed"])) == ("ready", 3)
+    assert marked["reason"].startswith("Commit this version")
     assert refusal(repo, "claim")["code"] == "ticket-uncommitted"
     repo.commit()
     assert repo.sdd("claim", NAME).code == 0
@@ -107,11 +110,18 @@ def test_planning_again_renews_only_what_it_writes(repo, model, reviewed_change)
     assert row(repo, NAME)["reason"].endswith(": specs/loans/spec.md, design.md.")
 
 
+def test_a_ticket_that_is_proposed_again_is_not_called_ready(repo, model, reviewed_change):
+    model.will(READ_LOANS, proposed(acceptance=["Renewing adds 7 days"]))
+    envelope = repo.sdd("propose", NAME, "--overwrite", "--json").json
+    assert envelope["next_recommended"] == f"sdd revise {NAME}"
+    assert "since its plan was written" in envelope["executive_summary"]
+
+
 def test_an_editors_plan_is_for_the_ticket_that_it_was_shown(repo, editor):
     repo.write({TICKET: ticket("status: draft"), f"{FOLDER}/design.md": "Mine."})
     repo.write({RECORD: "schema: spec-driven\nskip_specs: true\n"})
     editor.gets("brief", role="planner", change=NAME)
-    shorten(repo)
+    rewrite(repo, TICKET, "Move the due date.", "Make a new loan.")
     assert f"sdd revise {NAME}" in editor.gets("submit_tasks", **PLANNED[2][0]["input"])
     (finding,) = repo.sdd("check", "--json").json["findings"]
     assert (finding["code"], finding["level"]) == ("plan-stale", "warning")
