@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sdd import gh
+from sdd.errors import SddError
 from sdd.project.project import CHANGES, Project
 from sdd.wording import counted, join_names
 
@@ -122,7 +123,9 @@ class _Sifter:
             place += f", line {line}"
         if thread["isOutdated"]:
             place += ", which has been edited since"
-        hunk = comments[0]["diffHunk"].splitlines()[1:]
+        hunk = []
+        if self._may_show(thread["path"]):
+            hunk = comments[0]["diffHunk"].splitlines()[1:]
         self.points.append(ReviewPoint(place, remarks, "\n".join(hunk[-QUOTED_LINES:])))
 
     def notes(self) -> list[str]:
@@ -154,6 +157,14 @@ class _Sifter:
             else:
                 self.strangers[author] += 1
         return remarks
+
+    def _may_show(self, path: str) -> bool:
+        """GitHub quotes any file, but the model gets only those that it could read itself."""
+        try:
+            self.project.codebase.find(path.removeprefix(self.project.prefix))
+        except SddError:
+            return False
+        return path.startswith(self.project.prefix)
 
     def _other_change_at(self, path: str) -> str:
         """One that has been renamed since may be this one, so only open changes count."""

@@ -101,6 +101,19 @@ def test_only_the_open_points_of_people_with_write_access_are_taken(repo, model,
     assert "reader, who has no write access, wrote:\n ```\n OUT stranger" in model.told(1)
 
 
+def test_a_thread_on_an_excluded_file_comes_without_its_lines(repo, model, pull):
+    repo.write({"openspec/config.yaml": "sdd:\n  exclude: [src/fines.py]\n"})
+    pull["reviewThreads"] += [
+        thread(review("writer", "On the fines"), path="src/fines.py"),
+        thread(review("writer", "On the ticket")),
+    ]
+    model.will(revised())
+    revise(repo, "--pr", "12")
+    first, second = model.told(0).partition("Point 1")[2].split("Point 2")
+    assert "On the fines" in first and "adds 14 days" not in first
+    assert "+- [ ] Renewing adds 14 days" in second
+
+
 def test_a_review_with_nothing_open_costs_nothing(repo, model, pull):
     pull["reviews"].append(review("reader", "Delete it all", can_push=False))
     envelope = revise(repo, "--pr", "12")
