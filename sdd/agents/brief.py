@@ -9,7 +9,7 @@ from sdd.documents.pins import Pin
 from sdd.documents.span import Span
 
 GUIDE_BUDGET = 6000
-MAP_BUDGET = 2000
+MAP_BUDGET = 1000
 CITED_BUDGET = 12_000
 
 _GUIDES = ("agents.md", "claude.md")
