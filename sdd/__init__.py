@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from sdd.exploring.explore import explore, new
     from sdd.exploring.propose import propose
     from sdd.exploring.survey import survey
+    from sdd.lifecycle.drop import drop
+    from sdd.lifecycle.rename import rename
     from sdd.planning.plan import plan
     from sdd.revising.revise import revise
     from sdd.specs.archive import archive
@@ -44,6 +46,8 @@ _HOMES = {
     "delivery.approve": ("approve",),
     "envelope": ("Envelope",),
     "exploring.explore": ("explore", "new"),
+    "lifecycle.drop": ("drop",),
+    "lifecycle.rename": ("rename",),
     "planning.plan": ("plan",),
     "exploring.propose": ("propose",),
     "revising.revise": ("revise",),
@@ -62,6 +66,7 @@ __all__ = [
     "claim",
     "deliver",
     "deliver_all",
+    "drop",
     "explore",
     "list_changes",
     "new",
@@ -69,6 +74,7 @@ __all__ = [
     "propose",
     "ready",
     "release",
+    "rename",
     "revise",
     "show",
     "survey",

@@ -156,6 +156,18 @@ def commit_id(cwd: Path, revision: str = "HEAD") -> str:
     return result.stdout.strip()
 
 
+def worktrees(cwd: Path) -> list[dict[str, str]]:
+    """What git says of each: `worktree`, which is its path, `HEAD`, `branch` and so on."""
+    entries = []
+    for entry in git(cwd, "worktree", "list", "--porcelain").strip("\n").split("\n\n"):
+        facts = {}
+        for line in entry.splitlines():
+            key, _, value = line.partition(" ")
+            facts[key] = value
+        entries.append(facts)
+    return entries
+
+
 def _encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 

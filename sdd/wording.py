@@ -21,6 +21,19 @@ def join_names(names: Sequence[str]) -> str:
     return listed
 
 
+def as_sentence(text: str) -> str:
+    """With a full stop if it ends in none, so that more can follow it."""
+    if text.endswith((".", "!", "?", "。", "！", "？")):
+        return text
+    return f"{text}."
+
+
+def shortened(text: str, length: int) -> str:
+    if len(text) <= length:
+        return text
+    return f"{text[: length - 1].rstrip()}…"
+
+
 def counted(count: int, noun: str) -> str:
     """`1 file`, or `2 files`."""
     if count == 1:

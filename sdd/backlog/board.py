@@ -8,11 +8,12 @@ from typing import Any
 
 from sdd.backlog.claims import Claim, read_claims
 from sdd.backlog.drift import CurrentCode, Drift, pinned, trace
-from sdd.backlog.gate import DRAFT, NO_TICKET, READY, Backlog, State, Verdict, verdict_for
+from sdd.backlog.gate import ARCHIVED, DRAFT, NO_TICKET, READY, Backlog, State, Verdict, verdict_for
 from sdd.backlog.handover import held_up
 from sdd.backlog.next_step import Outlook, advise, outlook_of
 from sdd.documents.ticket import Ticket
 from sdd.errors import SddError
+from sdd.project.archive_index import drop_in
 from sdd.project.change import Change
 from sdd.project.project import ARCHIVE, CHANGES, Project, undated
 from sdd.wording import shell_name
@@ -118,7 +119,7 @@ def read_board(code: CurrentCode, names: Collection[str] | None = None) -> Board
             task_counts[name] = _count_tasks(change)
             outlooks[name] = outlook_of(change)
             citations += pinned(change)
-    backlog = Backlog(tickets=tickets, done=project.archived(), claims=read_claims(project))
+    backlog = Backlog.of(project, tickets, read_claims(project))
 
     drifts_by_change = defaultdict(list)
     for drift in trace(code, citations):
@@ -164,27 +165,33 @@ def has_begun(is_claimed: bool, tasks: TaskCount) -> bool:
 
 def read_archive(project: Project, folders: Sequence[str]) -> Board:
     """The archived changes in these folders."""
-    newest = project.archived()
-    backlog = Backlog(tickets={}, done=newest, claims={})
+    archived = project.archived()
+    backlog = Backlog.of(project, tickets={}, claims={})
     open_names = set(project.changes())
     rows = []
     for folder in folders:
         change = Change(project, undated(folder), f"{ARCHIVE}/{folder}")
-        verdict = verdict_for(change.name, backlog)
-        has_namesake = change.name in open_names or newest[change.name] != change.folder
+        verdict = Verdict("done", ARCHIVED, f"sdd show {shell_name(change.name)}")
+        if drop := drop_in(project, change.folder):
+            verdict = replace(verdict, state="dropped", reason=drop.reason)
+        has_namesake = change.name in open_names or archived.newest(change.name) != change.folder
         if has_namesake:
             verdict = replace(verdict, next=f"sdd show {shell_name(f'archive/{folder}')}")
-        row = _row(
-            name=change.name,
-            path=change.folder,
-            ticket=change.ticket,
-            tasks=_count_tasks(change),
-            verdict=verdict,
-            claim=None,
-            drifts=[],
-        )
-        rows.append(row)
+        rows.append(untraced_row(change, verdict))
     return Board(root=str(project.root), changes=rows, backlog=backlog)
+
+
+def untraced_row(change: Change, verdict: Verdict, claim: Claim | None = None) -> Row:
+    """For a change that isn't open here, so that today's code says nothing of its citations."""
+    return _row(
+        name=change.name,
+        path=change.folder,
+        ticket=change.ticket,
+        tasks=_count_tasks(change),
+        verdict=verdict,
+        claim=claim,
+        drifts=[],
+    )
 
 
 def _count_tasks(change: Change) -> TaskCount:

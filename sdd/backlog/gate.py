@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import deque
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,16 +13,18 @@ from sdd.backlog.claims import Claim, Stage, read_claims
 from sdd.documents.schema import PROPOSAL
 from sdd.documents.ticket import Ticket
 from sdd.errors import SddError
+from sdd.project.archive_index import Drop
 from sdd.project.change import Change
 from sdd.project.names import may_be_archived_as, undated
 from sdd.project.project import Project
-from sdd.wording import MAX_NAMED, did_you_mean, join_names, shell_name
+from sdd.wording import MAX_NAMED, as_sentence, did_you_mean, join_names, shell_name
 
-State = Literal["exploring", "draft", "blocked", "waiting", "ready", "claimed", "done"]
+State = Literal["exploring", "draft", "blocked", "waiting", "ready", "claimed", "done", "dropped"]
 
 NO_TICKET = "There is no ticket yet."
 DRAFT = "The ticket is a draft."
 READY = "Delivery may take it."
+ARCHIVED = "It is archived."
 
 _TICKET_PARTS = {
     "problem": "a problem (## Why)",
@@ -57,15 +59,28 @@ class Backlog:
     tickets: Mapping[str, Ticket | None]
     done: Mapping[str, str]  # As `Project.archived` gives them.
     claims: Mapping[str, Claim]
+    drop_of: Callable[[str], Drop | None] = lambda name: None
+
+    @classmethod
+    def of(
+        cls, project: Project, tickets: Mapping[str, Ticket | None], claims: Mapping[str, Claim]
+    ) -> "Backlog":
+        """These tickets and claims, with the project's archive."""
+        archived = project.archived()
+        return cls(tickets, archived, claims, archived.drop_of)
+
+    def dropped(self, name: str) -> Drop | None:
+        """None once an open change has taken the name again."""
+        return None if name in self.tickets else self.drop_of(name)
 
     def is_done(self, name: str) -> bool:
-        if name in self.tickets or undated(name) not in self.done:
+        if name in self.tickets or undated(name) not in self.done or self.dropped(name):
             return False
         newest_folder = posixpath.basename(self.done[undated(name)])
         return may_be_archived_as(name, newest_folder)
 
     def is_known(self, name: str) -> bool:
-        return name in self.tickets or self.is_done(name)
+        return name in self.tickets or self.is_done(name) or bool(self.dropped(name))
 
     def open_among(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if name in self.tickets]
@@ -102,14 +117,16 @@ class Backlog:
 def read_backlog(project: Project) -> Backlog:
     """What the gate needs, from the files as they are now."""
     tickets = {name: Change(project, name).ticket for name in project.changes()}
-    return Backlog(tickets=tickets, done=project.archived(), claims=read_claims(project))
+    return Backlog.of(project, tickets, read_claims(project))
 
 
 def verdict_for(name: str, backlog: Backlog) -> Verdict:
     """The first of these cases that applies. A change is ready only if no other does."""
     argument = shell_name(name)
     if backlog.is_done(name):
-        return Verdict("done", "It is archived.", f"sdd show {argument}")
+        return Verdict("done", ARCHIVED, f"sdd show {argument}")
+    if drop := backlog.dropped(name):
+        return Verdict("dropped", drop.reason, f"sdd show {argument}")
     if name not in backlog.tickets:
         return Verdict("blocked", "There is no such change.", "sdd list")
     if name in backlog.claims:
@@ -202,6 +219,11 @@ def obstacles(name: str, backlog: Backlog, ticket: Ticket | None = None) -> list
         message = f"Its dependency {dependency} is unknown."
         fix = f"{_spelling_hint(name, dependency, backlog)}Correct it or remove it in `blocked_by`."
         errors.append(SddError("unknown-dependency", message, fix, line=line))
+    for dependency in ticket.blocked_by:
+        if drop := backlog.dropped(dependency):
+            message = dropped_dependency(dependency, drop.reason)
+            fix = "Remove it from `blocked_by`, or drop this change too."
+            errors.append(SddError("dependency-dropped", message, fix, line=line))
 
     cycle = _shortest_cycle(name, backlog)
     if cycle:
@@ -209,6 +231,11 @@ def obstacles(name: str, backlog: Backlog, ticket: Ticket | None = None) -> list
         fix = "Remove one of them from a `blocked_by`."
         errors.append(SddError("dependency-cycle", message, fix, line=line))
     return errors
+
+
+def dropped_dependency(name: str, reason: str) -> str:
+    """Why a change that waited for this one is blocked."""
+    return f"Its dependency {name} was dropped: {as_sentence(reason)}"
 
 
 def _spelling_hint(name: str, dependency: str, backlog: Backlog) -> str:

@@ -16,7 +16,7 @@ from sdd.documents.pins import without_pins
 from sdd.documents.ticket import with_status
 from sdd.errors import SddError, UsageError
 from sdd.project.change import Change
-from sdd.project.names import spelled_as_known
+from sdd.project.names import spelled_as_known, undated
 from sdd.project.project import SPECS, Project, blaming
 from sdd.wording import did_you_mean, shell_name
 
@@ -134,7 +134,7 @@ def show(name: str, *, store: str = "", directory: Directory = ".") -> Shown:
     if remembered:
         return Shown(name=change_name, documents=remembered)
 
-    known = [*project.changes(), *project.archived(), *specs]
+    known = [*project.changes(), *map(undated, project.archive_folders()), *specs]
     hint = did_you_mean(bare_name if path.startswith("specs/") else change_name, known)
     fix = f"{hint}`sdd list` shows the names, with `--archived` or `--specs` for the rest."
     raise SddError("no-such-change", f"There is no change or spec named {name}.", fix)

@@ -1,5 +1,7 @@
 """Whether a block reaches whoever delivers the change. Another clone reads only the base."""
 
+from subprocess import CompletedProcess
+
 from sdd import git
 from sdd.backlog import claims
 from sdd.backlog.claims import Claim, Stage
@@ -8,6 +10,7 @@ from sdd.documents.ticket import read_ticket
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import Project
+from sdd.wording import shell_name
 
 NETWORK_SECONDS = 20
 _USUAL_BASES = ("HEAD", "main", "master")
@@ -30,8 +33,7 @@ def confirm_block(change: Change, claim: Claim | None) -> str:
         return ""
 
     destination = f"{base or 'the base branch'} on {remote}"
-    ref = claims.REFS + claims.ref_key(project, change.name)
-    answer = git.attempt(project.root, "ls-remote", "--", remote, ref, timeout=NETWORK_SECONDS)
+    answer = _ask_for_claim(project, remote, change.name)
     if answer.stdout or (answer.returncode and claim):
         is_current = claim and (answer.returncode or answer.stdout.startswith(claim.id))
         raise _not_reached(change, claim if is_current else None, destination)
@@ -39,6 +41,43 @@ def confirm_block(change: Change, claim: Claim | None) -> str:
     if answer.returncode:
         return f"{remote} didn't answer, so someone may be delivering it. {reminder}"
     return reminder
+
+
+def require_unheld(project: Project, name: str) -> list[str]:
+    """Refuse if anyone holds the name, here or on the remote. Returns what remains in doubt."""
+    claim = claims.read_claims(project).get(name)
+    release = f"sdd release {shell_name(name)}"
+    if not claim or not claims.nonce_path(project, claim).exists():
+        release += " --force"
+    holder = (claim.owner or "Someone") if claim else ""
+    doubts = []
+    remote, _base = _shared_base(project)
+    if remote and not (claim and _is_held_in_this_clone(project, claim)):
+        answer = _ask_for_claim(project, remote, name)
+        if answer.returncode:
+            doubts.append(f"{remote} didn't answer, so someone may be delivering {name}.")
+        elif not answer.stdout:
+            holder = ""  # It has been released since the last fetch.
+        elif not claim or not answer.stdout.startswith(claim.id):
+            holder = "Someone in another clone"
+    if holder:
+        fix = f"Wait for its delivery to end, or free it with `{release}`. Then run this again."
+        raise SddError("claimed", f"{holder} holds {name}.", fix)
+    return doubts
+
+
+def delivery_branches(project: Project, name: str) -> list[str]:
+    """The refs that hold the work of an earlier delivery, here and as last fetched."""
+    if not project.top:
+        return []
+    branch = f"sdd/{claims.ref_key(project, name)}"
+    patterns = (f"refs/heads/{branch}", f"refs/remotes/*/{branch}")
+    return git.git(project.root, "for-each-ref", "--format=%(refname)", *patterns).split()
+
+
+def _ask_for_claim(project: Project, remote: str, name: str) -> CompletedProcess[str]:
+    ref = claims.REFS + claims.ref_key(project, name)
+    return git.attempt(project.root, "ls-remote", "--", remote, ref, timeout=NETWORK_SECONDS)
 
 
 def _is_held_in_this_clone(project: Project, claim: Claim) -> bool:

@@ -88,7 +88,8 @@ def _print_archived(changes: list["Row"]) -> None:
     for change in changes:
         dated_name = change.path.rpartition("/")[2]
         rows.append([dated_name, change.state, str(change.tasks)])
-    print_table(["CHANGE", "STATE", "TASKS"], rows)
+    notes = [change.reason if change.state == "dropped" else "" for change in changes]
+    print_table(["CHANGE", "STATE", "TASKS"], rows, notes)
 
 
 @click.command()
@@ -131,7 +132,7 @@ def _print_change(change: "Row", shown: "Shown") -> None:
         say(f"\n{rule}\n")
         print_markdown(text)
     leads_back_here = change.next == f"sdd show {shell_name(change.name)}"
-    if change.state != "done" and not leads_back_here:
+    if change.state not in ("done", "dropped") and not leads_back_here:
         say("", err=True)
         print_next(change.next)
 

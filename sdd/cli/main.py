@@ -24,6 +24,8 @@ _COMMANDS = {
     "check": "check",
     "ready": "board",
     "block": "board",
+    "drop": "lifecycle",
+    "rename": "lifecycle",
     "plan": "plan",
     "revise": "revise",
     "claim": "deliver",

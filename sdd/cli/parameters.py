@@ -29,11 +29,12 @@ def complete_change(ctx: click.Context, param: click.Parameter, typed: str) -> l
 
 def complete_change_or_spec(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
     """Shell completion of the names of changes, open or archived, and of specs."""
-    from sdd.project.project import Project
+    from sdd.project.project import Project, undated
 
     try:
         project = Project.find_plans(ctx.params.get("directory") or ".")
-        names = dict.fromkeys([*project.changes(), *project.specs(), *project.archived()])
+        archived = map(undated, project.archive_folders())
+        names = dict.fromkeys([*project.changes(), *project.specs(), *archived])
     except SddError:
         return []
     return [name for name in names if name.startswith(typed)]

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from sdd import git
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import AgentWorktree, ScratchWorktree
 from sdd.delivery.risks import ticket_risks
 from sdd.documents.ticket import Ticket
 from sdd.errors import SddError
+from sdd.project.archive_index import drop_in
 from sdd.project.change import Change
 from sdd.project.project import Project
 from sdd.wording import join_names, shell_name
@@ -28,6 +30,8 @@ def require_no_hold(base: Base, name: str) -> None:
         is_blocked = ticket and ticket.status == "blocked"
         if version.project.root == agents_root and not is_blocked:
             continue  # Any other edit there is a fault of the work.
+        if not ticket:
+            _require_not_dropped(base, name, version)
         reason = _why_held(base, name, ticket) if ticket else ""
         fix = f"If it may go ahead, undo that there: `sdd ready {shell_name(name)}` does."
         if not reason:
@@ -35,6 +39,18 @@ def require_no_hold(base: Base, name: str) -> None:
             fix = f"Bring that edit to {base}, or undo it."
         if reason and _is_news(base, name, version, ticket):
             raise SddError("not-ready", f"{name} is held in {version.place}. {reason}", fix)
+
+
+def _require_not_dropped(base: Base, name: str, version: _LocalVersion) -> None:
+    """A drop that the base has had is old news: it was undone, or the name is in use again."""
+    drop = version.project.archived().drop_of(name)
+    if not drop:
+        return
+    fork = base.clone.ask("merge-base", version.head, base.now.commit) or base.now.commit
+    if not drop_in(base.now, drop.folder) and not drop_in(base.at(fork), drop.folder):
+        message = f"{name} is dropped in {version.place}: {drop.reason}"
+        fix = f"Bring that to {base}. If it may go ahead, delete {drop.folder} there."
+        raise SddError("not-ready", message, fix)
 
 
 def _local_versions(base: Base, name: str) -> Iterator[_LocalVersion]:
@@ -51,12 +67,7 @@ def _local_versions(base: Base, name: str) -> Iterator[_LocalVersion]:
 def _checkouts(base: Base, name: str) -> Iterator[tuple[Path, str]]:
     """The top and the head of each worktree that a person may be working in."""
     scratch = ScratchWorktree(base, name).top
-    entries = base.clone.git("worktree", "list", "--porcelain").split("\n\n")
-    for entry in entries:
-        facts = {}
-        for line in entry.splitlines():
-            key, _, value = line.partition(" ")
-            facts[key] = value
+    for facts in git.worktrees(base.clone.top):
         top = Path(facts["worktree"])
         if top == base.clone.shared:  # Git misplaces a checkout whose git folder is elsewhere.
             top = base.clone.top

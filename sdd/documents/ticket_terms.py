@@ -88,6 +88,14 @@ def _dependencies(table: "Table") -> list[str]:
     return names
 
 
+def read_blockers(document: Document) -> tuple[str, ...]:
+    """The names in `blocked_by`, whatever is wrong with the other terms."""
+    table = read_table(document)
+    if "blocked_by" not in table:
+        return ()
+    return _blockers(table["blocked_by"], table.lines["blocked_by"].first)
+
+
 def read_table(document: Document) -> "Table":
     """Every entry of the front matter, the team's own included."""
     from sdd.documents import yamltext  # Slow to import, and other tools write no front matter.

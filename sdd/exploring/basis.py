@@ -27,6 +27,14 @@ class Basis:
     init_repo: bool = False
 
 
+def _refuse_dropped(store: Store, name: str) -> None:
+    """Whoever names it may not know, and would get a ticket for the last exploration instead."""
+    drop = store.project.archived().drop_of(name)
+    if drop and name not in store.project.changes():
+        fix = f'To take it up again, run `sdd new {shlex.quote(name)} "TOPIC"`.'
+        raise SddError("already-archived", f"{name} was dropped: {drop.reason}", fix)
+
+
 def saved_basis(
     store: Store, name: str, overwrite: bool = False, init_repo: bool = False, adopt: bool = False
 ) -> Basis:
@@ -39,6 +47,8 @@ def saved_basis(
     name = require_unarchived(project, name)
     require_no_ticket(store, name, overwrite)
     own = earlier_exploration(store, name)
+    if not own and not adopt:
+        _refuse_dropped(store, name)
     if not own and not store.standalone:
         others = set(project.changes()) - {name}
         fix = f'{did_you_mean(name, others)}Start with `sdd new {shlex.quote(name)} "TOPIC"`.'

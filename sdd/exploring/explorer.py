@@ -25,7 +25,13 @@ from sdd.exploring.findings import (
     require_unarchived,
 )
 from sdd.exploring.remarks import render_with_remarks
-from sdd.exploring.rivals import Edition, edition_of, require_edition, saved_edition
+from sdd.exploring.rivals import (
+    Edition,
+    edition_of,
+    require_edition,
+    require_still_there,
+    saved_edition,
+)
 from sdd.project.project import Project
 from sdd.project.stores import Store
 
@@ -170,6 +176,8 @@ class Explorer:
         if not self.change:
             return
         require_unarchived(self.store.project, self.change)
+        if self._edition:
+            require_still_there(self.store, self.change)
         if self.ticket_follows:
             require_no_ticket(self.store, self.change, self.overwrite)
         require_edition(self.store, self.change, self._edition)

@@ -17,7 +17,7 @@ from sdd.errors import SddError
 from sdd.exploring.basis import Basis, require_no_ticket
 from sdd.exploring.findings import Findings, require_unarchived
 from sdd.exploring.receipts import tickets_of_killed_run, under_receipt
-from sdd.exploring.rivals import another_run_saved, edition_of, require_edition
+from sdd.exploring.rivals import another_run_saved, edition_of, require_edition, require_still_there
 from sdd.project.change import Change
 from sdd.project.project import Project
 from sdd.project.stores import Store
@@ -119,6 +119,8 @@ def _require_room(store: Store, basis: Basis, home: str) -> None:
     """Tickets stand only beside the exploration that they were written from."""
     if basis.name:
         require_unarchived(store.project, basis.name)
+    if basis.name and basis.exploration and not basis.adopted:
+        require_still_there(store, basis.name)
     require_no_ticket(store, home, basis.overwrite)
     require_edition(store, home, edition_of(Document(basis.exploration)))
     if basis.adopted and store.backend != "none":

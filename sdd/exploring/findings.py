@@ -4,6 +4,7 @@ import shlex
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from sdd.backlog.reach import delivery_branches
 from sdd.documents import exploration
 from sdd.documents.markdown import Document
 from sdd.documents.pins import read_pins
@@ -42,9 +43,17 @@ class Findings:
 def require_unarchived(project: Project, name: str) -> str:
     """The plain name of an open change, or one that is fit for a new change; else a refusal."""
     meant = project.change_meant(name)
-    if meant not in project.changes() and project.archive_folder(meant):
-        fix = f"Choose another name, such as {slug(undated(meant.removeprefix('archive/')))}-2."
+    if meant in project.changes() or not project.archive_folder(meant):
+        return project.require_usable(name)
+    plain_name = undated(meant.removeprefix("archive/"))
+    fix = f"Choose another name, such as {slug(plain_name)}-2."
+    archived = project.archived()
+    if plain_name in archived or not archived.drop_of(plain_name):
         raise SddError("already-archived", f"{meant} is done and archived.", fix)
+    # A dropped change's name is free again, unless a delivery would take its old work up.
+    if delivery_branches(project, plain_name):
+        message = f"{meant} was dropped, and the branch of its delivery still has that name."
+        raise SddError("already-archived", message, fix)
     return project.require_usable(name)
 
 

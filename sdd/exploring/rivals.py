@@ -35,6 +35,13 @@ def require_edition(store: Store, change: str, expected: Edition) -> None:
         raise another_run_saved(change)
 
 
+def require_still_there(store: Store, change: str) -> None:
+    """For a run that began from a saved exploration. Saving would bring the change back."""
+    if store.backend != "none" and not store.taken(change):
+        message = f"{change} was dropped, renamed or deleted meanwhile, so this run saved nothing."
+        raise SddError("no-such-change", message, "`sdd list` shows the open changes.")
+
+
 def another_run_saved(change: str) -> SddError:
     message = f"Another run saved an exploration of {change} meanwhile, so this one saved nothing."
     fix = f"See what is there with `sdd show {shlex.quote(change)}`."

@@ -65,6 +65,25 @@ def run_to_resume(root: Path, asked: ExploreRequest, engine: str) -> SavedRun:
     return replace(run, request=run.request.resumed_by(asked))
 
 
+def reassign_runs(root: Path, change: str, new_name: str) -> None:
+    """Have a change's runs follow it. They keep their times, which say which one is the last."""
+    for file in _newest_first(root):
+        with suppress(FileNotFoundError, SddError):  # It has just ended, or can't be resumed.
+            content = file.read_bytes()
+            if _change_in(content) != change:
+                continue
+            run = _load(root, file, content)
+            run.request.change = new_name
+            if findings := run.request.findings:
+                places = [
+                    path.replace(f"/{change}/", f"/{new_name}/") for path in findings.artifacts
+                ]
+                run.request.findings = replace(findings, name=new_name, artifacts=places)
+            status = file.stat()
+            run.save()
+            os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
 def prune_runs(root: Path) -> None:
     for file in _newest_first(root)[RUNS_KEPT:]:
         file.unlink(missing_ok=True)

@@ -7,13 +7,16 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
+from sdd.documents.drop_note import DROP_NOTE
 from sdd.documents.markdown import Box, Document
 from sdd.documents.schema import EXPLORATION, DeliveryUse, DocumentKind, Schema
 from sdd.documents.ticket import Ticket, read_ticket, statements
 from sdd.documents.ticket_terms import dependencies_in_record
 from sdd.errors import SddError
-from sdd.project.project import CHANGES, Project, blaming
+from sdd.project.archive_index import Drop, drop_in
+from sdd.project.project import ARCHIVE, CHANGES, Project, blaming
 from sdd.project.schemas import RECORD, SchemaChoice
+from sdd.wording import shell_name
 
 _BLANKS = "\ufeff \t\r\n"
 _TASKS_WITHOUT_MATCH = "tasks.md"
@@ -51,6 +54,23 @@ class Change:
     @property
     def schema_fault(self) -> SddError | None:
         return self._choice.fault
+
+    @property
+    def drop(self) -> Drop | None:
+        """Why it was given up, if it was."""
+        if DROP_NOTE in self._listing(self.folder) and self.folder.startswith(f"{ARCHIVE}/"):
+            return drop_in(self.project, self.folder)
+        return None
+
+    @cached_property
+    def stray_drop_note(self) -> SddError | None:
+        """The fault of an open change whose drop was cut off, or that was moved back by hand."""
+        note = self._listing(self.folder).get(DROP_NOTE)
+        if not note or self.folder != f"{CHANGES}/{self.name}":
+            return None
+        message = "The change is marked as dropped, yet it is not in the archive."
+        fix = f'Run `sdd drop {shell_name(self.name)} "why"`, or delete this file to keep it.'
+        return SddError("drop-unfinished", message, fix, path=f"{self.folder}/{note}")
 
     def path(self, kind: str) -> str:
         """A kind's file, as it is spelled on disk. Of several task lists, the one in hand."""
@@ -153,6 +173,8 @@ class Change:
         ticket = self._with_other_dependencies(read_ticket(document))
         if self.schema_fault:
             ticket = replace(ticket, faults=(*ticket.faults, self.schema_fault))
+        if self.stray_drop_note:
+            ticket = replace(ticket, faults=(*ticket.faults, self.stray_drop_note))
         if not ticket.faults:
             ticket = self._with_stale_plans(ticket, document)
         if ticket.status == "ready":

@@ -15,6 +15,7 @@ DEFAULT_PORT = "7437"
 TIMEOUT_SECONDS = 10
 MAX_HITS = 20
 _DAMAGE_MARK = "<!-- sdd: Engram did not keep this document whole -->\n"
+_MOVED_MARK = "<!-- sdd: this document has moved -->\n"
 
 
 class Engram:
@@ -36,7 +37,7 @@ class Engram:
         if observation is None:
             return None
         text = self._content(observation)
-        if not text or text.startswith(_DAMAGE_MARK):
+        if not text or text.startswith((_DAMAGE_MARK, _MOVED_MARK)):
             return None
         return text
 
@@ -54,6 +55,10 @@ class Engram:
         message = f"Engram truncated or altered {key}: it kept {sizes}."
         fix = "Upgrade Engram, whose limit was once 2,000 bytes, or use --store openspec."
         raise OutsideError("engram-truncated", message, fix)
+
+    def retire(self, key: str, new_key: str) -> None:
+        """Leave a pointer in the place of a document, which then reads as absent."""
+        self.save(key, f"{_MOVED_MARK}It is now under {new_key}.")
 
     def _find(self, key: str) -> dict[str, Any] | None:
         """There is no look-up by key, and a search finds near misses too."""

@@ -38,6 +38,11 @@ def undated(folder: str) -> str:
     return _LEADING_DATES.sub("", folder)
 
 
+def dates_of(folder: str) -> str:
+    """They put namesakes in order. The second of one day has that date twice, and sorts later."""
+    return folder.removesuffix(undated(folder))
+
+
 def is_archived_as(name: str, folder: str) -> bool:
     """Whether the archive's folder is this name after any dates. It may be a dated name itself."""
     before, found, after = folder.rpartition(name)
@@ -51,8 +56,10 @@ def may_be_archived_as(name: str, folder: str) -> bool:
 
 def folder_meant(name: str, archive: Sequence[str]) -> str:
     """The newest of the archive's folders that has this name, or nothing."""
+    if name in archive:
+        return name
     for is_meant in (is_archived_as, may_be_archived_as):
-        for folder in reversed(archive):
+        for folder in sorted(archive, key=dates_of, reverse=True):
             if is_meant(_fold(name), _fold(folder)):
                 return folder
     return ""

@@ -14,6 +14,8 @@ from sdd import git
 from sdd.documents.top_keys import top_level_value
 from sdd.errors import SddError, UsageError
 from sdd.project import elsewhere
+from sdd.project.archive_index import ARCHIVE as ARCHIVE
+from sdd.project.archive_index import ArchiveIndex, drop_in
 from sdd.project.elsewhere import StorePointer
 from sdd.project.leftovers import is_left_over
 from sdd.project.names import change_meant, folder_meant, require_good_name
@@ -29,7 +31,6 @@ if TYPE_CHECKING:
     from sdd.render import Templates
 
 CHANGES = "openspec/changes"
-ARCHIVE = "openspec/changes/archive"
 SPECS = "openspec/specs"
 MAX_DOCUMENT_BYTES = 2_000_000
 
@@ -223,14 +224,14 @@ class Project:
         for entry in self.entries(CHANGES):
             if not entry.is_dir() or entry.name == "archive":
                 continue
-            namesake = archived.get(undated(entry.name))
+            namesake = archived.newest(entry.name)
             if not namesake or not is_left_over(self, f"{CHANGES}/{entry.name}", namesake):
                 names.append(entry.name)
         return names
 
-    def archived(self) -> dict[str, str]:
-        """Each archived change's name, without its date, and its newest folder."""
-        return {undated(folder): f"{ARCHIVE}/{folder}" for folder in self.archive_folders()}
+    def archived(self) -> ArchiveIndex:
+        """Each done change's name, without its date, and its newest folder."""
+        return ArchiveIndex(self.archive_folders(), self)
 
     def archive_folders(self) -> list[str]:
         return [entry.name for entry in self.entries(ARCHIVE) if entry.is_dir()]
@@ -270,9 +271,13 @@ class Project:
         raise SddError("no-such-change", f"There is no change named {name}.", fix)
 
     def _refuse_archived(self, name: str) -> None:
-        if self.archive_folder(name):
-            fix = f"Read it with `sdd show {shell_name(name)}`."
-            raise SddError("already-archived", f"{name} is done and archived.", fix)
+        folder = self.archive_folder(name)
+        if not folder:
+            return
+        message = f"{name} is done and archived."
+        if drop := drop_in(self, f"{ARCHIVE}/{folder}"):
+            message = f"{name} was dropped: {drop.reason}"
+        raise SddError("already-archived", message, f"Read it with `sdd show {shell_name(name)}`.")
 
     def require_files(self, store: str = "") -> None:
         """Refuse a store that keeps no files: this one, or else the configured one."""

@@ -60,6 +60,26 @@ class Store:
                 texts[f"engram:{key}"] = text
         return texts
 
+    def copy_remembered(self, name: str, new_name: str) -> None:
+        """Give Engram's documents a second name. It refuses to replace others under that name."""
+        if not self.engram:
+            return
+        texts = {}
+        for kind in _STORED_KINDS:
+            text = self.engram.read(_engram_key(name, kind))
+            if self.engram.read(_engram_key(new_name, kind)) not in (None, text):
+                message = f"Engram has another change named {new_name}."
+                raise SddError("name-taken", message, "Choose another name.")
+            if text:
+                texts[new_name, kind] = text
+        self._save_to_engram(texts)
+
+    def retire_remembered(self, name: str, new_name: str) -> None:
+        """Free a name in Engram, whose documents are kept under the other one."""
+        for kind in _STORED_KINDS:
+            if self.engram and self.engram.read(_engram_key(name, kind)):
+                self.engram.retire(_engram_key(name, kind), _engram_key(new_name, kind))
+
     def taken(self, name: str) -> bool:
         if name in self.project.changes() or name in self.project.archived():
             return True

@@ -2,14 +2,16 @@
 
 import difflib
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import NamedTuple
 
 from sdd.backlog.gate import read_backlog
 from sdd.errors import SddError
 from sdd.project.change import Change, open_changes
+from sdd.project.leftovers import drop_note_in
 from sdd.project.project import ARCHIVE, Project, undated
 from sdd.specs.causes import STACKING_CODES, Foundations, stacked_error, without_repeats
 from sdd.specs.delta_files import touched_by
@@ -48,6 +50,8 @@ def plan_archive(
 ) -> ArchivePlan:
     # A project of its own, so that nothing read before the lock was taken is trusted.
     change = Change(Project(project.root), project.require_open(name))
+    if change.stray_drop_note:  # In the archive it would pass for dropped, with its specs merged.
+        raise change.stray_drop_note
     merged = merge(change, accept=accept)
     if merged.errors:
         raise _as_one_error(_one_for_each_cause(change, merged))
@@ -112,12 +116,21 @@ def _omission_notes(change: Change, merged: Merge) -> list[str]:
     return [str(omission.error) for omission in omissions]
 
 
-def _archive_folder(change: Change) -> str:
-    """A name that starts with a date keeps it, as in OpenSpec: it may be all that sets it apart."""
+def place_in_archive(change: Change, is_in_the_way: Callable[[str], object]) -> str:
+    """A name that starts with a date keeps it, as in OpenSpec: it may be all that sets it apart.
+
+    Where a namesake is in the way, today's date goes in front once more.
+    """
     name = change.name
     if undated(name) == name:
         name = f"{date.today()}-{name}"
-    folder = f"{ARCHIVE}/{name}"
+    while change.project.path(f"{ARCHIVE}/{name}").exists() and is_in_the_way(f"{ARCHIVE}/{name}"):
+        name = f"{date.today()}-{name}"
+    return f"{ARCHIVE}/{name}"
+
+
+def _archive_folder(change: Change) -> str:
+    folder = place_in_archive(change, partial(drop_note_in, change.project))
     if change.project.path(folder).exists():
         message = "The archive has a change of this name and date already."
         raise SddError("archive-exists", message, f"Rename {change.folder}.", path=folder)

@@ -15,6 +15,7 @@ from sdd.documents.deltas import read_delta
 from sdd.documents.specs import Requirement, read_spec
 from sdd.errors import SddError
 from sdd.project.change import Change
+from sdd.project.leftovers import drop_note_in
 from sdd.project.project import ARCHIVE, SPECS, Project, undated
 from sdd.specs.comparison import is_closer
 from sdd.specs.delta_files import deltas
@@ -126,8 +127,14 @@ class History:
 
     @cached_property
     def _folders(self) -> dict[str, str]:
-        dated = {name: f"{ARCHIVE}/{name}" for name in self._project.archive_folders()}
-        return self._project.archived() | dated | dict.fromkeys(self._project.changes(), "")
+        dated = {name: f"{ARCHIVE}/{name}" for name in self._done_folders}
+        return {**self._project.archived(), **dated, **dict.fromkeys(self._project.changes(), "")}
+
+    @cached_property
+    def _done_folders(self) -> list[str]:
+        """The deltas of a dropped change never reached the specs, and are no part of their past."""
+        folders = self._project.archive_folders()
+        return [name for name in folders if not drop_note_in(self._project, f"{ARCHIVE}/{name}")]
 
     def _base_from_archive(self, spec_path: str, oldest: Requirement) -> BaseRequirement:
         """For a delta that is older than its requirement, and so builds on another change."""
@@ -146,7 +153,7 @@ class History:
     @cached_property
     def _archived_delta_paths(self) -> list[str]:
         paths = []
-        for folder in self._project.archive_folders():
+        for folder in self._done_folders:
             paths += Change(self._project, name="", folder=f"{ARCHIVE}/{folder}").spec_paths
         return paths
 

@@ -70,7 +70,7 @@ def _gate_objections(change: Change, ticket: Ticket) -> Iterator[SddError]:
 
     # No other ticket is read, so a cycle shows here as waiting.
     tickets = dict.fromkeys(change.project.changes()) | {change.name: ticket}
-    backlog = Backlog(tickets=tickets, done=change.project.archived(), claims={})
+    backlog = Backlog.of(change.project, tickets, claims={})
     line = ticket.blocked_by_line
     still_open = [dependency for dependency in ticket.blocked_by if dependency in tickets]
     if still_open:
@@ -78,7 +78,7 @@ def _gate_objections(change: Change, ticket: Ticket) -> Iterator[SddError]:
         fix = f"Finish {still_open[0]} first"
         yield SddError("change-waiting", message, fix, path=path, line=line)
     for error in obstacles(change.name, backlog):
-        if error.code == "unknown-dependency":
+        if error.code in ("unknown-dependency", "dependency-dropped"):
             fix = error.fix.removesuffix(".")
             yield SddError(error.code, error.message, fix, path=path, line=line)
 

@@ -10,15 +10,18 @@ from sdd.specs.history import NO_HISTORY, SHALLOW, UNCOMMITTED, BaseFinder, Hist
 from sdd.specs.threeway import join_edits
 
 
-def record_bases(change: Change, history: History) -> str | None:
-    """Record each base that is known. Returns the record's path, if that was written."""
+def record_bases(change: Change, history: History, *, proven_only: bool = False) -> str | None:
+    """Record each base that is known. Returns the record's path, if that was written.
+
+    With `proven_only`, today's text never stands in for a base that is in doubt.
+    """
     try:
-        return _update_record(change, history)
+        return _update_record(change, history, proven_only)
     except SddError:  # The merge reports whatever can't be read.
         return None
 
 
-def _update_record(change: Change, history: History) -> str | None:
+def _update_record(change: Change, history: History, proven_only: bool) -> str | None:
     record = read_record(change)
     bases = {capability: dict(texts) for capability, texts in record.bases.items()}
     for delta_path, capability, delta in deltas(change):
@@ -31,6 +34,8 @@ def _update_record(change: Change, history: History) -> str | None:
                 delta_path=delta_path,
                 spec_path=spec_path,
             )
+            if proven_only and finder.find(now, wanted).doubt:
+                continue
             base = _base_to_record(finder, now, wanted)
             if base:
                 bases.setdefault(capability, {})[now.name] = base.text

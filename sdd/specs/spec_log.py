@@ -31,6 +31,7 @@ _CHANGED_MARKDOWN = re.compile(
     """,
     re.VERBOSE,
 )
+_IN_A_CHANGE = re.compile(rf"(?P<folder>{CHANGES}/[^/]+)(?P<inside>/.+)")
 
 
 class LoggedCommit(NamedTuple):
@@ -147,13 +148,15 @@ class SpecLog:
         # A move is a deletion and an addition: of the same blob, or of one file in two homes.
         moved_first_commits = {}
         moved_versions = {}
+        deleted = {}
         for file in files:
             if file.status == "D":
-                first_commit = self._first_commits.pop(file.path, commit)
+                deleted[file.path] = self._first_commits.pop(file.path, commit)
                 for key in (file.old_blob, file.within_home):
-                    moved_first_commits[key] = first_commit
+                    moved_first_commits[key] = deleted[file.path]
                     moved_versions[key] = self._blobs.get(file.path, [])
         spec_folders = tuple(f"{home}{SPECS}/" for home in self._homes)
+        former_paths = _former_paths(files) if deleted else {}
         for file in files:
             exists = bool(file.new_blob.strip("0"))
             key = file.within_home if file.within_home in moved_versions else file.new_blob
@@ -162,6 +165,7 @@ class SpecLog:
                 self._blobs[file.path] += [*earlier, (commit, file.new_blob)]
             elif file.status != "D":
                 first_commit = moved_first_commits.get(key, commit)
+                first_commit = deleted.get(former_paths.get(file.path, ""), first_commit)
                 self._first_commits.setdefault(file.path, first_commit)
 
     def _read_texts(self, spec_path: str) -> None:
@@ -176,3 +180,23 @@ class SpecLog:
         blobs = list(needed)
         for blob, content in zip(blobs, git.blobs(self._root, blobs), strict=True):
             self._texts[blob] = None if content is None else content.decode(errors="replace")
+
+
+def _former_paths(files: list[_ChangedFile]) -> dict[str, str]:
+    """Where each file of a renamed change was. One that moved unedited shows the way for all."""
+    deleted_from = {}
+    for file in files:
+        if file.status == "D" and (place := _IN_A_CHANGE.fullmatch(file.path)):
+            deleted_from[file.old_blob, place["inside"]] = place["folder"]
+    former_folders = {}
+    added = []
+    for file in files:
+        if file.status == "A" and (place := _IN_A_CHANGE.fullmatch(file.path)):
+            added.append(place)
+            if folder := deleted_from.get((file.new_blob, place["inside"])):
+                former_folders[place["folder"]] = folder
+    paths = {}
+    for place in added:
+        if place["folder"] in former_folders:
+            paths[place.string] = former_folders[place["folder"]] + place["inside"]
+    return paths

@@ -3,8 +3,8 @@
 A journal holds the plan meanwhile, so that the next run can undo an archive that was cut off.
 """
 
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -29,18 +29,28 @@ def archive_change(
     """Merge the deltas and move the folder, or raise and leave every file as it was."""
     if dry_run:
         return plan_archive(project, name, allow_incomplete=allow_incomplete, accept=accept)
-    journal = disk.state_folder(project.root) / "archive.json"
+    with archive_lock(project) as finished:
+        if finished and finished.name == name and name not in project.changes():
+            return finished
+        plan = plan_archive(project, name, allow_incomplete=allow_incomplete, accept=accept)
+        _carry_out(project, plan, _journal_path(project))
+        return plan
+
+
+@contextmanager
+def archive_lock(project: Project) -> Iterator[ArchivePlan | None]:
+    """Keep archives out. One that was cut off is first undone, or given if it had got through."""
+    journal = _journal_path(project)
     try:
         with FileLock(journal.with_suffix(".lock"), timeout=LOCK_SECONDS):
-            finished = _recover(project, journal)
-            if finished and finished.name == name and name not in project.changes():
-                return finished
-            plan = plan_archive(project, name, allow_incomplete=allow_incomplete, accept=accept)
-            _carry_out(project, plan, journal)
-            return plan
+            yield _recover(project, journal)
     except Timeout:
         message = "Another archive is still running in this project."
         raise SddError("archive-busy", message, "Run this again when it has ended.") from None
+
+
+def _journal_path(project: Project) -> Path:
+    return disk.state_folder(project.root) / "archive.json"
 
 
 def _carry_out(project: Project, plan: ArchivePlan, journal: Path) -> None:

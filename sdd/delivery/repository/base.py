@@ -119,18 +119,27 @@ class Base:
 
     def uncommitted_error(self, name: str) -> SddError:
         message = f"Delivery reads {name} from {self}, and your version isn't committed there."
-        commands = self._commands_to_commit(name)
+        subject = f"Propose {name}"
+        drop = self.project.archived().drop_of(name)
+        if drop and name not in self.project.changes():
+            message = f"{name} is dropped here, though not yet on {self}: {drop.reason}"
+            subject = f"Drop {name}"
+        commands = self._commands_to_commit(name, subject)
         if commands and self.clone.git("branch", "--show-current") == self.branch:
             fix = f"Run: {' && '.join(commands)}"
         else:
             fix = f"Commit it and bring it to {self}, or set `sdd.delivery.base` to your branch."
         return SddError("ticket-uncommitted", message, fix)
 
-    def _commands_to_commit(self, name: str) -> list[str]:
+    def _commands_to_commit(self, name: str, subject: str) -> list[str]:
         """What to type, on the base branch, to bring a change and the configuration to the base."""
         root = self.project.root
+        folder = f"{CHANGES}/{name}"
+        head = git.commit_id(root)
+        if head and set(self.at(head).changes()).difference(self.project.changes()):
+            folder = CHANGES  # Half of a rename or a drop would leave the old ticket ready.
         uncommitted = []
-        for path in (f"{CHANGES}/{name}", self.project.config_path):
+        for path in (folder, self.project.config_path):
             status = ("status", "--porcelain", "--untracked-files=all", "--", path)
             if self.clone.git(*status, cwd=root):
                 uncommitted.append(path)
@@ -138,7 +147,7 @@ class Base:
         steps = []
         if uncommitted:
             steps.append(["add", *uncommitted])
-            steps.append(["commit", "-m", f"Propose {name}", *uncommitted])
+            steps.append(["commit", "-m", subject, *uncommitted])
         if self.clone.remote:
             steps.append(["push", self.clone.remote, self.branch])
         program = ["git"]

@@ -81,10 +81,13 @@ class Snapshot(Project):
         self._load([record_path(change) for change in changes.values()])
         self._load([change.path("proposal") for change in changes.values()])
         tickets = {name: change.ticket for name, change in changes.items()}
-        return gate.Backlog(tickets, self.archived(), {})
+        return gate.Backlog.of(self, tickets, claims={})
 
     def is_done(self, name: str) -> bool:
-        return name not in self.changes() and undated(name) in self.archived()
+        archived = self.archived()
+        if archived.drop_of(name):
+            return False
+        return name not in self.changes() and undated(name) in archived
 
     def _load(self, paths: list[str]) -> None:
         unread = [path for path in paths if path in self._blob_ids and path not in self._contents]

@@ -1,0 +1,82 @@
+"""`sdd drop` and `sdd rename`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from sdd.cli.output import print_json, print_next, say
+from sdd.cli.parameters import (
+    announce_store,
+    change_argument,
+    complete_change,
+    directory_option,
+    json_option,
+    store_option,
+)
+from sdd.wording import join_names, shell_name
+
+if TYPE_CHECKING:
+    from sdd.lifecycle.moving import Moved
+
+
+@click.command("drop")
+@change_argument
+@click.argument("reason")
+@store_option
+@directory_option
+@json_option
+def drop_command(name: str, reason: str, store: str, directory: str, as_json: bool) -> None:
+    """Give a change up, and say why. No spec is merged.
+
+    It goes to the archive as dropped, and the changes that waited for it are blocked. Later
+    explorations of the same subject are told the reason.
+
+    \b
+    Example:
+      sdd drop waive-fines "the board wants fines kept"
+    """
+    from sdd.lifecycle.drop import drop
+
+    announce_store(directory)
+    moved = drop(name, reason, store=store, directory=directory)
+    if as_json:
+        print_json(moved.to_json())
+        return
+    say(f"Dropped {moved.previous} to {moved.change.path}.")
+    next_step = "sdd list"
+    if moved.dependants:
+        say(f"Blocked what waited for it: {join_names(moved.dependants)}.")
+        next_step = f"sdd check {shell_name(moved.dependants[0])}"
+    _print_aftermath(moved, next_step)
+
+
+@click.command("rename")
+@click.argument("old", shell_complete=complete_change)
+@click.argument("new")
+@store_option
+@directory_option
+@json_option
+def rename_command(old: str, new: str, store: str, directory: str, as_json: bool) -> None:
+    """Rename a change, and each blocked_by that names it.
+
+    \b
+    Example:
+      sdd rename renew renew-loans
+    """
+    from sdd.lifecycle.rename import rename
+
+    announce_store(directory)
+    moved = rename(old, new, store=store, directory=directory)
+    if as_json:
+        print_json(moved.to_json())
+        return
+    say(f"Renamed {moved.previous} to {moved.change.name}.")
+    _print_aftermath(moved, moved.change.next)
+
+
+def _print_aftermath(moved: "Moved", next_step: str) -> None:
+    for path in moved.edited:
+        say(f"Wrote {path}", err=True)
+    for note in moved.notes:
+        say(f"note: {note}", err=True)
+    print_next(next_step)

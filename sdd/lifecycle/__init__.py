@@ -1,0 +1,1 @@
+"""Dropping and renaming a change, with all that names it."""
