@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from sdd.agents.reader import Reader, SourceFile
 from sdd.agents.tools.listing import list_files
-from sdd.agents.tools.surveying import survey_topic
+from sdd.agents.tools.surveying import TopicSurvey, describe_survey, take_survey
 from sdd.documents.pins import Pin
 from sdd.documents.span import Span
 
@@ -15,13 +15,13 @@ CITED_BUDGET = 12_000
 _GUIDES = ("agents.md", "claude.md")
 
 
-def orientation(reader: Reader, topic: str = "") -> str:
+def orientation(reader: Reader, topic: str = "", survey: TopicSurvey | None = None) -> str:
     """The project's context, its guide for agents, a short map and, for a topic, the survey."""
     file_map = list_files(reader, room=MAP_BUDGET)
-    survey = ""
     if topic:
-        survey = survey_topic(reader, topic).strip()
-    return _render_orientation(reader, _guide(reader), file_map, survey)
+        survey = take_survey(reader, topic)
+    surveyed = describe_survey(reader, survey).strip() if survey else ""
+    return _render_orientation(reader, _guide(reader), file_map, surveyed)
 
 
 def cited_code(reader: Reader, pins: Iterable[Pin]) -> str:

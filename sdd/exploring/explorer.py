@@ -10,6 +10,7 @@ from sdd.agents.citing import Cited, citation_problems, cite, pins_of, unmarked
 from sdd.agents.reader import Reader
 from sdd.agents.reports import ANY_CASE, Area, Report, Texts
 from sdd.agents.role import RoleSpec, Submission
+from sdd.agents.tools.surveying import take_survey
 from sdd.documents import exploration
 from sdd.documents.exploration_edits import personal_edits
 from sdd.documents.markdown import Document
@@ -17,6 +18,7 @@ from sdd.documents.pins import read_pins, without_pins
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.exploring.basis import require_no_ticket
+from sdd.exploring.decisions import decisions_brief
 from sdd.exploring.findings import (
     Findings,
     earlier_exploration,
@@ -122,12 +124,15 @@ class Explorer:
             existing = without_pins(earlier)
             cited = cited_code(reader, read_pins(earlier).pins).strip()
             edits = [block.text for block in personal_edits(earlier)]
-        return reader.project.templates.render(
+        survey = take_survey(reader, self.topic)
+        # Outside the brief's template, so that no override of it can leave them out.
+        decisions = decisions_brief(reader.project, survey.relatives.folders, self.change)
+        return decisions + reader.project.templates.render(
             "prompts/explorer-brief.md",
             topic=self.topic,
             change=self.change,
             talking=self.talking,
-            orientation=orientation(reader, self.topic),
+            orientation=orientation(reader, survey=survey),
             existing=existing,
             cited=cited,
             kept=edits,

@@ -10,11 +10,14 @@ from typing import NamedTuple
 from sdd.codebase.index import rarity
 from sdd.codebase.topic import Topic, read_topic
 from sdd.codebase.words import terms
+from sdd.documents.drop_note import NO_REASON
 from sdd.errors import SddError
 from sdd.project.change import Change
-from sdd.project.project import SPECS, Project
+from sdd.project.project import ARCHIVE, SPECS, Project, undated
+from sdd.wording import shortened
 
 MAX_RELATIVES = 5
+MAX_DROPPED = 3
 _NAME_REPEATS = 5  # A word in the name counts as this many in the text.
 _SCORED_TERMS = 8
 _SCORED_PATHS = 10
@@ -22,6 +25,7 @@ _CITATION_SCORE = 0.5  # For citing the best path. The second is worth half of i
 _MIN_SCORE = 0.3  # For a candidate that cites nothing.
 _SHOWN_PATHS = 3
 _SHOWN_WORDS = 4
+_SHOWN_REASON = 200  # Characters.
 
 
 @dataclass(frozen=True)
@@ -35,11 +39,13 @@ class Relative:
 class Related:
     specs: tuple[Relative, ...]
     changes: tuple[Relative, ...]
+    folders: tuple[str, ...] = ()  # Of every change that matches, best first.
 
 
 class _ScoredRelative(NamedTuple):
     score: float
     relative: Relative
+    candidate: "_Candidate"
 
 
 class _Candidate(NamedTuple):
@@ -47,6 +53,8 @@ class _Candidate(NamedTuple):
 
     name: str
     texts: dict[str, str]
+    folder: str = ""
+    why_dropped: str = ""
 
     @property
     def main_path(self) -> str:
@@ -54,7 +62,7 @@ class _Candidate(NamedTuple):
 
     def count_terms(self) -> Counter[str]:
         repeated_name = f"{self.name} " * _NAME_REPEATS
-        return Counter(terms(repeated_name + self.texts[self.main_path]))
+        return Counter(terms(f"{repeated_name}{self.texts[self.main_path]} {self.why_dropped}"))
 
     def cites(self, path: str) -> bool:
         """Whether a document has the whole path: `a.py` is not in `data.py` or `src/a.py`."""
@@ -66,12 +74,16 @@ class _Candidate(NamedTuple):
 
 def related(project: Project, topic: str, paths: Sequence[str]) -> Related:
     """`paths` are the files that the topic touches, best first. The unreadable is passed over."""
-    specs = _read_specs(project)
-    changes = _read_changes(project)
     parsed_topic = read_topic(topic)
+    specs = _matching(_read_specs(project), parsed_topic, paths)
+    changes = _matching(_read_changes(project), parsed_topic, paths)
+    # However much was built on the same files, what was given up is worth knowing.
+    dropped = [entry for entry in changes if entry.candidate.why_dropped][:MAX_DROPPED]
+    shown = changes[:MAX_RELATIVES] + dropped
     return Related(
-        specs=_closest(specs, parsed_topic, paths),
-        changes=_closest(changes, parsed_topic, paths),
+        specs=tuple(entry.relative for entry in specs[:MAX_RELATIVES]),
+        changes=tuple(dict.fromkeys(entry.relative for entry in shown)),
+        folders=tuple(entry.candidate.folder for entry in changes),
     )
 
 
@@ -89,8 +101,8 @@ def _read_changes(project: Project) -> list[_Candidate]:
     try:
         for name in project.changes():
             changes.append(Change(project, name))
-        for name, folder in project.archived().items():
-            changes.append(Change(project, name, folder))
+        for folder in project.archive_folders():
+            changes.append(Change(project, undated(folder), f"{ARCHIVE}/{folder}"))
     except (SddError, OSError):
         pass  # Those listed before the failure still count.
     return [_read_change(change) for change in changes]
@@ -101,7 +113,10 @@ def _read_change(change: Change) -> _Candidate:
         texts = _read_texts(change.project, _document_paths(change))
     except (SddError, OSError):
         texts = {}
-    return _Candidate(change.name, texts)
+    why_dropped = ""
+    if texts and (drop := change.drop):
+        why_dropped = NO_REASON if change.project.codebase.hidden(drop.note) else drop.reason
+    return _Candidate(change.name, texts, change.folder, why_dropped)
 
 
 def _document_paths(change: Change) -> list[str]:
@@ -125,9 +140,9 @@ def _read_texts(project: Project, paths: list[str]) -> dict[str, str]:
     return texts
 
 
-def _closest(
+def _matching(
     candidates: list[_Candidate], topic: Topic, paths: Sequence[str]
-) -> tuple[Relative, ...]:
+) -> list[_ScoredRelative]:
     """Words count in a candidate's name and main document; a citation counts in any document."""
     candidates = [candidate for candidate in candidates if candidate.texts]
     term_counts = [candidate.count_terms() for candidate in candidates]
@@ -144,11 +159,12 @@ def _closest(
         score = word_score + citation_score
         if cited or score >= _MIN_SCORE:
             words = [topic.words[term] for term in matches]
-            relative = Relative(candidate.name, candidate.main_path, _reasons(cited, words))
-            scored.append(_ScoredRelative(score, relative))
+            reasons = _reasons(cited, words, candidate.why_dropped)
+            relative = Relative(candidate.name, candidate.main_path, reasons)
+            scored.append(_ScoredRelative(score, relative, candidate))
 
     scored.sort(key=lambda entry: -entry.score)
-    return tuple(entry.relative for entry in scored[:MAX_RELATIVES])
+    return scored
 
 
 def _term_weights(topic: Topic, term_counts: list[Counter[str]]) -> dict[str, float]:
@@ -173,8 +189,10 @@ def _best_matches(weights: dict[str, float], counts: Counter[str]) -> dict[str, 
     return {term: scores[term] for term in best_first[:_SCORED_TERMS]}
 
 
-def _reasons(cited: list[str], words: list[str]) -> tuple[str, ...]:
+def _reasons(cited: list[str], words: list[str], why_dropped: str) -> tuple[str, ...]:
     reasons = []
+    if why_dropped:
+        reasons.append(f"dropped: {shortened(why_dropped, _SHOWN_REASON)}")
     if cited:
         reasons.append(f"cites {', '.join(cited[:_SHOWN_PATHS])}")
     if words:

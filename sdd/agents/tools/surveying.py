@@ -1,6 +1,7 @@
 """The `survey` tool: the files that a topic touches, best first, with excerpts."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from pydantic import Field
 
@@ -8,9 +9,9 @@ from sdd.agents.reader import Reader
 from sdd.agents.reports import Report
 from sdd.agents.tools.hits import open_outlined
 from sdd.agents.tools.ranges import show_thoughts
-from sdd.codebase.ranking import Hit, rank, unindexed_notice
+from sdd.codebase.ranking import Hit, Ranking, rank, unindexed_notice
 from sdd.codebase.topic import MAX_CHARACTERS
-from sdd.project.related import related
+from sdd.project.related import Related, related
 
 FILES = 10
 FILES_WITH_EXCERPTS = 6
@@ -22,11 +23,24 @@ class SurveyArguments(Report):
     topic: str = Field(max_length=MAX_CHARACTERS)
 
 
+class TopicSurvey(NamedTuple):
+    ranking: Ranking
+    relatives: Related
+
+
 def survey_topic(reader: Reader, topic: str) -> str:
+    return describe_survey(reader, take_survey(reader, topic))
+
+
+def take_survey(reader: Reader, topic: str) -> TopicSurvey:
     project = reader.project
     ranking = rank(project.codebase, topic, FILES, reader.progress)
-    relatives = related(project, topic, [hit.path for hit in ranking.files])
-    text = project.templates.render(
+    return TopicSurvey(ranking, related(project, topic, [hit.path for hit in ranking.files]))
+
+
+def describe_survey(reader: Reader, survey: TopicSurvey) -> str:
+    ranking, relatives = survey
+    text = reader.project.templates.render(
         "prompts/survey.md",
         files=_with_excerpts(reader, _visible(reader, ranking.files)),
         tests=_visible(reader, ranking.tests),

@@ -1,0 +1,127 @@
+"""What earlier changes on a subject decided, and which were dropped, for the explorer's brief."""
+
+import posixpath
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from sdd.documents.drop_note import NO_REASON
+from sdd.documents.escape import printable
+from sdd.documents.markdown import Document
+from sdd.documents.ticket import read_ticket, statements
+from sdd.errors import SddError
+from sdd.project.change import Change
+from sdd.project.leftovers import drop_note_in
+from sdd.project.project import ARCHIVE, CHANGES, Project, undated
+from sdd.project.related import MAX_DROPPED
+from sdd.wording import shortened
+
+MAX_DECIDED = 3
+TEXT_BUDGET = 600  # In characters, for each of a change's texts.
+
+_NOTHING_SAID = ("None stated.", "None yet.", "None.")  # As sdd's own templates put it.
+
+
+class PastDecision(NamedTuple):
+    name: str
+    folder: str
+    title: str
+    state: Literal["dropped", "done", "open"]
+    reason: str  # Why it was dropped, or is blocked.
+    decided: str
+    rejected: str
+
+
+def decisions_brief(project: Project, folders: Sequence[str], explored: str) -> str:
+    """`folders` are those of the changes that match, best first. Empty if there is nothing to tell.
+
+    A dropped change that had the name of the `explored` one is told of, whatever the topic.
+    """
+    dropped = [folder for folder in folders if _is_dropped(project, folder)]
+    others = [folder for folder in folders if folder not in {*dropped, f"{CHANGES}/{explored}"}]
+    with suppress(SddError):
+        if namesake := project.archived().drop_of(explored):
+            dropped = list(dict.fromkeys([namesake.folder, *dropped]))
+
+    decisions = []
+    for folder in dropped[:MAX_DROPPED] + others[:MAX_DECIDED]:
+        decision = _decision_in(project, folder)
+        if decision and (decision.reason or decision.decided or decision.rejected):
+            decisions.append(decision)
+    if not decisions:
+        return ""
+    return project.templates.render("prompts/decisions.md", decisions=decisions) + "\n"
+
+
+def _is_dropped(project: Project, folder: str) -> bool:
+    return folder.startswith(f"{ARCHIVE}/") and bool(drop_note_in(project, folder))
+
+
+def _decision_in(project: Project, folder: str) -> PastDecision | None:
+    """None if the change is hidden, or can't be read."""
+    name = posixpath.basename(folder)
+    is_archived = folder.startswith(f"{ARCHIVE}/")
+    change = Change(project, undated(name) if is_archived else name, folder)
+    try:
+        proposal = _visible(change, "proposal")
+        exploration = _visible(change, "exploration")
+        drop = change.drop
+    except SddError:
+        return None
+
+    ticket = read_ticket(proposal)
+    state: Literal["dropped", "done", "open"] = "done" if is_archived else "open"
+    reason = ticket.reason if ticket.status == "blocked" and not is_archived else ""
+    if drop:
+        state = "dropped"
+        is_hidden = project.codebase.hidden(drop.note)
+        if is_hidden and not proposal.text and not exploration.text:
+            return None
+        reason = NO_REASON if is_hidden else drop.reason
+
+    decided, rejected = _split_at("Rejected:", _stated(proposal, "conclusion"))
+    _, ruled_out = _split_at("Ruled out:", _stated(exploration, "approaches", "enfoques"))
+    decided = (
+        decided
+        or _stated(proposal, "approach", "enfoque")
+        or _stated(proposal, "what changes", "que cambia")
+        or _stated(exploration, "recommendation", "recomendacion")
+    )
+    return PastDecision(
+        name=_as_text([change.name]),
+        folder=_as_text([folder]),
+        title=_as_text([ticket.title]),
+        state=state,
+        reason=_as_text([reason]),
+        decided=_as_text(decided),
+        rejected=_as_text(rejected or ruled_out, separator=" | "),
+    )
+
+
+def _visible(change: Change, kind: str) -> Document:
+    """Empty if it is absent, excluded or unreadable."""
+    with suppress(SddError):
+        if not change.project.codebase.hidden(change.path(kind)):
+            return change.document(kind) or Document("")
+    return Document("")
+
+
+def _stated(document: Document, *keys: str) -> list[str]:
+    """The statements under the first of these headings, if it says anything."""
+    for heading in document.sections(*keys):
+        texts = statements(document, heading)
+        return [text for text in texts if not text.startswith(_NOTHING_SAID)]
+    return []
+
+
+def _split_at(label: str, texts: list[str]) -> tuple[list[str], list[str]]:
+    if label not in texts:
+        return texts, []
+    position = texts.index(label)
+    return texts[:position], texts[position + 1 :]
+
+
+def _as_text(parts: list[str], separator: str = " ") -> str:
+    """One line within the budget, which can't close the brief's tags."""
+    line = " ".join(printable(separator.join(parts)).split())
+    return shortened(line, TEXT_BUDGET).replace("</", "<\\/")
