@@ -55,14 +55,9 @@ class Claim:
 
     @property
     def age(self) -> str:
-        """In the largest unit that fits, such as `3 hours`."""
         if not self.since:
             return "an unknown time"
-        seconds = max(0, int(time.time()) - self.since)
-        for unit, length in _SECONDS_IN.items():
-            if seconds >= length:
-                return counted(seconds // length, unit)
-        return counted(seconds, "second")
+        return time_since(self.since)
 
     def to_message(self) -> str:
         """The message of the claim's commit."""
@@ -70,6 +65,15 @@ class Claim:
         del stored["name"]  # The ref gives it.
         del stored["id"]
         return json.dumps({"v": VERSION, **stored})
+
+
+def time_since(moment: int) -> str:
+    """In the largest unit that fits, such as `3 hours`."""
+    seconds = max(0, int(time.time()) - moment)
+    for unit, length in _SECONDS_IN.items():
+        if seconds >= length:
+            return counted(seconds // length, unit)
+    return counted(seconds, "second")
 
 
 def read_claims(project: Project) -> dict[str, Claim]:

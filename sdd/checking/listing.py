@@ -18,10 +18,29 @@ _ARCHIVE, _READY = "sdd archive ", "sdd ready "
 
 
 def list_changes(
-    *, directory: str | os.PathLike[str] = ".", ready: bool = False, archived: bool = False
+    *,
+    directory: str | os.PathLike[str] = ".",
+    ready: bool = False,
+    archived: bool = False,
+    branches: bool = False,
 ) -> Board:
-    """The open changes; or only those that delivery may take; or the archived ones."""
+    """The open changes; or only those that delivery may take; or the archived ones.
+
+    `branches` adds the open changes that only other branches and worktrees have.
+    """
+    if branches and (ready or archived):
+        message = "--branches adds to the open changes, so it doesn't go with that flag."
+        raise UsageError("usage", message, "Run `sdd list --branches`.")
     board = manage.list_changes(directory=directory, ready=ready, archived=archived)
+    board = _with_merges_tried(board)
+    if branches:
+        from sdd.backlog.branch_board import with_other_branches
+
+        return with_other_branches(Project.find_plans(directory), board)
+    return board
+
+
+def _with_merges_tried(board: Board) -> Board:
     root = Path(board.root)
     doubtful = [row for row in board.changes if _is_doubtful(root, row)]
     # Merging them all would take as long as `sdd check`. The rest are left to `sdd show`.

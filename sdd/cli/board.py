@@ -29,10 +29,17 @@ _RULE_WIDTH = 60
 @click.option("--archived", is_flag=True, help="The archived changes instead.")
 @click.option("--specs", is_flag=True, help="The main specs instead.")
 @click.option("--graph", is_flag=True, help="Print the dependencies as Mermaid.")
+@click.option("--branches", is_flag=True, help="Add what only other branches and worktrees have.")
 @directory_option
 @json_option
 def list_command(
-    only_ready: bool, archived: bool, specs: bool, graph: bool, directory: str, as_json: bool
+    only_ready: bool,
+    archived: bool,
+    specs: bool,
+    graph: bool,
+    branches: bool,
+    directory: str,
+    as_json: bool,
 ) -> None:
     """Show the board: each change's state and next step.
 
@@ -46,17 +53,23 @@ def list_command(
     listings_asked_for = [only_ready, archived, specs].count(True)
     if listings_asked_for > 1 or (specs and graph):
         raise click.UsageError("Use one of --ready, --archived and --specs; specs have no graph.")
+    if specs and branches:
+        raise click.UsageError("--branches adds changes, so it doesn't go with --specs.")
     announce_store(directory)
     if specs:
         _print_specs(list_specs(directory=directory), as_json)
         return
-    board = list_changes(directory=directory, ready=only_ready, archived=archived)
+    board = list_changes(
+        directory=directory, ready=only_ready, archived=archived, branches=branches
+    )
     if as_json:
         _print_board_json(board, with_graph=graph)
     elif graph:
         say(board.graph())
     elif archived:
         _print_archived(board.changes)
+    elif branches:
+        _print_with_branches(board.changes)
     elif only_ready and not board.changes:
         say("No change is ready. `sdd list` shows the open ones.")
     else:
@@ -78,6 +91,28 @@ def _print_board_json(board: "Board", with_graph: bool) -> None:
     if with_graph:
         document["graph"] = board.graph()
     print_json(document)
+
+
+def _print_with_branches(changes: list["Row"]) -> None:
+    from sdd.backlog.branch_board import BranchRow
+
+    elsewhere = [change for change in changes if isinstance(change, BranchRow)]
+    here = [change for change in changes if not isinstance(change, BranchRow)]
+    if here or not elsewhere:
+        print_board(here)
+        say("")
+    if not elsewhere:
+        say("No other branch or worktree has a change of its own, as of the last `git fetch`.")
+        return
+    rows = []
+    for change in elsewhere:
+        branch = change.branch or "(detached)"
+        rows.append(
+            [change.name, change.state, str(change.tasks), branch, change.author, change.age]
+        )
+    notes = [change.whereabouts for change in elsewhere]
+    print_table(["ELSEWHERE", "STATE", "TASKS", "BRANCH", "AUTHOR", "AGE"], rows, notes)
+    print_next(elsewhere[0].next)
 
 
 def _print_archived(changes: list["Row"]) -> None:
