@@ -119,7 +119,7 @@ class CurrentCode:
 
     def successor(self, path: str, cited: Sequence[Pin]) -> str:
         """The file that a path has become, or "". Where git doesn't know, the pins must agree."""
-        renamed = self._follow_renames(path)
+        renamed = self.follow_renames(path)
         if self.has(renamed):
             return renamed
         likely = []
@@ -130,7 +130,7 @@ class CurrentCode:
             return likely[0]
         return ""
 
-    def _follow_renames(self, path: str) -> str:
+    def follow_renames(self, path: str) -> str:
         """Until the name of an existing file, or the last name that git knows."""
         seen = set()
         while not self.has(path) and path in self._renames and path not in seen:

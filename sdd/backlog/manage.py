@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sdd.backlog.board import Board, Row, read_archive, read_board
 from sdd.backlog.drift import CurrentCode, Drift, pinned, repin, trace
@@ -12,13 +12,16 @@ from sdd.backlog.mentions import Mention, mentions
 from sdd.backlog.next_step import no_ticket
 from sdd.documents.escape import printable
 from sdd.documents.markdown import Document
-from sdd.documents.pins import without_pins
+from sdd.documents.pins import read_pins, without_pins
 from sdd.documents.ticket import with_status
 from sdd.errors import SddError, UsageError
 from sdd.project.change import Change
 from sdd.project.names import spelled_as_known, undated
 from sdd.project.project import SPECS, Project, blaming
 from sdd.wording import did_you_mean, shell_name
+
+if TYPE_CHECKING:
+    from sdd.backlog.drift_diffs import DriftDiff
 
 Directory = str | os.PathLike[str]
 
@@ -32,6 +35,7 @@ class Shown:
     change: Row | None = None
     drift: list[Drift] = field(default_factory=list)
     citations: list[Mention] = field(default_factory=list)
+    diffs: list["DriftDiff"] = field(default_factory=list)  # One for each drift, if asked for.
 
     def to_json(self) -> dict[str, Any]:
         heading: dict[str, Any] = {"name": self.name}
@@ -44,7 +48,7 @@ class Shown:
             **heading,
             "kind": kind,
             "documents": [{"path": path, "text": text} for path, text in self.documents.items()],
-            "drifted": _drifts_json(self.drift),
+            "drifted": [each.to_json() for each in self.diffs or self.drift],
             "citations": [asdict(mention) for mention in self.citations],
         }
 
@@ -138,6 +142,26 @@ def show(name: str, *, store: str = "", directory: Directory = ".") -> Shown:
     hint = did_you_mean(bare_name if path.startswith("specs/") else change_name, known)
     fix = f"{hint}`sdd list` shows the names, with `--archived` or `--specs` for the rest."
     raise SddError("no-such-change", f"There is no change or spec named {name}.", fix)
+
+
+def with_drift_diffs(project: Project, shown: Shown) -> Shown:
+    """All the drift, even what the board passes over once the work has begun."""
+    from sdd.backlog.drift_diffs import drift_diffs
+
+    if not shown.change or shown.change.state in ("done", "dropped"):
+        message = f"Only an open change's citations are traced, and {shown.name} is not one."
+        raise UsageError("usage", message, "Leave out --drift.")
+    code = CurrentCode(project)
+    if project.followed:
+        message = "A store holds no code, so its citations can't be traced."
+        raise SddError("plans-in-store", message, "Leave out --drift.")
+    project.codebase.hidden("openspec")  # A broken configuration must not read as "no drift".
+    change = Change(project, shown.name)
+    for kind in change.schema.pinned:  # Nor must pins that can't be read.
+        with blaming(change.path(kind)):
+            read_pins(change.document(kind) or Document(""))
+    drifts = trace(code, pinned(change))
+    return replace(shown, drift=drifts, diffs=drift_diffs(code, drifts))
 
 
 def _show_open(project: Project, name: str) -> Shown:

@@ -14,12 +14,14 @@ _NO_OBJECT = "0" * 40
 def earlier_texts(project: Project, wanted: Sequence[tuple[str, str]]) -> Iterator[list[str]]:
     """The lines of each (commit, path) in turn; none where this clone doesn't have them."""
     names = [_object_name(commit, path) for commit, path in wanted]
-    for blob in git.blobs(project.root, names, git.OFFLINE):
-        text = (blob or b"").decode("utf-8-sig", "replace")
-        if text:
-            yield text.removesuffix("\n").split("\n")
-        else:
-            yield []
+    return map(lines_of, git.blobs(project.root, names, git.OFFLINE))
+
+
+def lines_of(blob: bytes | None) -> list[str]:
+    text = (blob or b"").decode("utf-8-sig", "replace")
+    if not text:
+        return []
+    return text.removesuffix("\n").split("\n")
 
 
 def renames(project: Project) -> dict[str, str]:
@@ -40,11 +42,15 @@ def untracked(project: Project) -> list[str]:
     return _fields(_ask_git(project, "ls-files", "-z", "--others", "--exclude-standard"))
 
 
+def is_plain_path(path: str) -> bool:
+    """Whether a path from a document is one inside the root."""
+    return path.isprintable() and "../" not in path
+
+
 def _object_name(commit: str, path: str) -> str:
     """Both come from a document, so git is given only a commit id and a path inside the root."""
     is_commit_id = re.fullmatch("[0-9a-f]{7,64}", commit)
-    is_plain_path = path.isprintable() and "../" not in path
-    if is_commit_id and is_plain_path:
+    if is_commit_id and is_plain_path(path):
         return f"{commit}:./{path}"
     return _NO_OBJECT
 

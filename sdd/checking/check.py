@@ -28,13 +28,18 @@ class CheckResult:
     cited: frozenset[str] = field(repr=False)
     project: Project = field(repr=False, compare=False)
 
+    @property
+    def causes(self) -> list[Finding]:
+        """What a person is shown: the findings, less those that only repeat another's cause."""
+        return [finding for finding in self.findings if not finding.same_as]
+
     def passed(self, strict: bool = False) -> bool:
         if strict and self.count("warning"):
             return False
         return not self.count("error")
 
     def count(self, level: str) -> int:
-        return sum(finding.level == level for finding in self.findings)
+        return sum(finding.level == level for finding in self.causes)
 
     @property
     def summary(self) -> str:
@@ -51,7 +56,7 @@ class CheckResult:
             passed=self.passed(strict),
             summary=self.summary,
             changes=self.board.changes,
-            findings=sorted(self.findings, key=lambda finding: LEVELS.index(finding.level)),
+            findings=sorted(self.causes, key=lambda finding: LEVELS.index(finding.level)),
             fixed=self.fixed,
             prefix=self.project.prefix,
             graph=self.board.graph(linked_only=True),

@@ -10,6 +10,12 @@ LEVELS: tuple[Level, ...] = ("error", "warning", "note")  # The gravest first.
 
 
 @dataclass(frozen=True)
+class FindingPlace:
+    path: str
+    line: int
+
+
+@dataclass(frozen=True)
 class Finding:
     level: Level
     code: str
@@ -17,6 +23,7 @@ class Finding:
     line: int
     message: str
     fix: str
+    same_as: FindingPlace | None = None  # Where its cause is reported, if it only repeats that.
 
     @classmethod
     def of(cls, level: Level, error: SddError, path: str = "") -> "Finding":

@@ -8,7 +8,7 @@ from pathlib import Path
 from sdd.backlog import manage
 from sdd.backlog.board import Board, Row
 from sdd.backlog.manage import Shown
-from sdd.errors import SddError
+from sdd.errors import SddError, UsageError
 from sdd.project.change import Change
 from sdd.project.project import Project
 from sdd.wording import shell_name
@@ -57,9 +57,16 @@ def _with_merges_tried(board: Board) -> Board:
     return replace(board, changes=list(rows.values()))
 
 
-def show(name: str, *, store: str = "", directory: str | os.PathLike[str] = ".") -> Shown:
-    """An open change, else an archived one, else a spec. `specs/NAME` always means the spec."""
+def show(
+    name: str, *, store: str = "", drift: bool = False, directory: str | os.PathLike[str] = "."
+) -> Shown:
+    """An open change, else an archived one, else a spec. `specs/NAME` always means the spec.
+
+    `drift` adds the diff of each drifted citation of an open change.
+    """
     shown = manage.show(name, store=store, directory=directory)
+    if drift:
+        shown = manage.with_drift_diffs(Project.find_plans(directory), shown)
     row = shown.change
     if not row or not _needs_merge(row):
         return shown

@@ -16,13 +16,13 @@ from sdd.checking.delta_rules import (
     unmergeable_deltas,
     weak_deltas,
 )
-from sdd.checking.finding import LEVELS, Finding, Level
+from sdd.checking.drift_rules import drifted_citations
+from sdd.checking.finding import LEVELS, Finding
 from sdd.checking.schema_rules import broken_schema, broken_schema_documents, ignored_store
 from sdd.documents.specs import flaws, read_spec
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.pattern_notes import unmatched_patterns
-from sdd.wording import shell_name
 
 
 def apply_rules(scope: CheckScope) -> list[Finding]:
@@ -71,27 +71,6 @@ def idle_patterns(scope: CheckScope) -> Iterator[Finding]:
                 message=unmatched.message,
                 fix=unmatched.fix,
             )
-
-
-def drifted_citations(scope: CheckScope) -> Iterator[Finding]:
-    for drift in scope.board.drifts:
-        name = shell_name(drift.change)
-        level: Level = "warning"
-        if drift.state == "moved":
-            level = "note"
-            fix = f"Run `sdd check --fix {name}`."
-        elif drift.now:
-            fix = f"Read it again. If the change still holds, run `sdd ready {name}`."
-        else:
-            fix = "See whether the change still holds, then correct or delete the citation."
-        yield Finding(
-            level=level,
-            code=f"drift-{drift.state}",
-            path=drift.document,
-            line=drift.line,
-            message=f"{drift}.",
-            fix=fix,
-        )
 
 
 def ticket_obstacles(scope: CheckScope) -> Iterator[Finding]:

@@ -4,11 +4,8 @@ from dataclasses import replace
 
 import click
 
-from sdd.cli.output import print_envelope, print_json, print_risks
+from sdd.cli.output import print_diff, print_envelope, print_json, print_risks
 from sdd.cli.parameters import change_argument, directory_option, json_option
-from sdd.documents.escape import printable
-
-_DIFF_COLOURS = {"+": "green", "-": "red"}
 
 
 @click.command("archive")
@@ -51,11 +48,6 @@ def archive_command(
         return
     print_risks(envelope)
     if dry_run:
-        _print_diff(envelope.detailed_report)
+        print_diff(envelope.detailed_report)
     # The report is the diff, which only a dry run shows.
     print_envelope(replace(envelope, detailed_report=""), as_json=False)
-
-
-def _print_diff(diff: str) -> None:
-    for line in printable(diff).splitlines():
-        click.secho(line, fg=_DIFF_COLOURS.get(line[:1]))

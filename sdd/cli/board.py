@@ -129,24 +129,30 @@ def _print_archived(changes: list["Row"]) -> None:
 
 @click.command()
 @click.argument("name", shell_complete=complete_change_or_spec)
+@click.option("--drift", is_flag=True, help="Show what became of the cited code instead.")
 @store_option
 @directory_option
 @json_option
-def show(name: str, store: str, directory: str, as_json: bool) -> None:
+def show(name: str, drift: bool, store: str, directory: str, as_json: bool) -> None:
     """Read a change, an archived change or a spec.
 
     \b
     Example:
       sdd show renew-loans
+      sdd show renew-loans --drift
       sdd show specs/loans
     """
     from sdd.checking import listing
 
     if store != "engram":
         announce_store(directory)
-    shown = listing.show(name, store=store, directory=directory)
+    shown = listing.show(name, store=store, drift=drift, directory=directory)
     if as_json:
         print_json(shown.to_json())
+    elif drift:
+        from sdd.cli.drift_view import print_drift
+
+        print_drift(shown)
     elif shown.change:
         _print_change(shown.change, shown)
     else:
@@ -159,8 +165,10 @@ def _print_change(change: "Row", shown: "Shown") -> None:
     if change.tasks.total:
         headline += f" Tasks: {change.tasks}."
     say(headline)
-    for drift in shown.drift:
+    for drift in dict.fromkeys(map(str, shown.drift)):  # Documents often cite the same lines.
         say(f"  drift: {drift}")
+    if any(drift.state != "moved" for drift in shown.drift):
+        say(f"  `sdd show {shell_name(change.name)} --drift` has the diffs.")
     for path, text in shown.documents.items():
         document_name = path.removeprefix(f"{change.path}/")
         rule = f"── {document_name} ".ljust(_RULE_WIDTH, "─")

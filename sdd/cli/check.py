@@ -75,7 +75,7 @@ def check_command(
 def _print_text(result: "CheckResult") -> None:
     for fixed in result.fixed:
         say(f"Fixed {one_line(fixed)}")
-    for finding in result.findings:
+    for finding in result.causes:
         where = one_line(f"{finding.path}:{finding.line}")
         level = click.style(finding.level, fg=_LEVEL_COLOURS[finding.level], bold=True)
         click.echo(f"{where}: {level} [{finding.code}]")
@@ -84,7 +84,7 @@ def _print_text(result: "CheckResult") -> None:
 
 
 def _print_annotations(result: "CheckResult") -> None:
-    for finding in result.findings:
+    for finding in result.causes:
         kind = "notice" if finding.level == "note" else finding.level
         file = (result.project.prefix + finding.path).translate(_PROPERTY_ESCAPES)
         message = f"{finding.message}\n{finding.fix}".translate(_MESSAGE_ESCAPES)

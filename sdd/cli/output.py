@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 INTERRUPTED = 130  # The exit code that shells give to Ctrl-C.
 _MAX_MARKDOWN_WIDTH = 100
+_DIFF_COLOURS = {"+": "green", "-": "red"}
 
 _spinner: "Status | None" = None
 
@@ -54,6 +55,11 @@ def print_next(step: str) -> None:
 def print_json(value: object) -> None:
     _stop_spinner()
     click.echo(json.dumps(value, indent=2))
+
+
+def print_diff(diff: str) -> None:
+    for line in printable(diff).splitlines():
+        click.secho(line, fg=_DIFF_COLOURS.get(line[:1]))
 
 
 def print_markdown(text: str) -> None:

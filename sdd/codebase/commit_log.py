@@ -57,7 +57,7 @@ def read_commit_log(
     changed: set[str] = set()
     for commit in logged:
         changed.update(path for path in commit.paths if not withheld(path))
-    showable = _showable(codebase, changed)
+    showable = showable_among(codebase, changed)
     commits = []
     for commit in logged:
         shown_paths = [path for path in commit.paths if path in showable]
@@ -106,7 +106,7 @@ def _commits_in(log_output: str) -> list[Commit]:
     return commits
 
 
-def _showable(codebase: Codebase, paths: set[str]) -> set[str]:
+def showable_among(codebase: Codebase, paths: set[str]) -> set[str]:
     """The paths that are visible now, or would be if they still existed."""
     visible = paths & codebase.files().keys()
     gone = {path for path in paths - visible if not codebase.hidden(path)}

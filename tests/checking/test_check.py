@@ -145,7 +145,10 @@ def test_drift_is_reported_and_leaves_the_gate_open(cited, code, states):
     (cited.root / "src/loans.py").unlink()
     cited.write({"src/loans.py": code} if code else {})
     levels = {"moved": "note", "changed": "warning", "gone": "warning"}
-    assert sorted(codes(cited)) == sorted((levels[state], f"drift-{state}") for state in states)
+    expected = [(levels[state], f"drift-{state}") for state in states]
+    if not code:  # The file's deletion is one cause.
+        expected[1] = ("note", "drift-gone")
+    assert sorted(codes(cited)) == sorted(expected)
     (row,) = cited.sdd("list", "--json").json["changes"]
     assert (row["state"], row["drift"]) == ("ready", {s: states.count(s) for s in levels})
 
