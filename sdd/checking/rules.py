@@ -17,7 +17,7 @@ from sdd.checking.delta_rules import (
     weak_deltas,
 )
 from sdd.checking.drift_rules import drifted_citations
-from sdd.checking.finding import LEVELS, Finding
+from sdd.checking.finding import LEVELS, Finding, Level
 from sdd.checking.schema_rules import broken_schema, broken_schema_documents, ignored_store
 from sdd.documents.specs import flaws, read_spec
 from sdd.errors import SddError

@@ -23,6 +23,7 @@ from sdd.project.change import Change
 from sdd.project.project import CHANGES, Project, blaming
 from sdd.project.record import record_path
 from sdd.project.stores import Store
+from sdd.revising.revision_file import reassign_revision
 from sdd.specs.history import History
 from sdd.specs.recording import record_bases
 from sdd.specs.transaction import archive_lock
@@ -58,14 +59,14 @@ def held_still(project: Project, given: str, backend: str) -> Iterator[tuple[Sto
 
 
 def waiting_for(change: Change) -> Iterator[tuple[Change, Document]]:
-    """The open changes whose `blocked_by` names it, with their tickets."""
+    """The open changes that wait for it, by `blocked_by` or a like key, with their tickets."""
     for name in change.project.changes():
         other = Change(change.project, name)
         try:
             ticket = other.document("proposal")
         except SddError:  # The gate is shut for it, and `sdd check` says why.
             continue
-        if not ticket or (change.name not in ticket.text and "\\" not in ticket.text):
+        if not ticket:
             continue
         try:
             with blaming(other.path("proposal")):
@@ -76,7 +77,7 @@ def waiting_for(change: Change) -> Iterator[tuple[Change, Document]]:
             error.message += f" So sdd can't tell whether {name} waits for {change.name}."
             error.fix += " Then run this again."
             raise
-        if change.name in blockers:
+        if change.name in (*blockers, *other.ticket_in(ticket).blocked_by):
             yield other, ticket
 
 
@@ -113,6 +114,7 @@ def move_change(
     notes = []
     try:
         reassign_runs(project.root, change.name, new_name)
+        reassign_revision(project, change.name, new_name if stays_open else "")
         store.retire_remembered(change.name, new_name)
     except (SddError, OSError) as error:
         notes.append(f"A saved run or a copy in Engram may still be named {change.name}: {error}")

@@ -11,6 +11,7 @@ from sdd.checking.listing import show
 from sdd.documents.blocker_names import with_blocker_renamed
 from sdd.documents.markdown import Document
 from sdd.documents.pins import pins_line
+from sdd.documents.ticket_terms import read_blockers
 from sdd.errors import SddError, UsageError
 from sdd.lifecycle import moving
 from sdd.lifecycle.moving import Moved
@@ -38,6 +39,7 @@ def rename(
         for dependant, ticket in moving.waiting_for(change):
             path = dependant.path("proposal")
             with blaming(path):
+                _require_in_blocked_by(ticket, change.name)
                 patches[path] = with_blocker_renamed(ticket, change.name, new)
             dependants.append(dependant.name)
 
@@ -67,6 +69,14 @@ def _require_free(change: Change, new: str) -> None:
         raise SddError("already-archived", f"{new} is done and archived.", fix)
     if delivery_branches(project, new):  # A delivery would take that work up.
         raise SddError("name-taken", f"The branch of an earlier delivery is named {new}.", fix)
+
+
+def _require_in_blocked_by(ticket: Document, old: str) -> None:
+    """Another tool's key would go on naming the old change, and so hold nothing back."""
+    if old not in read_blockers(ticket):
+        message = f"It waits for {old} under a key that sdd can't patch, such as `depends_on`."
+        fix = f"Add `blocked_by: [{old}]` to its front matter, then run this again."
+        raise SddError("invalid-yaml", message, fix, line=1)
 
 
 def _require_undelivered(change: Change) -> None:

@@ -65,7 +65,7 @@ class Store:
         if not self.engram:
             return
         texts = {}
-        for kind in _STORED_KINDS:
+        for kind in STORED_KINDS:
             text = self.engram.read(_engram_key(name, kind))
             if self.engram.read(_engram_key(new_name, kind)) not in (None, text):
                 message = f"Engram has another change named {new_name}."
@@ -76,7 +76,7 @@ class Store:
 
     def retire_remembered(self, name: str, new_name: str) -> None:
         """Free a name in Engram, whose documents are kept under the other one."""
-        for kind in _STORED_KINDS:
+        for kind in STORED_KINDS:
             if self.engram and self.engram.read(_engram_key(name, kind)):
                 self.engram.retire(_engram_key(name, kind), _engram_key(new_name, kind))
 

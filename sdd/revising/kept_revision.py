@@ -2,17 +2,16 @@
 
 import json
 from dataclasses import asdict, dataclass
-from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
 from sdd import disk
 from sdd.agents.ledger import Ledger
-from sdd.backlog.claims import ref_key
 from sdd.errors import SddError
 from sdd.project.project import Project
 from sdd.revising.redraft import Grounds
 from sdd.revising.revision import Revision
+from sdd.revising.revision_file import revision_path
 from sdd.wording import shell_name
 
 VERSION = 1
@@ -34,7 +33,7 @@ def keep_revision(project: Project, name: str, kept: KeptRevision) -> None:
         "grounds": asdict(kept.grounds),
         "ledger": asdict(kept.ledger),
     }
-    path = _path(project, name)
+    path = revision_path(project, name)
     try:
         disk.write_text(path, json.dumps(saved))
     except OSError as error:
@@ -44,7 +43,7 @@ def keep_revision(project: Project, name: str, kept: KeptRevision) -> None:
 
 
 def kept_revision(project: Project, name: str) -> KeptRevision:
-    path = _path(project, name)
+    path = revision_path(project, name)
     fix = f'Make one with `sdd revise {shell_name(name)} "FEEDBACK" --dry-run`.'
     if not path.exists():
         raise SddError("no-revision", f"No revision of {name} is waiting to be applied.", fix)
@@ -56,11 +55,3 @@ def kept_revision(project: Project, name: str) -> KeptRevision:
         pass
     message = "The kept revision is damaged, or from a later sdd."
     raise SddError("no-revision", message, fix, path=str(path))
-
-
-def forget_revision(project: Project, name: str) -> None:
-    _path(project, name).unlink(missing_ok=True)
-
-
-def _path(project: Project, name: str) -> Path:
-    return disk.state_folder(project.root) / "revisions" / f"{ref_key(project, name)}.json"

@@ -10,11 +10,12 @@ from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.project.stores import STORED_KINDS, Store
 from sdd.revising.feedback import Feedback
-from sdd.revising.kept_revision import KeptRevision, forget_revision, keep_revision
+from sdd.revising.kept_revision import KeptRevision, keep_revision
 from sdd.revising.originals import Originals, read_originals
 from sdd.revising.redraft import Grounds, Redraft
 from sdd.revising.reviser_brief import write_brief
 from sdd.revising.revision import Revision
+from sdd.revising.revision_file import forget_revision
 from sdd.revising.revision_report import WhatIsLeft, render_attempt, render_report, what_is_left
 from sdd.wording import counted, join_names, shell_name
 

@@ -2,7 +2,8 @@
 
 from sdd.agents.brief import CITED_BUDGET, cited_code, orientation
 from sdd.agents.reader import Reader
-from sdd.backlog.drift import Drift, drifted, pinned
+from sdd.backlog.drift import CurrentCode, Drift, drifted, pinned
+from sdd.backlog.drift_diffs import drift_diffs
 from sdd.documents.exploration_edits import personal_edits
 from sdd.documents.markdown import Document
 from sdd.documents.pins import Pin, link, read_pins, without_pins
@@ -68,9 +69,12 @@ def _drift_notes(reader: Reader, originals: Originals, drifts: list[Drift]) -> l
         by_pin.setdefault(drift.pin, []).append(drift)
     notes = []
     room = CITED_BUDGET
-    for alike in by_pin.values():
+    diffs = drift_diffs(CurrentCode(reader.project), [alike[0] for alike in by_pin.values()])
+    for alike, explained in zip(by_pin.values(), diffs, strict=True):
         documents = dict.fromkeys(originals.short(drift.document) for drift in alike)
         shown = _show_drift(reader, alike[0], room)
+        if len(shown) + len(explained.diff) <= room:
+            shown = explained.diff + shown
         room -= len(shown)
         notes.append(f"{alike[0]} (cited in {', '.join(documents)}).\n{shown}".strip())
     return notes

@@ -25,6 +25,13 @@ def pair(repo):
     return repo
 
 
+def test_a_change_that_waits_under_another_tools_key_is_blocked_too(pair):
+    pair.write({WAITING: ticket("status: ready\ndepends_on: [renew]")})
+    assert "blocked_by: [renew]" in error_of(pair, "rename", "renew", "longer")["fix"]
+    pair.sdd("drop", "renew", "too costly")
+    assert WHY in pair.read(WAITING)
+
+
 def error_of(repo, *args):
     return repo.sdd(*args, "--json").json["error"]
 

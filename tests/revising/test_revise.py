@@ -139,6 +139,7 @@ def test_with_no_feedback_it_is_shown_what_drifted_and_that_is_pinned_again(repo
     model.will(revised(answers=[]))
     envelope = revise(repo)
     assert "src/loans.py:8-11 has changed" in model.told(1) and "return 0" in model.told(1)
+    assert "-    return loan\n+    return 0" in model.told(1)
     assert pinned(repo, TICKET) == ["src/loans.py:9-12"] and codes(repo) == []
     (note,) = envelope["risks"]
     assert note.startswith("Read and pinned again: src/loans.py:8-11 has changed")
