@@ -1,13 +1,12 @@
 """The `anthropic` engine: the Messages API, streamed and cached, on an append-only history."""
 
-import re
-from contextlib import suppress
 from time import sleep
 from typing import Any, Literal, cast
 
 import anthropic
 from anthropic.types import Message
 
+from sdd.agents.engines import api_faults
 from sdd.agents.loop import ToolCall, Turn, TurnLoop, unusable_answer
 from sdd.agents.run import Engine, EngineRun
 from sdd.agents.toolbox import Outcome
@@ -15,9 +14,6 @@ from sdd.errors import OutsideError
 
 DEFAULT_MODEL = "claude-sonnet-5-6"
 MAX_OUTPUT_TOKENS = 32_000
-ATTEMPTS = 4
-PROBE_SECONDS = 20
-LONGEST_WAIT_SECONDS = 60
 
 _CACHE: Any = {"type": "ephemeral"}
 _STOPS: dict[str, Literal["done", "more", "cut"]] = {
@@ -29,9 +25,6 @@ _STOPS: dict[str, Literal["done", "more", "cut"]] = {
     "schema_enforcement_failed": "cut",
 }
 _THINKING = ("thinking", "redacted_thinking")
-_MAX_EXPLANATION = 1000
-# Every status from 500 up is retried too. An error inside a stream comes with the status 200.
-_RETRYABLE_STATUSES = (200, 408, 409, 429)
 _STATUS_BY_KIND = {
     "invalid_request_error": 400,
     "authentication_error": 401,
@@ -42,22 +35,11 @@ _STATUS_BY_KIND = {
     "rate_limit_error": 429,
     "overloaded_error": 529,
 }
-# Low credit and a spend limit come as 400, and a monthly cap as 429.
-_ABOUT_MONEY = re.compile(
-    r"billing_error|credit.balance|spend(?:ing)?.(?:limit|cap)|usage.limit"
-    r"|insufficient.(?:credit|quota)",
-    re.IGNORECASE,
-)
 _CHECK_THE_KEY = "Check ANTHROPIC_API_KEY, or use --engine claude or --engine survey."
-_CODE_AND_FIX = {
-    400: ("api-error", "Mend what the server names, or try another --model."),
+_CODE_AND_FIX = api_faults.CODE_AND_FIX | {
     401: ("unauthorized", _CHECK_THE_KEY),
-    402: ("payment-required", "Add credit to the account, or raise its spend limit."),
-    403: ("forbidden", "Check that this key may use this model."),
     404: ("unknown-model", "Check --model, `sdd.model` and ANTHROPIC_BASE_URL."),
     413: ("context-full", "Narrow the topic."),
-    429: ("rate-limited", "Wait a little."),
-    529: ("overloaded", "Wait a little."),
 }
 
 
@@ -69,7 +51,9 @@ def require_access() -> None:
     """Listing the models is free. Many a gateway can't do it, so other errors prove nothing."""
     with _client_with_credentials() as client:
         try:
-            client.with_options(max_retries=1, timeout=PROBE_SECONDS).models.list(limit=1)
+            client.with_options(max_retries=1, timeout=api_faults.PROBE_SECONDS).models.list(
+                limit=1
+            )
         except (anthropic.AuthenticationError, anthropic.APIConnectionError) as error:
             raise _failure(error, client.base_url.host) from None
         except (anthropic.AnthropicError, ValueError, AttributeError):
@@ -124,13 +108,10 @@ class Messages:
                 return self._stream()
             except (anthropic.AnthropicError, _BrokenStream) as error:
                 failure = _failure(error, self._client.base_url.host)
-                if attempt == ATTEMPTS or not _is_transient(error):
+                if not _is_transient(error):
                     raise failure from None
-                seconds = _seconds_to_wait(error, attempt)
-                if seconds > LONGEST_WAIT_SECONDS:
-                    raise failure from None
-                self._run.observer.note(f"{failure} Trying again in {seconds:g} s.")
-                sleep(seconds)
+                headers = _headers(error)
+                sleep(api_faults.announce_retry(failure, attempt, headers, self._run.observer))
 
     def _stream(self) -> Message:
         run = self._run
@@ -233,30 +214,23 @@ def _result_block(call: ToolCall, outcome: Outcome) -> dict[str, Any]:
 
 def _stop_failure(response: Message) -> OutsideError:
     if response.stop_reason == "refusal":
-        message = "The model declined to answer."
         category = getattr(response.stop_details, "category", None)
-        if category:
-            message = f"The model declined to answer (category: {category})."
-        return OutsideError("model-refused", message, "Reword the topic, or try another --model.")
+        return api_faults.model_refused(f"category: {category}" if category else "")
     if response.stop_reason == "model_context_window_exceeded":
         return OutsideError("context-full", "The model's context is full.", "Narrow the topic.")
     return unusable_answer(str(response.stop_reason))
 
 
 def _is_transient(error: Exception) -> bool:
-    """Whether another try could end differently."""
     if isinstance(error, anthropic.APIStatusError):
-        status = _status_meant(error)
-        return not _forbids_retry(error) and (status in _RETRYABLE_STATUSES or status >= 500)
+        return api_faults.may_pass(_status_meant(error), error.response.headers)
     return isinstance(error, anthropic.APIConnectionError | _BrokenStream)
 
 
-def _seconds_to_wait(error: Exception, attempt: int) -> float:
-    """As long as the server asks; otherwise half a second, doubled at each attempt."""
+def _headers(error: Exception) -> api_faults.Headers:
     if isinstance(error, anthropic.APIStatusError):
-        with suppress(KeyError, ValueError):
-            return max(0.0, float(error.response.headers["retry-after"]))
-    return 2.0 ** (attempt - 2)
+        return error.response.headers
+    return {}
 
 
 def _failure(error: Exception, host: str) -> OutsideError:
@@ -271,7 +245,7 @@ def _failure(error: Exception, host: str) -> OutsideError:
 
 def _status_failure(error: anthropic.APIStatusError, host: str) -> OutsideError:
     kind, explanation = _kind_and_explanation(error)
-    code, fix = _CODE_AND_FIX.get(_status_meant(error), ("api-error", "Try again later."))
+    code, fix = _CODE_AND_FIX.get(_status_meant(error), api_faults.OTHER_CODE_AND_FIX)
     if "context_size" in kind or "prompt is too long" in explanation:
         code, fix = _CODE_AND_FIX[413]
     status = error.status_code
@@ -286,17 +260,9 @@ def _status_meant(error: anthropic.APIStatusError) -> int:
     status = error.status_code
     if status == 200 or kind == "overloaded_error":
         status = _STATUS_BY_KIND.get(kind, status)
-    will_pass = status == 429 and "retry-after" in error.response.headers
-    is_about_money = _ABOUT_MONEY.search(str(error.body)) and not will_pass
-    if status in (400, 429) and is_about_money:
-        return 402
-    if status == 429 and _forbids_retry(error):
+    if api_faults.lacks_money(status, error.body, error.response.headers):
         return 402
     return status
-
-
-def _forbids_retry(error: anthropic.APIStatusError) -> bool:
-    return error.response.headers.get("x-should-retry", "").lower() == "false"
 
 
 def _kind_and_explanation(error: anthropic.APIStatusError) -> tuple[str, str]:
@@ -307,4 +273,4 @@ def _kind_and_explanation(error: anthropic.APIStatusError) -> tuple[str, str]:
         case _:
             kind = ""
             explanation = error.message
-    return kind, explanation[:_MAX_EXPLANATION].rstrip(".")
+    return kind, explanation[: api_faults.MAX_EXPLANATION].rstrip(".")
