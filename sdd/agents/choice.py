@@ -6,11 +6,12 @@ A flag beats the environment, which beats the configuration. Nothing else reads 
 
 import importlib
 import os
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol, cast
 
 from sdd.agents.options import Options
-from sdd.errors import UsageError
+from sdd.errors import SddError, UsageError
 
 if TYPE_CHECKING:
     from sdd.agents.run import Engine, EngineRun
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 class EngineModule(Protocol):
     """What each module that the table names provides."""
 
-    DEFAULT_MODEL: str  # Empty where the engine has a default of its own.
+    DEFAULT_MODEL: str  # Empty where the engine has a default of its own, or needs one named.
 
     def available(self) -> bool: ...
 
@@ -36,6 +37,7 @@ class EngineSpec:
     converses: bool  # Whether it can stream a reply, as a conversation needs.
     fix: str  # What to do when it isn't available.
     auto_finds: str = ""  # What `auto` has found when it takes this engine. Empty: it never does.
+    needs_model: bool = False  # Whether it has no default, so that a model must be named.
 
     def load(self) -> EngineModule:
         """Import it only now, because an SDK takes a second to load."""
@@ -57,12 +59,22 @@ ENGINES = {
         auto_finds="a logged-in claude",
     ),
     "opencode": EngineSpec("sdd.agents.engines.opencode", converses=False, fix="Install opencode."),
+    "openai": EngineSpec(
+        "sdd.agents.engines.openai",
+        converses=True,
+        fix="Set OPENAI_API_KEY or, for a local server, OPENAI_BASE_URL.",
+        auto_finds="OPENAI_API_KEY or OPENAI_BASE_URL, and a model's name",
+        needs_model=True,
+    ),
 }
 NO_MODEL = "survey"  # To the user it is an engine, but it runs no role.
 ENGINE_NAMES = ("auto", *ENGINES, NO_MODEL)
 
+# A project that names one of these did so for another engine than `openai`.
+_CLAUDE_MODEL = re.compile(r"claude|(?:sonnet|opus|haiku)\b", re.IGNORECASE)
 
-def choose_engine(options: Options) -> str:
+
+def choose_engine(options: Options, settings: "Settings | None" = None, key: str = "") -> str:
     """The engine's name. `auto` is settled once, aloud, and a failure never changes it."""
     name = (options.engine or os.environ.get("SDD_ENGINE") or "auto").lower()
     if name not in ENGINE_NAMES:
@@ -70,23 +82,34 @@ def choose_engine(options: Options) -> str:
         raise UsageError("usage", f"There is no engine {name!r}.", fix)
     if name != "auto":
         return name
-    name, reason = _first_available()
+    name, reason = _first_available(choose_model(options, settings, key))
     options.observer.note(f"Engine: {name} ({reason})")
     return name
 
 
-def choose_model(options: Options, settings: "Settings", key: str) -> str:
+def choose_model(options: Options, settings: "Settings | None", key: str) -> str:
     """The model for a role, whose key under `sdd.models` is given; "" leaves it to the engine."""
-    configured = settings.models.get(key) or settings.model
+    configured = ""
+    if settings:
+        configured = settings.models.get(key) or settings.model
     return options.model or os.environ.get("SDD_MODEL") or configured
+
+
+def require_model(engine: str, model: str) -> None:
+    if ENGINES[engine].needs_model and not model:
+        message = f"The {engine} engine has no default model, and none is named."
+        fix = "Name the server's model with --model, SDD_MODEL or `sdd.model`."
+        raise SddError("needs-model", message, fix)
 
 
 def converses(engine: str) -> bool:
     return engine in ENGINES and ENGINES[engine].converses
 
 
-def _first_available() -> tuple[str, str]:
+def _first_available(model: str) -> tuple[str, str]:
     for name, spec in ENGINES.items():
+        if spec.needs_model and (not model or _CLAUDE_MODEL.match(model)):
+            continue
         if spec.auto_finds and spec.load().available():
             return name, f"found {spec.auto_finds}"
     return NO_MODEL, "no Anthropic credentials and no logged-in claude, so no model"

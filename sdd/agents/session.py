@@ -96,9 +96,10 @@ class Session:
 
     def _settle_engine(self, spec: RoleSpec[Any]) -> None:
         """A resumed run stays on its engine, and so do the sessions that share a usage."""
-        engine = self.transcript.engine or self.usage.engine or choose_engine(self.options)
+        engine = self.transcript.engine or self.usage.engine
+        engine = engine or choose_engine(self.options, self.project.config.sdd, spec.model_key)
         if engine == NO_MODEL:
-            fix = "Set ANTHROPIC_API_KEY, or log in to claude, or pass --engine opencode."
+            fix = "Set ANTHROPIC_API_KEY, or log in to claude, or pass --engine openai or opencode."
             raise SddError("needs-model", f"The {spec.name} needs a model.", fix)
         self.transcript.engine = engine
         self.usage.engine = engine

@@ -17,6 +17,9 @@ class Transcript:
     history: list[Any] = field(default_factory=list)
     ledger: Ledger = field(default_factory=Ledger)
     reply: str = ""  # The last thing that the model said.
+    server: str = (
+        ""  # The host that it went to, where one engine has many. Never an address to use.
+    )
 
     def declares(self, tool: str) -> bool:
         return any(definition["name"] == tool for definition in self.tools)
@@ -30,6 +33,7 @@ class Transcript:
             "history": self.history,
             "ledger": self.ledger.shown,
             "reply": self.reply,
+            "server": self.server,
         }
 
     @classmethod
@@ -42,4 +46,5 @@ class Transcript:
             history=data["history"],
             ledger=Ledger(data["ledger"]),
             reply=data["reply"],
+            server=data.get("server", ""),
         )

@@ -24,7 +24,7 @@ _STOPS_EVERY_TICKET = (
     *("check-missing", "check-outside-work"),
     *("needs-model", "no-credentials", "unauthorized", "forbidden", "payment-required"),
     *("unknown-model", "rate-limited", "overloaded", "api-error", "connection-failed"),
-    *("engine-missing", "engine-failed", "logged-out", "server-not-connected"),
+    *("engine-missing", "engine-failed", "logged-out", "server-not-connected", "no-tool-calls"),
 )
 _STOPPED = " It stopped there, since the next ticket would fail in the same way."
 

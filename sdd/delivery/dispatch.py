@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, field
 
-from sdd.agents.choice import ENGINES, NO_MODEL, choose_engine
+from sdd.agents.choice import ENGINES, NO_MODEL, choose_engine, choose_model, require_model
 from sdd.agents.options import Options
 from sdd.backlog.claims import Claim, Stage
 from sdd.delivery import claiming
@@ -132,10 +132,13 @@ class Dispatcher:
         """Once for all the tickets."""
         if self.usage.engine:
             return
-        engine = choose_engine(self.options)
+        settings = self.base.project.config.sdd
+        engine = choose_engine(self.options, settings, "reviewer")
         if engine == NO_MODEL:
             fix = "Set ANTHROPIC_API_KEY, log in to claude, or use `--mode adhoc`."
             raise SddError("needs-model", "The team's planner and reviewer need a model.", fix)
+        for key in ("planner", "reviewer"):
+            require_model(engine, choose_model(self.options, settings, key))
         ENGINES[engine].load().require_access()
         self.usage.engine = engine
 

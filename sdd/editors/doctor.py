@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sdd import git
-from sdd.agents.choice import ENGINES, NO_MODEL, choose_engine, choose_model
+from sdd.agents.choice import ENGINES, NO_MODEL, choose_engine, choose_model, require_model
 from sdd.agents.options import Options
 from sdd.delivery.coder.presets import agent_command
 from sdd.editors.install import installed
@@ -59,16 +59,20 @@ def _config(project: Project) -> list[Diagnosis]:
 
 
 def _engine(project: Project) -> list[Diagnosis]:
-    name = choose_engine(Options())
+    name = choose_engine(Options(), project.config.sdd, "explorer")
     model = choose_model(Options(), project.config.sdd, "explorer")
     if name == NO_MODEL:
-        fix = "For a model, set ANTHROPIC_API_KEY, log in to claude, or set SDD_ENGINE=opencode."
+        fix = "Set ANTHROPIC_API_KEY, log in to claude, or set SDD_ENGINE to openai or opencode."
         return [Diagnosis("engine", "survey (no model)", "missing", fix)]
 
     engine = ENGINES[name].load()
     diagnosis = Diagnosis("engine", name)
     if not engine.available():
         diagnosis = Diagnosis("engine", name, "broken", ENGINES[name].fix)
+    try:
+        require_model(name, model)
+    except SddError as error:
+        return [diagnosis, Diagnosis("model", "none", "broken", error.fix)]
     return [diagnosis, Diagnosis("model", model or engine.DEFAULT_MODEL or f"{name}'s own default")]
 
 

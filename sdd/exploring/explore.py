@@ -122,11 +122,11 @@ def _carry_out(project: Project, asked: ExploreRequest, resume: bool, options: O
             return replace(filed, usage=Usage(run.transcript.engine))
     _rehearse_saving(store, request)
 
-    engine = run.transcript.engine or choose_engine(options)
+    engine = run.transcript.engine or choose_engine(options, project.config.sdd, "explorer")
     run.transcript.engine = engine
     if request.interactive and not converses(engine):
         message = f"The {engine} engine can't hold a conversation."
-        fix = "Leave out -i, or use --engine anthropic or --engine claude."
+        fix = "Leave out -i, or use --engine anthropic, claude or openai."
         raise UsageError("no-conversation", message, fix)
     if engine == NO_MODEL and not request.challenge:
         reader = Reader(project, progress=options.observer.indexing)

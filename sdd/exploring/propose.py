@@ -56,7 +56,7 @@ def _write_tickets(store: Store, basis: Basis, options: Options) -> Envelope:
     title = exploration.title(Document(basis.exploration))
     options.observer.note(f"Working from: {title or basis.name}")  # It may be the wrong one.
 
-    usage = Usage(choose_engine(options))
+    usage = Usage(choose_engine(options, store.project.config.sdd, "proposer"))
     if usage.engine == NO_MODEL:
         envelope = draft_ticket(store, basis)
     else:

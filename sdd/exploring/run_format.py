@@ -1,6 +1,6 @@
 """What a saved run must hold. A person or another program may have changed the file."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, StringConstraints, TypeAdapter
 
@@ -27,11 +27,22 @@ class _SavedTranscript(BaseModel):
     history: list[dict[str, Any]]
     ledger: dict[str, dict[_LineNumber, str]]
     reply: str
+    server: str = ""
 
 
 class _ApiMessage(BaseModel):
     role: str
     content: list[dict[str, Any]]
+
+
+class _ChatPrompt(BaseModel):
+    role: Literal["user", "tool"]
+    content: str
+    tool_call_id: str = ""
+
+
+class _ChatTurn(BaseModel):
+    role: Literal["assistant"]
 
 
 class _CliMessage(BaseModel):
@@ -47,6 +58,7 @@ _HISTORY_BY_ENGINE: dict[str, Any] = {
     "anthropic": list[_ApiMessage],
     "claude": _CLI_HISTORY,
     "opencode": _CLI_HISTORY,
+    "openai": list[_ChatPrompt | _ChatTurn],
 }
 
 

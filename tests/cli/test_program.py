@@ -20,7 +20,7 @@ import sys
 from sdd.cli.main import run
 for command in sys.argv[1:]:
     assert run(command.split()) == 0, f"{command} failed"
-    assert not {"anthropic", "mcp"} & sys.modules.keys(), f"{command} imported an SDK"
+    assert not {"anthropic", "mcp", "openai"} & sys.modules.keys(), f"{command} imported an SDK"
 """
 
 

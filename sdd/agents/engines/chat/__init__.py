@@ -1,0 +1,1 @@
+"""The Chat Completions API, as OpenAI and the many servers that imitate it speak it."""
