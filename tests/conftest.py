@@ -16,7 +16,8 @@ from messages import Server
 
 from sdd.cli.main import run
 
-pytest_plugins = ["delivering", "editing", "real_clients", "reviews"]  # For their fixtures.
+# For their fixtures.
+pytest_plugins = ["chat_server", "delivering", "editing", "real_clients", "reviews"]
 pytest.register_assert_rewrite("archiving", "surveying")
 
 # A shell's background job ignores Ctrl-C, and so would every process that a test starts.

@@ -10,7 +10,7 @@ from sdd.errors import OutsideError
 
 SMALLEST_WINDOW = 512
 SMALLEST_DEFAULT_WINDOW = 2000
-LEEWAY = 0.85  # A router's providers each count a little differently.
+LEEWAY = 0.9  # A router's providers each count a little differently.
 
 # Tokenizers split a text at least here, so it has about as many tokens as this has matches or more.
 _TOKEN = re.compile(r"\S?[^\W\d_]+|\d+|[^\s\w]+")
@@ -48,7 +48,7 @@ class Window:
 
         expected = told + self._surplus
         self._largest = max(self._largest, counted)
-        if counted < expected * LEEWAY and self._could_be_a_window(counted):
+        if self._falls_short(counted, expected):
             complaint = (
                 f"The model's context is too small. {self._host} read {counted:,} tokens of "
                 f"about {expected:,} or more, and dropped the rest."
@@ -56,11 +56,13 @@ class Window:
             raise OutsideError("context-full", complaint, ENLARGE_THE_CONTEXT)
         self._surplus = max(self._surplus, counted - told - said)
 
-    def _could_be_a_window(self, counted: int) -> bool:
-        """A lower count is a placeholder, or leaves out what was cached."""
-        is_power_of_two = counted.bit_count() == 1
-        is_large = self._largest >= SMALLEST_DEFAULT_WINDOW
-        return counted >= SMALLEST_WINDOW and (is_power_of_two or is_large)
+    def _falls_short(self, counted: int, expected: int) -> bool:
+        """A count too low to be a window is a placeholder, or leaves out what was cached."""
+        if counted < SMALLEST_WINDOW:
+            return False
+        if counted.bit_count() == 1:  # A window's size, to the token.
+            return counted < expected
+        return self._largest >= SMALLEST_DEFAULT_WINDOW and counted < expected * LEEWAY
 
 
 def _ended_at_the_same_wall(first: Answer, second: Answer) -> bool:
