@@ -3,6 +3,8 @@
 The errors are model-written, in the manner of real ones.
 """
 
+from random import Random
+
 import pytest
 from chat_server import Habits, Raw, Said, delta, refusal, stream_of
 from messages import call, say
@@ -19,6 +21,8 @@ NO_ROOM = (
     "This model's maximum context length is 16384 tokens"
 )
 TOO_LONG = "request (3000 tokens) exceeds the available context size (2048 tokens)"
+NUMBERED_REFRAIN = "".join(f"{number}. Run it again.\n" for number in range(300))
+RAMBLING = Random(1).randbytes(130_000).hex()
 
 
 def explore(repo, *args):
@@ -76,7 +80,8 @@ def cut_at(*tokens):
         ([cut_at(4000, 96), cut_at(4020, 76)], "context-full", "filled up at 4,096 tokens"),
         ([cut_at(4000, 96), cut_at(4020, 96)], "answer-cut", "length"),
         ([HALF_A_CALL] * 2, "answer-cut", "a tool call was malformed"),
-        ([[say("la " * 90_000)]] * 2, "answer-cut", "it never ended"),
+        ([[say(NUMBERED_REFRAIN)]] * 2, "answer-cut", "it kept repeating itself"),
+        ([[say(RAMBLING)]] * 2, "answer-cut", "it never ended"),
         ([Said([], finish="content_filter")], "model-refused", "content filter"),
         ([Raw("<html>", content_type="text/html")] * 4, "connection-failed", "not a chat"),
         ([stream_of({"choices": "?"})] * 4, "connection-failed", "not a chat"),
@@ -93,7 +98,7 @@ def test_a_failure_names_its_cause_and_loses_nothing(repo, chat, script, code, c
 
 
 def test_a_prompt_that_is_silently_shortened_is_noticed(repo, chat):
-    repo.commit({"src/long.py": "total = price + tax(price)\n" * 300})
+    repo.commit({"src/long.py": "total = price + tax(price, rate)\n" * 400})
     chat.habits.window = 4096
     chat.will([*READ, call("read", path="src/long.py")], explored())
     error = explore(repo, "renew")["error"]

@@ -40,6 +40,7 @@ def serve(monkeypatch, tmp_path):
         stop()
         command = [program, "-m", weights, "--host", "127.0.0.1", "--port", str(port)]
         command += ["--api-key", "made-up-key", "-t", "1", "-np", "1", "--seed", "1", *flags]
+        command += ["-fa", "off", "-ctk", "f32", "-ctv", "f32"]  # Far quicker on a plain CPU.
         with (tmp_path / "server.log").open("ab") as log:
             started.append(subprocess.Popen(command, stdout=log, stderr=log))
         while not is_ready(port):
@@ -69,8 +70,9 @@ def test_a_wrong_key_and_a_small_context_are_named_and_the_run_goes_on(repo, ser
         assert explore(repo, "renew loans")["error"]["code"] == "unauthorized"
     assert explore(repo, "--resume")["error"]["code"] == "context-full"
 
-    serve("-c", "8192", "-n", "200")
+    serve("-c", "1400")  # The model may ramble until this is full.
     ended = explore(repo, "--resume", "--max-turns", "5")
+    print(ended)
     if "error" in ended:
         assert ended["error"]["code"] in CLEAR_ENDINGS and "--resume" in ended["error"]["fix"]
         assert repo.git("status", "--porcelain") == ""

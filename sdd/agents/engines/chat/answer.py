@@ -8,6 +8,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
+# An answer is stuck if this many characters are one short passage, over and over.
+STUCK_CHARACTERS = 4000
+LONGEST_REFRAIN = 1000
+
 # A server that can't parse its model's calls leaves them in the text: in tags, or as all of it.
 _TAGGED_CALL = re.compile(r"<tool_call>((?:(?!<tool_call>).)*?)</tool_call>", re.DOTALL)
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
@@ -83,6 +87,13 @@ class Answer:
     prompt_tokens: int = 0
     cached_tokens: int = 0
     completion_tokens: int = 0
+    _latest: str = ""
+
+    @property
+    def is_stuck(self) -> bool:
+        if len(self._latest) < STUCK_CHARACTERS:
+            return False
+        return self._latest.find(self._latest[:-LONGEST_REFRAIN], 1) > 0
 
     def add(self, data: object) -> str:
         """Take in a chunk, and return its text. One that is garbled raises a ValueError."""
@@ -101,7 +112,7 @@ class Answer:
             self._add_call_piece(piece)
         text = _text_of(delta.content)
         self.text += text
-        self.characters += len(text)
+        self._count_written(text)
         return text
 
     def recover_calls(self, tools: Collection[str]) -> None:
@@ -122,6 +133,11 @@ class Answer:
         self.calls = calls
         self.text = _TAGGED_CALL.sub("", whole) if tagged else ""
 
+    def _count_written(self, piece: str) -> None:
+        self.characters += len(piece)
+        unnumbered = re.sub(r"\d", "", piece)  # The refrain is often an item of a numbered list.
+        self._latest = (self._latest + unnumbered)[-STUCK_CHARACTERS:]
+
     def _take_counts(self, counts: _Counts) -> None:
         """Some servers count in every chunk, and each count replaces the last."""
         details = counts.prompt_tokens_details or _PromptDetails()
@@ -138,7 +154,7 @@ class Answer:
                 self.reasoning[key] += piece
             elif piece:
                 self.reasoning[key] = piece
-        self.characters += len(delta.reasoning or delta.reasoning_content or "")
+        self._count_written(delta.reasoning or delta.reasoning_content or "")
 
     def _add_call_piece(self, piece: _CallPiece) -> None:
         function = piece.function or _Function()
@@ -156,7 +172,7 @@ class Answer:
             call = part
             self.calls.append(call)
         call.extra_content = piece.extra_content or call.extra_content
-        self.characters += len(arguments)
+        self._count_written(arguments)
 
     def _call_continued_by(self, part: DraftCall) -> DraftCall | None:
         """Calls may share an index or have none, and so may they an id."""

@@ -68,9 +68,9 @@ class Completions:
             return
         usage.input_tokens += len(json.dumps(request, ensure_ascii=False)) // CHARACTERS_PER_TOKEN
         usage.output_tokens += answer.characters // CHARACTERS_PER_TOKEN
-        if not self._has_estimated:
+        if not self._has_estimated and answer.finish_reason in _WHOLE:
             self._run.observer.note(f"{self._server.host} gave no token count, so sdd estimates.")
-        self._has_estimated = True
+            self._has_estimated = True
 
     def _turn(self, answer: Answer) -> Turn:
         """The calls decide whether it goes on, since servers end a turn of calls with any word."""

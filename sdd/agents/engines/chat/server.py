@@ -77,6 +77,9 @@ class ChatServer:
             with self._client.chat.completions.create(**request, stream=True) as stream:
                 for count, chunk in enumerate(_chunks(stream)):
                     run.show_reply(encodable(answer.add(chunk)))
+                    if answer.is_stuck:
+                        answer.finish_reason = "it kept repeating itself"
+                        break
                     if answer.characters > MAX_ANSWER_CHARACTERS or count > MAX_CHUNKS:
                         answer.finish_reason = "it never ended"
                         break
