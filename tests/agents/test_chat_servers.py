@@ -10,7 +10,7 @@ from chat_server import Habits, Raw, Said, delta, refusal, stream_of
 from messages import call, say
 from scripts import READ, explored, proposed
 
-from sdd.agents.engines.chat.answer import Answer
+from sdd.agents.engines.chat.answer import ChatAnswer
 from sdd.agents.engines.chat.refusal import Refusal
 
 TWO_READS = [*READ, call("read", path="src/fines.py")]
@@ -180,7 +180,7 @@ def piece(arguments, name=None, **keys):
     ],
 )
 def test_calls_are_put_together_however_they_come(chunks, calls):
-    answer = Answer()
+    answer = ChatAnswer()
     for chunk in chunks:
         answer.add(chunk)
     answer.recover_calls(["read"])

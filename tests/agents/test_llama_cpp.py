@@ -72,7 +72,6 @@ def test_a_wrong_key_and_a_small_context_are_named_and_the_run_goes_on(repo, ser
 
     serve("-c", "1400")  # The model may ramble until this is full.
     ended = explore(repo, "--resume", "--max-turns", "5")
-    print(ended)
     if "error" in ended:
         assert ended["error"]["code"] in CLEAR_ENDINGS and "--resume" in ended["error"]["fix"]
         assert repo.git("status", "--porcelain") == ""

@@ -243,7 +243,7 @@ def chat_fixture(monkeypatch):
     """The scripted server, with the openai engine pointed at it. `waits` has each retry's pause."""
     server = ScriptedChat()
     server.waits = []
-    monkeypatch.setattr("sdd.agents.engines.chat.server.sleep", server.waits.append)
+    monkeypatch.setattr("sdd.agents.engines.chat.connection.sleep", server.waits.append)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("SDD_ENGINE", "openai")

@@ -19,14 +19,14 @@ def available() -> bool:
 
 
 def require_access() -> None:
-    from sdd.agents.engines.chat.server import ChatServer  # It loads the SDK.
+    from sdd.agents.engines.chat.connection import ChatServer  # It loads the SDK.
 
     ChatServer(_address(), _key()).probe()
 
 
 def start(run: EngineRun) -> Engine:
     from sdd.agents.engines.chat.completions import Completions
-    from sdd.agents.engines.chat.server import ChatServer
+    from sdd.agents.engines.chat.connection import ChatServer
 
     address = _address()
     _bind_to_server(run.transcript, address)

@@ -75,7 +75,7 @@ class DraftCall:
 
 
 @dataclass
-class Answer:
+class ChatAnswer:
     """`reasoning` is kept under the keys that it came by. `prompt_tokens` includes the cached."""
 
     text: str = ""

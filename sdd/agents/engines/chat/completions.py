@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from sdd.agents.engines.api_faults import model_refused
-from sdd.agents.engines.chat.answer import Answer, DraftCall, encodable
-from sdd.agents.engines.chat.server import ChatServer
+from sdd.agents.engines.chat.answer import ChatAnswer, DraftCall, encodable
+from sdd.agents.engines.chat.connection import ChatServer
 from sdd.agents.engines.chat.window import Window
 from sdd.agents.loop import ToolCall, Turn
 from sdd.agents.run import EngineRun
@@ -57,7 +57,7 @@ class Completions:
     def close(self) -> None:
         self._server.close()
 
-    def _count(self, request: dict[str, Any], answer: Answer) -> None:
+    def _count(self, request: dict[str, Any], answer: ChatAnswer) -> None:
         """Where the server counts nothing, an estimate keeps --max-tokens working."""
         usage = self._run.usage
         usage.turns += 1
@@ -72,7 +72,7 @@ class Completions:
             self._run.observer.note(f"{self._server.host} gave no token count, so sdd estimates.")
             self._has_estimated = True
 
-    def _turn(self, answer: Answer) -> Turn:
+    def _turn(self, answer: ChatAnswer) -> Turn:
         """The calls decide whether it goes on, since servers end a turn of calls with any word."""
         text = encodable(answer.text)
         taken = _call_ids(self._history)

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from sdd.agents.engines.chat.answer import Answer
+from sdd.agents.engines.chat.answer import ChatAnswer
 from sdd.agents.engines.chat.refusal import ENLARGE_THE_CONTEXT
 from sdd.errors import OutsideError
 
@@ -23,9 +23,9 @@ class Window:
         self._host = host
         self._surplus = 0  # By how much the server's counts have exceeded our own.
         self._largest = 0
-        self._last = Answer()
+        self._last = ChatAnswer()
 
-    def require_room(self, messages: list[dict[str, Any]], answer: Answer) -> None:
+    def require_room(self, messages: list[dict[str, Any]], answer: ChatAnswer) -> None:
         self._require_whole_prompt(messages, answer.prompt_tokens)
         last = self._last
         self._last = answer
@@ -65,12 +65,12 @@ class Window:
         return self._largest >= SMALLEST_DEFAULT_WINDOW and counted < expected * LEEWAY
 
 
-def _ended_at_the_same_wall(first: Answer, second: Answer) -> bool:
+def _ended_at_the_same_wall(first: ChatAnswer, second: ChatAnswer) -> bool:
     """A limit on answers would have cut both at one length, however long their prompts were."""
     both_cut = first.finish_reason == second.finish_reason == "length"
     is_shorter = second.completion_tokens < first.completion_tokens
     return both_cut and is_shorter and abs(_total(first) - _total(second)) <= 2
 
 
-def _total(answer: Answer) -> int:
+def _total(answer: ChatAnswer) -> int:
     return answer.prompt_tokens + answer.completion_tokens

@@ -8,7 +8,7 @@ from typing import Any
 import openai
 
 from sdd.agents.engines import api_faults
-from sdd.agents.engines.chat.answer import Answer, encodable
+from sdd.agents.engines.chat.answer import ChatAnswer, encodable
 from sdd.agents.engines.chat.dialect import Dialect
 from sdd.agents.engines.chat.refusal import Refusal
 from sdd.agents.run import EngineRun
@@ -49,7 +49,7 @@ class ChatServer:
             except (openai.OpenAIError, ValueError, AttributeError):
                 return
 
-    def answer(self, request: dict[str, Any], run: EngineRun) -> Answer:
+    def answer(self, request: dict[str, Any], run: EngineRun) -> ChatAnswer:
         """We retry, not the SDK, which gives up on a stream."""
         attempt = 0
         while True:
@@ -70,9 +70,9 @@ class ChatServer:
             attempt += 1
             sleep(api_faults.announce_retry(failure, attempt, headers, run.observer))
 
-    def _stream(self, request: dict[str, Any], run: EngineRun) -> Answer:
+    def _stream(self, request: dict[str, Any], run: EngineRun) -> ChatAnswer:
         run.show_step("thinking")
-        answer = Answer()
+        answer = ChatAnswer()
         try:
             with self._client.chat.completions.create(**request, stream=True) as stream:
                 for count, chunk in enumerate(_chunks(stream)):
