@@ -8,7 +8,7 @@ from delivering import files
 from messages import call
 from scripts import explored
 
-from sdd.delivery.repository.snapshot import Snapshot
+from sdd.backlog.snapshot import Snapshot
 from sdd.errors import SddError
 from sdd.project.project import Project
 

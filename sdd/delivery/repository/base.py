@@ -7,8 +7,8 @@ from pathlib import Path
 
 from sdd import git
 from sdd.backlog import gate
+from sdd.backlog.snapshot import Snapshot
 from sdd.delivery.repository.clone import Clone
-from sdd.delivery.repository.snapshot import Snapshot
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.config import DeliverySettings
