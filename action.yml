@@ -10,6 +10,9 @@ inputs:
   strict:
     description: Fail on warnings too (true or false).
     default: "false"
+  only-changed:
+    description: In a pull request, fail only on what it causes or touches (true or false).
+    default: "false"
 runs:
   using: composite
   steps:
@@ -37,8 +40,18 @@ runs:
         PYTHON: ${{ steps.install.outputs.python }}
         DIRECTORY: ${{ inputs.directory }}
         STRICT: ${{ inputs.strict }}
+        ONLY_CHANGED: ${{ inputs.only-changed }}
       run: |
         check=("$PYTHON" -I -m sdd check -C "$DIRECTORY")
         if [ "$STRICT" = true ]; then check+=(--strict); fi
-        "${check[@]}" --format markdown >> "$GITHUB_STEP_SUMMARY" || true
+        base=()
+        if [ -n "$GITHUB_BASE_REF" ]; then
+          base=(--base "origin/$GITHUB_BASE_REF")
+          "${check[@]}" --format markdown "${base[@]}" >> "$GITHUB_STEP_SUMMARY" || true
+        fi
+        # There is no pull request, or the checkout lacks its base: the log then says so.
+        if [ ! -s "$GITHUB_STEP_SUMMARY" ]; then
+          "${check[@]}" --format markdown >> "$GITHUB_STEP_SUMMARY" || true
+        fi
+        if [ "$ONLY_CHANGED" = true ]; then check+=("${base[@]}"); fi
         "${check[@]}" --format github

@@ -116,7 +116,7 @@ def read_board(code: CurrentCode, names: Collection[str] | None = None) -> Board
         change = Change(project, name)
         tickets[name] = change.ticket
         if names is None or name in names:
-            task_counts[name] = _count_tasks(change)
+            task_counts[name] = count_tasks(change)
             outlooks[name] = outlook_of(change)
             citations += pinned(change)
     backlog = Backlog.of(project, tickets, read_claims(project))
@@ -187,14 +187,14 @@ def untraced_row(change: Change, verdict: Verdict, claim: Claim | None = None) -
         name=change.name,
         path=change.folder,
         ticket=change.ticket,
-        tasks=_count_tasks(change),
+        tasks=count_tasks(change),
         verdict=verdict,
         claim=claim,
         drifts=[],
     )
 
 
-def _count_tasks(change: Change) -> TaskCount:
+def count_tasks(change: Change) -> TaskCount:
     try:
         tasks = change.tasks
     except SddError:  # `sdd check` reports what can't be read.

@@ -1,6 +1,7 @@
 """Reading a project from one commit, with no checkout."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -88,6 +89,10 @@ class Snapshot(Project):
         if archived.drop_of(name):
             return False
         return name not in self.changes() and undated(name) in archived
+
+    def preload(self, is_wanted: Callable[[str], bool]) -> None:
+        """Read these files at once, where each would cost a git process."""
+        self._load(list(filter(is_wanted, self._blob_ids)))
 
     def _load(self, paths: list[str]) -> None:
         unread = [path for path in paths if path in self._blob_ids and path not in self._contents]

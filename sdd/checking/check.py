@@ -3,12 +3,12 @@
 import os
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sdd.backlog.board import Board, read_board
 from sdd.backlog.drift import CurrentCode, Drift, pinned, repin, trace
 from sdd.checking.check_scope import CheckScope
-from sdd.checking.finding import LEVELS, Finding
+from sdd.checking.finding import LEVELS, Finding, tally
 from sdd.checking.listing import with_merge_errors
 from sdd.checking.rules import apply_rules
 from sdd.project.change import Change
@@ -17,16 +17,25 @@ from sdd.specs.history import History
 from sdd.specs.recording import record_bases
 from sdd.wording import counted
 
+if TYPE_CHECKING:
+    from sdd.checking.summary.summarize import Summary
+
+_REVIEW = "documents/review.md"
+
 
 @dataclass(frozen=True)
 class CheckResult:
-    """`fixed` says what was mended. `cited` are the files of code that the result depends on."""
+    """`fixed` says what was mended. `cited` are the files of code that the result depends on.
+
+    Against a base there is a `review`, and the findings that the work has no part in are left out.
+    """
 
     findings: list[Finding]
     board: Board
     fixed: list[str]
     cited: frozenset[str] = field(repr=False)
     project: Project = field(repr=False, compare=False)
+    review: "Summary | None" = None
 
     @property
     def causes(self) -> list[Finding]:
@@ -34,25 +43,41 @@ class CheckResult:
         return [finding for finding in self.findings if not finding.same_as]
 
     def passed(self, strict: bool = False) -> bool:
-        if strict and self.count("warning"):
-            return False
-        return not self.count("error")
+        return not any(finding.fails(strict) for finding in self.findings)
 
     def count(self, level: str) -> int:
         return sum(finding.level == level for finding in self.causes)
 
     @property
     def summary(self) -> str:
-        counts = [counted(self.count(level), level) for level in LEVELS if self.count(level)]
-        changes = counted(len(self.board.changes), "open change")
-        return f"Checked {changes}: {', '.join(counts) or 'no findings'}."
+        found = tally(self.findings) or "no findings"
+        if not self.review:
+            return f"Checked {counted(len(self.board.changes), 'open change')}: {found}."
+        sentence = f"Checked what differs from {self.review.fork.ref}: {found}."
+        if self.review.elsewhere:
+            sentence += f" Left out, as there before: {tally(self.review.elsewhere)}."
+        return sentence
 
     def to_json(self) -> dict[str, Any]:
-        return {"findings": [asdict(finding) for finding in self.findings], "fixed": self.fixed}
+        findings = [asdict(finding) for finding in self.findings]
+        if not self.review:
+            return {"findings": findings, "fixed": self.fixed}
+        return {"findings": findings, "fixed": self.fixed, "review": self.review.to_json()}
 
     def to_markdown(self, strict: bool = False) -> str:
+        """A project's own `review.md` knows nothing of a base, and so follows the summary."""
+        if not self.review:
+            return self._render_board(strict)
+        from sdd.checking.summary.page import render_summary
+
+        ending = ""
+        if self.project.read(f"openspec/templates/{_REVIEW}") is not None:
+            ending = self._render_board(strict)
+        return render_summary(self.review, self.project, strict, self.fixed, ending)
+
+    def _render_board(self, strict: bool) -> str:
         return self.project.templates.render(
-            "documents/review.md",
+            _REVIEW,
             passed=self.passed(strict),
             summary=self.summary,
             changes=self.board.changes,
@@ -63,9 +88,18 @@ class CheckResult:
         )
 
 
-def check(*names: str, directory: str | os.PathLike[str] = ".", fix: bool = False) -> CheckResult:
-    """Review the named changes, or the whole folder less the archive. Only `fix` writes."""
+def check(
+    *names: str, directory: str | os.PathLike[str] = ".", fix: bool = False, base: str | None = None
+) -> CheckResult:
+    """Review the named changes, or the whole folder less the archive. Only `fix` writes.
+
+    With `base`, a branch or a commit, only what differs from its merge base is reported.
+    """
     project = Project.find_plans(directory)
+    if base is not None:
+        from sdd.checking.summary.fork import find_merge_base
+
+        merge_base = find_merge_base(project, base)  # A bad one is refused before `fix` writes.
     code = CurrentCode(project)
     history = History(project)
     chosen = [project.require_open(name) for name in names] or None  # None stands for all of them.
@@ -80,9 +114,26 @@ def check(*names: str, directory: str | os.PathLike[str] = ".", fix: bool = Fals
     findings = apply_rules(scope)
     rows = [with_merge_errors(row, scope.merges[row.name].errors) for row in board.changes]
     board = replace(board, changes=rows)
-    return CheckResult(
+    result = CheckResult(
         findings=findings, board=board, fixed=fixed, cited=frozenset(code.asked), project=project
     )
+    if base is None:
+        return result
+    from sdd.checking.summary.fork import read_fork
+    from sdd.checking.summary.summarize import summarize
+
+    fork = read_fork(project, base, merge_base)
+    return _narrowed(result, summarize(project, fork, board, findings, history, chosen))
+
+
+def _narrowed(result: CheckResult, review: "Summary") -> CheckResult:
+    """Only the changes that the work touches, and the findings that it has a part in."""
+    folders = {change.path for change in review.changes}
+    rows = [row for row in result.board.changes if row.path in folders]
+    elsewhere = set(review.elsewhere)
+    findings = [finding for finding in result.findings if finding not in elsewhere]
+    board = replace(result.board, changes=rows)
+    return replace(result, findings=findings, board=board, review=review)
 
 
 def _follow_moved_code(code: CurrentCode, board: Board) -> list[str]:

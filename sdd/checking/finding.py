@@ -1,9 +1,11 @@
 """One thing that `sdd check` reports."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from sdd.errors import SddError
+from sdd.wording import counted
 
 Level = Literal["error", "warning", "note"]
 LEVELS: tuple[Level, ...] = ("error", "warning", "note")  # The gravest first.
@@ -36,3 +38,12 @@ class Finding:
             message=error.message,
             fix=error.fix,
         )
+
+    def fails(self, strict: bool) -> bool:
+        return self.level == "error" or (strict and self.level == "warning")
+
+
+def tally(findings: Iterable[Finding]) -> str:
+    """Such as `1 error, 2 notes`; or nothing."""
+    levels = [finding.level for finding in findings]
+    return ", ".join(counted(levels.count(level), level) for level in LEVELS if level in levels)

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from sdd.checking.check import CheckResult
 
 _LEVEL_COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
+_MAX_COMMENT_CHARACTERS = 65_536
+_MAX_ANNOTATIONS = 10  # Of one level, in one step.
 # What GitHub Actions needs escaped in an annotation's message, and in its properties.
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
@@ -33,6 +35,7 @@ _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
     default="text",
     help="Text, annotations for GitHub Actions, or a summary for a pull request.",
 )
+@click.option("--base", metavar="REF", help="Report only what differs from this branch or commit.")
 @directory_option
 @json_option
 def check_command(
@@ -41,6 +44,7 @@ def check_command(
     fix: bool,
     watch: bool,
     style: str,
+    base: str | None,
     directory: str,
     as_json: bool,
 ) -> int:
@@ -50,21 +54,22 @@ def check_command(
     Example:
       sdd check --strict
       sdd check --fix renew-loans
+      sdd check --format markdown --base origin/main
     """
     from sdd.checking.check import check
 
-    if watch and (fix or as_json or style != "text"):
-        raise click.UsageError("--watch doesn't go with --fix, --json or --format.")
+    if watch and (fix or as_json or style != "text" or base is not None):
+        raise click.UsageError("--watch doesn't go with --fix, --json, --format or --base.")
     announce_store(directory)
     if watch:
         with suppress(KeyboardInterrupt):  # The way to stop, and so no error to report.
             _watch(names, directory)
         return INTERRUPTED
-    result = check(*names, directory=directory, fix=fix)
+    result = check(*names, directory=directory, fix=fix, base=base)
     if as_json:
         print_json(result.to_json())
     elif style == "markdown":
-        say(result.to_markdown(strict).rstrip())
+        _print_markdown(result, strict)
     elif style == "github":
         _print_annotations(result)
     else:
@@ -83,12 +88,22 @@ def _print_text(result: "CheckResult") -> None:
     say(result.summary)
 
 
+def _print_markdown(result: "CheckResult", strict: bool) -> None:
+    markdown = result.to_markdown(strict).rstrip()
+    say(markdown)
+    if result.review and len(markdown) > _MAX_COMMENT_CHARACTERS:
+        limit = f"{_MAX_COMMENT_CHARACTERS:,} characters"
+        say(f"note: This fits a job summary, but not a GitHub comment's {limit}.", err=True)
+
+
 def _print_annotations(result: "CheckResult") -> None:
     for finding in result.causes:
         kind = "notice" if finding.level == "note" else finding.level
         file = (result.project.prefix + finding.path).translate(_PROPERTY_ESCAPES)
         message = f"{finding.message}\n{finding.fix}".translate(_MESSAGE_ESCAPES)
         say(f"::{kind} file={file},line={finding.line},title=sdd {finding.code}::{message}")
+    if any(result.count(level) > _MAX_ANNOTATIONS for level in _LEVEL_COLOURS):
+        say(f"GitHub annotates only {_MAX_ANNOTATIONS} of each level. This log has them all.")
     say(result.summary)
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from sdd.documents.yamltext import Table
 
 # The parts that a ticket must state, and the headings under which each may stand.
-_HEADING_KEYS = {
+HEADING_KEYS = {
     "problem": ("why", "intent", "intencion", "por que"),
     "way": ("approach", "what changes", "enfoque", "que cambia"),
     "criteria": (
@@ -70,7 +70,7 @@ def read_ticket(document: Document) -> Ticket:
         faults.append(structure_fault)
     criteria: list[str] = []
     lacks = []
-    for part, keys in _HEADING_KEYS.items():
+    for part, keys in HEADING_KEYS.items():
         stated = _statements_under(document, keys)
         if not stated:
             lacks.append(part)

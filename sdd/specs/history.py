@@ -43,8 +43,9 @@ class BaseRequirement(NamedTuple):
 class History:
     """The past of a project's specs, read when it is first asked for."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, revision: str = "HEAD") -> None:
         self._project = project
+        self._revision = revision
 
     def base(
         self, delta_path: str, spec_path: str, now: Requirement, wanted: Requirement | None
@@ -148,7 +149,7 @@ class History:
 
     @cached_property
     def _log(self) -> SpecLog:
-        return SpecLog(self._project)
+        return SpecLog(self._project, self._revision)
 
     @cached_property
     def _archived_delta_paths(self) -> list[str]:

@@ -18,7 +18,6 @@ _LOG = (
     *("-z", "--root", "-c", "--raw", "--no-abbrev", "--no-renames", "--no-follow"),
     # Its id and its parents', its two times, and its labels.
     *("--decorate=short", "--format=%x01%H %P%x02%at %ct%x02%D%x02"),
-    "--",
 )
 _LIST_DELETED = ("diff-tree", "-r", "-z", "--name-only", "--no-commit-id", "--diff-filter=D")
 _CHANGED_MARKDOWN = re.compile(
@@ -69,8 +68,9 @@ WORK_TREE = LoggedCommit(bit=0, ancestry=-1, authored=math.inf, committed=0, sha
 class SpecLog:
     """A few git processes serve a whole project. Paths are kept from the repository's top."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, revision: str = "HEAD") -> None:
         self._root = project.top or project.root
+        self._revision = revision
         self._homes = [project.prefix]  # The folders that have held `openspec/`, today's first.
         self._first_commits: dict[str, LoggedCommit] = {}  # By the path of a change's document.
         self._blobs: dict[str, list[tuple[LoggedCommit, str]]] = defaultdict(list)  # By spec.
@@ -96,12 +96,12 @@ class SpecLog:
 
     def _log_entries(self) -> list[str]:
         """One for each commit, going back through the moves of the whole folder."""
-        paths = []
+        arguments = [self._revision, "--"]
         for home in self._homes:
-            paths += [f":(literal){home}{SPECS}", f":(literal){home}{CHANGES}"]
-            paths.append(f":(literal,exclude){home}{ARCHIVE}")
+            arguments += [f":(literal){home}{SPECS}", f":(literal){home}{CHANGES}"]
+            arguments.append(f":(literal,exclude){home}{ARCHIVE}")
         # With literal pathspecs, which are sdd's default, git would not understand `:(exclude)`.
-        log = git.attempt(self._root, *_LOG, *paths, env={"GIT_LITERAL_PATHSPECS": "0"}).stdout
+        log = git.attempt(self._root, *_LOG, *arguments, env={"GIT_LITERAL_PATHSPECS": "0"}).stdout
         entries = log.split(_COMMIT_START)[1:]
         former_homes = self._former_homes(entries)
         if not former_homes:

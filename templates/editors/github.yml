@@ -26,4 +26,7 @@ jobs:
         run: sdd check --format github
       - name: Write the job summary
         if: success() || failure()
-        run: sdd check --format markdown >> "$GITHUB_STEP_SUMMARY" || true
+        # Where there is no base to compare with, the summary is of the whole folder.
+        run: |
+          sdd check --format markdown --base "origin/$GITHUB_BASE_REF" >> "$GITHUB_STEP_SUMMARY" || true
+          [ -s "$GITHUB_STEP_SUMMARY" ] || sdd check --format markdown >> "$GITHUB_STEP_SUMMARY" || true

@@ -1,0 +1,1 @@
+"""What a pull request does to the changes and specs, for its reviewer."""

@@ -1,0 +1,195 @@
+"""All that the summary says of one change."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from sdd.backlog.board import Row, TaskCount, count_tasks
+from sdd.checking.summary.fork import Fork
+from sdd.checking.summary.pairing import Event, Pair, is_archived
+from sdd.checking.summary.requirement_diffs import RequirementDiff, SpecComparison
+from sdd.documents import gist
+from sdd.documents.gist import Passage
+from sdd.documents.markdown import Document
+from sdd.documents.prose_diff import prose_diff
+from sdd.documents.ticket import Ticket, read_ticket
+from sdd.documents.ticket_terms import read_terms
+from sdd.documents.verify_outcome import verification_outcome
+from sdd.errors import SddError
+from sdd.project.change import Change
+
+_TERMS = ("status", "reason", "blocked_by", "reversible", "blast_radius")
+
+
+@dataclass(frozen=True)
+class TermEdit:
+    """A key of the ticket's front matter, or `tasks`, that has another value."""
+
+    key: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class FileEdit:
+    """`event` is added, edited or deleted. Only an edited document has a `diff`."""
+
+    name: str
+    event: str
+    diff: list[str]
+
+
+@dataclass(frozen=True)
+class ChangeAccount:
+    """`reversible` and `blast_radius` are None where the ticket doesn't state them."""
+
+    name: str
+    title: str
+    path: str
+    event: Event
+    was: str  # Its earlier name, if that differs.
+    is_history: bool  # It was in the archive before, and only its edits matter.
+    state: str
+    reason: str
+    blocked_by: list[str]
+    tasks: TaskCount
+    verification: str
+    documents: list[str]
+    has_ticket: bool
+    passages: list[Passage]
+    design_decisions: list[str]
+    criteria: list[str]
+    reversible: bool | None
+    blast_radius: str | None
+    term_edits: list[TermEdit]
+    file_edits: list[FileEdit]
+    requirements: list[RequirementDiff]
+
+
+def account_of(pair: Pair, row: Row | None, fork: Fork, specs: SpecComparison) -> ChangeAccount:
+    """`row` is the change's on the board, if it is open."""
+    change = pair.change
+    proposal = readable(change, "proposal") or Document("")
+    ticket = read_ticket(proposal)  # Its own criteria, without the scenarios of its specs.
+    stated = {}
+    with suppress(SddError):
+        stated = read_terms(proposal)
+    is_history = pair.was_archived and is_archived(change)
+    return ChangeAccount(
+        name=change.name,
+        title=ticket.title or change.name,
+        path=change.folder,
+        event=pair.event,
+        was=pair.old.name if pair.old and pair.old.name != change.name else "",
+        is_history=is_history,
+        state=row.state if row else "done" if pair.new else "",
+        reason=row.reason if row and not row.is_plain else "",
+        blocked_by=list(ticket.blocked_by),
+        tasks=count_tasks(change),
+        verification=_verification(change),
+        documents=_documents(change, fork) if pair.new else [],
+        has_ticket=bool(change.ticket),
+        passages=_passages(change, fork),
+        design_decisions=gist.design_decisions(readable(change, "design") or Document("")),
+        criteria=[gist.plain_citations(criterion) for criterion in ticket.criteria],
+        reversible=stated.get("reversible"),
+        blast_radius=stated.get("blast_radius"),
+        term_edits=list(_term_edits(pair)),
+        file_edits=list(_file_edits(pair, fork)),
+        requirements=specs.asked_by(change) if pair.new and not is_history else [],
+    )
+
+
+def readable(change: Change, kind: str) -> Document | None:
+    """A document that can't be read is a finding of the check."""
+    try:
+        return change.document(kind)
+    except SddError:
+        return None
+
+
+def _documents(change: Change, fork: Fork) -> list[str]:
+    """In the schema's order of reading, and then any others."""
+    with suppress(SddError):
+        present = set(change.project.files_under(change.folder)) - fork.ignored
+        ordered = [path for kind in change.schema.kinds for path in change.paths(kind.id)]
+        return [path for path in dict.fromkeys([*ordered, *sorted(present)]) if path in present]
+    return []
+
+
+def _passages(change: Change, fork: Fork) -> list[Passage]:
+    """The ticket's. Without one, those of the first document that there is."""
+    if proposal := readable(change, "proposal"):
+        return gist.ticket_passages(proposal)
+    for path in _documents(change, fork):
+        if path in change.spec_paths or path == change.path("proposal"):
+            continue
+        with suppress(SddError):
+            document = change.document_at(path) if path.lower().endswith(".md") else None
+            if document and path == change.path("exploration"):
+                return gist.exploration_passages(document)
+            if document:
+                return gist.ticket_passages(document)
+    return []
+
+
+def _verification(change: Change) -> str:
+    try:
+        return verification_outcome(change.project.read(change.verification_path) or "")
+    except SddError:
+        return ""
+
+
+def _term_edits(pair: Pair) -> Iterator[TermEdit]:
+    if not pair.old or not pair.new:
+        return
+    old, new = pair.old.ticket, pair.new.ticket
+    if old and new and not new.faults:
+        for key in _TERMS:
+            before, after = _term(old, key), _term(new, key)
+            if before != after and not (old.faults and before == _term(Ticket(), key)):
+                yield TermEdit(key, before, after)
+    old_tasks, new_tasks = count_tasks(pair.old), count_tasks(pair.new)
+    if old_tasks.total and old_tasks != new_tasks:
+        yield TermEdit("tasks", str(old_tasks), str(new_tasks))
+
+
+def _term(ticket: Ticket, key: str) -> str:
+    value = getattr(ticket, key)
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, tuple):
+        return ", ".join(sorted(value))
+    return str(value)
+
+
+def _file_edits(pair: Pair, fork: Fork) -> Iterator[FileEdit]:
+    old, new = pair.old, pair.new
+    if not old or not new:
+        return
+    old_names = [path.removeprefix(f"{old.folder}/") for path in _documents(old, fork)]
+    new_names = [path.removeprefix(f"{new.folder}/") for path in _documents(new, fork)]
+    for name in dict.fromkeys([*new_names, *old_names]):
+        old_path, new_path = f"{old.folder}/{name}", f"{new.folder}/{name}"
+        if old_path not in fork.paths and new_path not in fork.paths:
+            continue
+        if name not in old_names:
+            yield FileEdit(name, "added", [])
+        elif name not in new_names:
+            yield FileEdit(name, "deleted", [])
+        else:
+            yield from _edit_to(name, old, new)
+
+
+def _edit_to(name: str, old: Change, new: Change) -> Iterator[FileEdit]:
+    """Nothing if it says what it did."""
+    try:
+        before = old.project.read(f"{old.folder}/{name}") or ""
+        after = new.project.read(f"{new.folder}/{name}") or ""
+    except SddError:
+        if old.folder == new.folder:  # Or else it may only have been moved.
+            yield FileEdit(name, "edited", [])
+        return
+    diff = prose_diff(gist.wording(Document(before)), gist.wording(Document(after)))
+    if diff:
+        yield FileEdit(name, "edited", diff)

@@ -1,0 +1,91 @@
+"""Which findings a pull request causes, and which the merge base has too."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from sdd import git
+from sdd.backlog.board import read_board
+from sdd.backlog.drift import CurrentCode
+from sdd.backlog.snapshot import Snapshot
+from sdd.checking.check_scope import CheckScope
+from sdd.checking.finding import Finding
+from sdd.checking.rules import apply_rules
+from sdd.checking.summary.fork import Fork
+from sdd.specs.history import History
+
+# A commit shows these faults differently or not at all, and each depends on its file alone.
+_OF_THE_FILE = ("not-utf8", "too-large", "unreadable", "link-refused")
+_PLACE_NOW = re.compile(r"(?: to |, and ).*")  # The end of a drift's message.
+_LINE_NUMBER = re.compile(r"\blines? \d+(?:[-–]\d+)?")
+
+
+class _CodeAtFork(CurrentCode):
+    """The working tree, with the merge base's text in place of each file that differs."""
+
+    def __init__(self, before: Snapshot, fork: Fork) -> None:
+        super().__init__(before)
+        self._fork = fork
+
+    @cached_property
+    def by_name(self) -> dict[str, list[str]]:
+        if not self.view:
+            return {}
+        listing = git.git(
+            self.project.root, "ls-tree", "-r", "-z", "--name-only", self._fork.commit
+        )
+        differing = self._fork.paths.intersection(listing.split("\0"))
+        paths = defaultdict(list)
+        for path in sorted(self.view.files().keys() - self._fork.paths | differing):
+            if not self.view.hidden(path):
+                paths[posixpath.basename(path)].append(path)
+        return dict(paths)
+
+    def _read_lines(self, path: str) -> list[str]:
+        if path not in self._fork.paths or not self.has(path):
+            return super()._read_lines(path)
+        [blob] = git.blobs(self.project.root, [f"{self._fork.commit}:./{path}"])
+        text = (blob or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        return text.removesuffix("\n").split("\n") if text else []
+
+
+def caused(
+    findings: Sequence[Finding], before: Snapshot, fork: Fork, old_folders: Mapping[str, str]
+) -> set[Finding]:
+    """Those that the merge base lacks. `old_folders` has the earlier place of each moved change."""
+    if not findings:
+        return set()
+    earlier = Counter(_identity(finding, {}) for finding in _findings_in(before, fork))
+    new = set()
+    for finding in findings:
+        identity = _identity(finding, old_folders)
+        if finding.path in fork.ignored:
+            continue
+        if finding.code in _OF_THE_FILE and finding.path not in fork.paths:
+            continue
+        if earlier[identity]:
+            earlier[identity] -= 1
+        else:
+            new.add(finding)
+    return new
+
+
+def _findings_in(before: Snapshot, fork: Fork) -> list[Finding]:
+    code = _CodeAtFork(before, fork)
+    history = History(before, fork.commit)
+    findings = apply_rules(CheckScope(code, read_board(code), history, with_main_specs=True))
+    # The earlier text of a submodule that has moved on is unknown, so its drift counts as new.
+    submodules = tuple(f"{path}/" for path in fork.paths)
+    return [finding for finding in findings if not finding.message.startswith(submodules)]
+
+
+def _identity(finding: Finding, old_folders: Mapping[str, str]) -> tuple[str, ...]:
+    """What stays the same when lines are added above the fault, or its change is renamed."""
+    folder = "/".join(finding.path.split("/")[:3])
+    path = old_folders.get(folder, folder) + finding.path.removeprefix(folder)
+    sentence, _, _detail = finding.message.partition("\n")
+    if finding.code.startswith("drift-"):
+        sentence = _PLACE_NOW.sub("", sentence).removesuffix(".")
+    return finding.level, finding.code, path, _LINE_NUMBER.sub("", sentence)

@@ -1,0 +1,180 @@
+"""What a reviewer should weigh, though it is no fault. A new one is a function in `_CONCERNS`."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from sdd.checking.summary.account import ChangeAccount, readable
+from sdd.checking.summary.pairing import Pair
+from sdd.checking.summary.requirement_diffs import RequirementDiff
+from sdd.documents import gist
+from sdd.documents.markdown import Document
+from sdd.documents.prose_diff import prose_diff
+from sdd.documents.ticket import read_ticket
+from sdd.errors import SddError
+from sdd.project.change import Change
+from sdd.project.record import read_record
+from sdd.specs.delta_files import deltas
+from sdd.wording import counted, join_names
+
+_DECIDING = ("Decision", "Approach", "What changes")
+_BREAKING = re.compile(r"(?<![-\w])(?<!NON )(?<!NOT )BREAKING\b")
+_DOUBTS = {"**Unverified:**": "unverified claim", "**Unresolved objection:**": "open objection"}
+
+_Found = Iterator[tuple[str, str]]  # Each a code and a message.
+
+
+@dataclass(frozen=True)
+class Concern:
+    subject: str  # A change's name, or a path.
+    code: str
+    message: str
+
+
+def concerns_about(pair: Pair, account: ChangeAccount) -> list[Concern]:
+    if account.is_history:
+        found = _rewritten_history(account)
+    elif not pair.new:
+        found = iter([("deleted", "It is deleted, and no record of why is kept.")])
+    else:
+        found = (each for concern in _CONCERNS for each in concern(pair, account))
+    return [Concern(account.name, code, message) for code, message in found]
+
+
+def losses(requirements: Sequence[RequirementDiff]) -> _Found:
+    removed = [f'"{each.name}"' for each in requirements if each.operation == "removed"]
+    if removed:
+        count = counted(len(removed), "requirement")
+        yield "requirement-removed", f"It removes {count}: {_few(removed)}."
+    lost = [f'"{title}"' for each in requirements for title in each.lost_scenarios]
+    if lost:
+        yield "scenario-removed", f"It removes {counted(len(lost), 'scenario')}: {_few(lost)}."
+
+
+def _rewritten_history(account: ChangeAccount) -> _Found:
+    if account.event == "deleted":
+        yield "deleted", "It is deleted from the archive."
+    elif account.file_edits or account.term_edits:
+        yield "archive-edited", "It was archived before, and its record is edited."
+
+
+def _risk(pair: Pair, account: ChangeAccount) -> _Found:
+    edits = {edit.key: edit.after for edit in account.term_edits}
+    lowered = []
+    if edits.get("reversible") == "true":
+        lowered.append("irreversible")
+    if edits.get("blast_radius") == "low":
+        lowered.append("wide")
+    if lowered:
+        yield "risk-lowered", f"**Its risk is lowered:** it is no longer {' or '.join(lowered)}."
+    if account.reversible is False:
+        yield "irreversible", "**It can't be undone.**"
+    if account.blast_radius == "wide":
+        yield "wide", "**Its blast radius is wide.**"
+    if any(_BREAKING.search(passage.text) for passage in account.passages):
+        yield "breaking", "It says that it is BREAKING."
+
+
+def _gate(pair: Pair, account: ChangeAccount) -> _Found:
+    old = pair.old.ticket if pair.old else None
+    was_ready = old and old.status == "ready" and not old.faults and pair.event != "reopened"
+    if account.state in ("ready", "waiting") and not was_ready:
+        yield "made-ready", "It becomes ready: once this is merged, delivery may take it."
+    # A blocker that was only renamed or archived leaves as many as there were.
+    if old and len(account.blocked_by) < len(old.blocked_by):
+        freed = [name for name in old.blocked_by if name not in account.blocked_by]
+        yield "unblocked", f"It no longer waits for {join_names(freed)}."
+
+
+def _altered_terms(pair: Pair, account: ChangeAccount) -> _Found:
+    old = readable(pair.old, "proposal") if pair.old else None
+    new = readable(pair.change, "proposal")
+    if not old:
+        return
+    if not new:
+        yield "ticket-lost", "Its ticket is deleted, or can't be read."
+        return
+    if prose_diff(_decision(old), _decision(new)):
+        yield "decision-changed", "**Its decision is edited.**"
+    old_criteria, new_criteria = _criteria(old), _criteria(new)
+    if any(line.startswith("-") for line in prose_diff(old_criteria, new_criteria)):
+        yield "criteria-changed", "Criteria that it had are reworded or removed."
+
+
+def _unfinished_work(pair: Pair, account: ChangeAccount) -> _Found:
+    if account.verification == "failed":
+        yield "verification-failed", "**Its last verification failed.**"
+    if account.event != "archived":
+        return
+    if account.verification == "untested":
+        yield "untested", "It is archived, and no check was run on the work."
+    unfinished = account.tasks.total - account.tasks.done
+    if unfinished:
+        yield "tasks-unfinished", f"It is archived with {counted(unfinished, 'task')} unticked."
+    mismatched = [f'"{each.name}"' for each in account.requirements if each.mismatch]
+    if mismatched:
+        yield "spec-mismatch", f"The main specs don't say what its deltas do of {_few(mismatched)}."
+
+
+def _lost_text(pair: Pair, account: ChangeAccount) -> _Found:
+    yield from losses(account.requirements)
+    accepted = _accepted(pair.new) - _accepted(pair.old)
+    if accepted:
+        names = sorted(f'"{token.rpartition("@")[0] or token}"' for token in accepted)
+        yield "loss-accepted", f"It accepts that archiving may lose text of {_few(names)}."
+
+
+def _doubts(pair: Pair, account: ChangeAccount) -> _Found:
+    documents = [readable(pair.change, kind) for kind in pair.change.schema.pinned]
+    for mark, noun in _DOUBTS.items():
+        count = max((document.text.count(mark) for document in documents if document), default=0)
+        if count and account.event != "archived":
+            yield "unverified", f"It has {counted(count, noun)}."
+
+
+def _unread_deltas(pair: Pair, account: ChangeAccount) -> _Found:
+    """`sdd check` doesn't look into the archive, and so wouldn't say."""
+    if account.event != "archived":
+        return
+    try:
+        faults = [fault for file in deltas(pair.change) for fault in file.delta.faults]
+    except SddError as error:
+        faults = [error]
+    if faults:
+        yield "delta-unread", f"Its deltas can't all be read. {faults[0].message}"
+
+
+def _decision(ticket: Document) -> str:
+    passages = gist.ticket_passages(Document(gist.wording(ticket)))
+    return "\n\n".join(passage.text for passage in passages if passage.label in _DECIDING)
+
+
+def _criteria(ticket: Document) -> str:
+    return "\n\n".join(read_ticket(Document(gist.wording(ticket))).criteria)
+
+
+def _accepted(change: Change | None) -> set[str]:
+    with suppress(SddError):
+        if change:
+            return set(read_record(change).accept)
+    return set()
+
+
+def _few(names: Sequence[str]) -> str:
+    """All of them are further down the page."""
+    most = 3
+    if len(names) > most + 1:
+        return f"{', '.join(names[:most])} and {len(names) - most} more"
+    return ", ".join(names)
+
+
+_CONCERNS: tuple[Callable[[Pair, ChangeAccount], _Found], ...] = (
+    _risk,
+    _altered_terms,
+    _gate,
+    _unfinished_work,
+    _unread_deltas,
+    _lost_text,
+    _doubts,
+)

@@ -1,0 +1,128 @@
+"""Comparing the project with the merge base: `sdd check --base`."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from sdd.backlog.board import Board
+from sdd.backlog.snapshot import Snapshot
+from sdd.checking.finding import Finding
+from sdd.checking.summary.account import ChangeAccount, FileEdit, account_of
+from sdd.checking.summary.blame import caused
+from sdd.checking.summary.concerns import Concern, concerns_about, losses
+from sdd.checking.summary.fork import Fork
+from sdd.checking.summary.pairing import Pair, folder_of, pair_changes
+from sdd.checking.summary.requirement_diffs import SpecComparison, SpecDiff
+from sdd.documents.prose_diff import code_diff
+from sdd.errors import SddError
+from sdd.project.project import ARCHIVE, Project
+from sdd.project.schemas import SCHEMAS
+from sdd.specs.history import History
+
+_SETTINGS = ("openspec/config.", "openspec/templates/", f"{SCHEMAS}/")
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A finding is `caused` by the work, `inherited` with what it touches, or `elsewhere`."""
+
+    fork: Fork
+    changes: list[ChangeAccount]
+    specs: list[SpecDiff]
+    settings: list[FileEdit]  # The configuration, templates and schemas.
+    other_paths: list[str]  # Under `openspec/`, and in no change, main spec or setting.
+    attention: list[Concern]
+    caused: list[Finding]
+    inherited: list[Finding]
+    elsewhere: list[Finding]
+    before: Project = field(repr=False, compare=False)
+
+    def to_json(self) -> dict[str, Any]:
+        lists: dict[str, Sequence[Any]] = {
+            "changes": self.changes,
+            "specs": self.specs,
+            "settings": self.settings,
+            "attention": self.attention,
+            "caused": self.caused,
+            "elsewhere": self.elsewhere,
+        }
+        return {
+            "base": self.fork.ref,
+            "merge_base": self.fork.commit,
+            "paths": sorted(self.fork.paths),
+            "uncommitted": sorted(self.fork.uncommitted),
+            **{key: list(map(asdict, items)) for key, items in lists.items()},
+        }
+
+
+def summarize(
+    project: Project,
+    fork: Fork,
+    board: Board,
+    findings: Sequence[Finding],
+    history: History,
+    names: Collection[str] | None,
+) -> Summary:
+    """With `names`, only those open changes are described."""
+    before = Snapshot(project, fork.commit)
+    before.preload(lambda path: path in fork.paths or not path.startswith(ARCHIVE))
+    pairs = pair_changes(before, project, fork.paths)
+    rows = {row.path: row for row in board.changes}
+    if names:
+        pairs = [pair for pair in pairs if pair.new and pair.new.folder in rows]
+
+    comparison = SpecComparison(before, project, fork, history)
+    changes = []
+    attention = []
+    for pair in pairs:
+        account = account_of(pair, rows.get(pair.change.folder), fork, comparison)
+        changes.append(account)
+        attention += concerns_about(pair, account)
+    specs = [] if names else comparison.direct_edits()
+    for spec in specs:
+        attention += [Concern(spec.path, *loss) for loss in losses(spec.requirements)]
+    loose_paths = [] if names else _loose_paths(before, project, fork, pairs)
+    setting_paths = [path for path in loose_paths if path.startswith(_SETTINGS)]
+    for path in setting_paths:
+        attention.append(Concern(path, "settings-changed", "It changes how sdd works here."))
+
+    old_folders = {pair.new.folder: pair.old.folder for pair in pairs if pair.old and pair.new}
+    new = caused(findings, before, fork, old_folders)
+    touched = {pair.change.folder for pair in pairs} | fork.paths
+    older = [finding for finding in findings if finding not in new]
+
+    def is_touched(finding: Finding) -> bool:
+        return (
+            finding.path not in fork.ignored
+            and (folder_of(finding.path) or finding.path) in touched
+        )
+
+    return Summary(
+        fork=fork,
+        changes=changes,
+        specs=specs,
+        settings=[_setting_edit(before, project, path) for path in setting_paths],
+        other_paths=[path for path in loose_paths if not path.startswith(_SETTINGS)],
+        attention=attention,
+        caused=[finding for finding in findings if finding in new],
+        inherited=[finding for finding in older if is_touched(finding)],
+        elsewhere=[finding for finding in older if not is_touched(finding)],
+        before=before,
+    )
+
+
+def _loose_paths(before: Project, now: Project, fork: Fork, pairs: list[Pair]) -> list[str]:
+    folders = {change.folder for pair in pairs for change in (pair.old, pair.new) if change}
+    main_specs = {*before.specs().values(), *now.specs().values()}
+    paths = [path for path in fork.planning_paths if path not in main_specs]
+    return [path for path in paths if folder_of(path) not in folders]
+
+
+def _setting_edit(before: Project, now: Project, path: str) -> FileEdit:
+    try:
+        old, new = before.read(path), now.read(path)
+    except SddError:
+        return FileEdit(path, "edited", [])
+    if new is None:
+        return FileEdit(path, "deleted", [])
+    return FileEdit(path, "added" if old is None else "edited", code_diff(old or "", new))

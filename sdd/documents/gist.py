@@ -1,0 +1,118 @@
+"""The passages of a change's documents that a reviewer needs, whichever tool wrote them."""
+
+import re
+import textwrap
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from sdd.documents import pins
+from sdd.documents.commonmark import Heading
+from sdd.documents.markdown import Document
+from sdd.documents.ticket import HEADING_KEYS, statements
+
+# For each label, the headings that may hold it. The first that a document has is taken.
+_TICKET_HEADINGS = {
+    "Problem": (*HEADING_KEYS["problem"], "problem", "motivation", "summary"),
+    "Decision": ("conclusion", "decision", *HEADING_KEYS["way"], "solution", "proposal"),
+    "Approach": ("approach", "enfoque"),
+    "What changes": ("what changes", "que cambia"),
+    "Out of scope": ("out of scope", "non goals", "fuera de alcance"),
+    "Risks": ("risks", "riesgos"),
+    "Rollback": ("rollback", "plan de reversion"),
+    "Open questions": ("open questions", "preguntas abiertas"),
+}
+_EXPLORATION_HEADINGS = {
+    "Recommendation": ("recommendation", "recomendacion"),
+    "Risks": ("risks", "riesgos"),
+    "Ready for a ticket": ("ready for proposal",),
+}
+# What sdd's own templates write in a section that has nothing to say.
+_FILLERS = ("None stated.", "Nothing named.", "None found.", "Make the changes listed above.")
+_BOX = re.compile(r"^(\s*(?:[-*+]|\d+[.)])\s+)\[[ xX]\]\s+")
+_NUMBERING = re.compile(r"^(?:(?:decision\s*)?[A-Z]?\d+[.):]?|decision:)\s+(?:[—–-]\s+)?", re.I)
+
+
+@dataclass(frozen=True)
+class Passage:
+    label: str
+    text: str  # Markdown as its author wrote it, with bold lines for headings.
+
+
+def ticket_passages(document: Document) -> list[Passage]:
+    return _passages(document, _TICKET_HEADINGS, essential=("Problem", "Decision"))
+
+
+def exploration_passages(document: Document) -> list[Passage]:
+    return _passages(document, _EXPLORATION_HEADINGS, essential=("Recommendation",))
+
+
+def design_decisions(document: Document) -> list[str]:
+    """The titles under `## Decisions`."""
+    titles = []
+    for section in document.sections("decisions", "key decisions", "architecture decisions"):
+        for heading in document.headings:
+            if heading.level == section.level + 1 and section.line < heading.line <= section.last:
+                titles.append(_NUMBERING.sub("", heading.title))
+    return titles
+
+
+def wording(document: Document) -> str:
+    """What it says, less what changes by itself: ticks, pins, and the lines that it cites."""
+    lines = []
+    for line in document.visible:
+        unticked = _BOX.sub(r"\1", line)
+        lines.append(pins.LINK.sub("…", unticked).rstrip())
+    return "\n".join(lines)
+
+
+def plain_citations(text: str) -> str:
+    """A citation's link leads nowhere from a job summary, so it becomes `path:lines`."""
+
+    def as_code(link: re.Match[str]) -> str:
+        lines = "-".join(filter(None, link.group("start", "end")))
+        return f"`{unquote(link['path'])}:{lines}`"
+
+    return pins.LINK.sub(as_code, text)
+
+
+def _passages(
+    document: Document, headings: dict[str, tuple[str, ...]], essential: tuple[str, ...]
+) -> list[Passage]:
+    """A document that has none of the essential ones is given whole."""
+    passages = []
+    taken: list[Heading] = []
+    for label, keys in headings.items():
+        heading = _first_section(document, keys)
+        if not heading or any(other.line <= heading.line <= other.last for other in taken):
+            continue
+        taken.append(heading)
+        passages.append(Passage(label, _text(document, heading.body, heading.last)))
+    if any(passage.label in essential for passage in passages):
+        return passages
+    titles = [heading for heading in document.headings[:1] if heading.level == 1]
+    first = titles[0].body if titles else 1
+    text = _text(document, first, len(document.lines))
+    return [Passage("In its own words", text)] if text else []
+
+
+def _first_section(document: Document, keys: tuple[str, ...]) -> Heading | None:
+    """An exact heading goes before one that only starts with the key. A title is no section."""
+    sections = [heading for key in keys for heading in document.sections(key)]
+    for heading in sorted(sections, key=lambda heading: heading.key not in keys):
+        is_title = heading.level == 1 and (heading.key not in keys or ": " in heading.title)
+        stated = statements(document, heading)
+        if not is_title and any(statement not in _FILLERS for statement in stated):
+            return heading
+    return None
+
+
+def _text(document: Document, first: int, last: int) -> str:
+    lines = list(document.visible)
+    for heading in document.headings:
+        blanks = [""] * (heading.body - heading.line - 1)
+        lines[heading.line - 1 : heading.body - 1] = [
+            f"\n**{heading.title.strip('*')}**\n",
+            *blanks,
+        ]
+    unticked = [_BOX.sub(r"\1", line).rstrip(" \t\r") for line in lines[first - 1 : last]]
+    return plain_citations(textwrap.dedent("\n".join(unticked)).strip("\n"))
