@@ -10,10 +10,11 @@ from sdd.documents.commonmark import Heading
 from sdd.documents.markdown import Document
 from sdd.documents.ticket import HEADING_KEYS, statements
 
+_OTHER_WAYS = ("solution", "proposed", "proposal")
 # For each label, the headings that may hold it. The first that a document has is taken.
 _TICKET_HEADINGS = {
     "Problem": (*HEADING_KEYS["problem"], "problem", "motivation", "summary"),
-    "Decision": ("conclusion", "decision", *HEADING_KEYS["way"], "solution", "proposal"),
+    "Decision": ("conclusion", "decision", *HEADING_KEYS["way"], *_OTHER_WAYS),
     "Approach": ("approach", "enfoque"),
     "What changes": ("what changes", "que cambia"),
     "Out of scope": ("out of scope", "non goals", "fuera de alcance"),
@@ -78,7 +79,7 @@ def plain_citations(text: str) -> str:
 def _passages(
     document: Document, headings: dict[str, tuple[str, ...]], essential: tuple[str, ...]
 ) -> list[Passage]:
-    """A document that has none of the essential ones is given whole."""
+    """If an essential one isn't found, all the rest follows: it may be under any heading."""
     passages = []
     taken: list[Heading] = []
     for label, keys in headings.items():
@@ -87,12 +88,25 @@ def _passages(
             continue
         taken.append(heading)
         passages.append(Passage(label, _text(document, heading.body, heading.last)))
-    if any(passage.label in essential for passage in passages):
+    if {passage.label for passage in passages}.issuperset(essential):
         return passages
-    titles = [heading for heading in document.headings[:1] if heading.level == 1]
-    first = titles[0].body if titles else 1
-    text = _text(document, first, len(document.lines))
-    return [Passage("In its own words", text)] if text else []
+    rest = _text_outside(document, taken + document.sections(*HEADING_KEYS["criteria"]))
+    if rest:
+        passages.append(Passage("The rest of it" if passages else "What it says", rest))
+    return passages
+
+
+def _text_outside(document: Document, sections: list[Heading]) -> str:
+    """The title is left out too."""
+    left_out: set[int] = set()
+    for heading in sections:
+        left_out.update(range(heading.line, heading.last + 1))
+    for title in document.headings[:1]:
+        if title.level == 1:
+            left_out.update(range(title.line, title.body))
+    lines = [line for number, line in enumerate(document.visible, 1) if number not in left_out]
+    rest = Document("\n".join(lines))
+    return _text(rest, 1, len(rest.lines))
 
 
 def _first_section(document: Document, keys: tuple[str, ...]) -> Heading | None:

@@ -13,12 +13,12 @@ from sdd.documents.markdown import Document
 WIDTH = 84
 GAP = "  …"  # Stands for unchanged text that is left out.
 _MIN_LIKENESS = 0.5
-# Matching takes up to the square of the length. Longer runs are shown as replaced whole.
-_MAX_MATCHED = 2000
+# Matching can take the cube of the length, so it is rougher past this many sentences or words.
+_MAX_MATCHED = 400
 _HANGING = "  "
 
 _BULLET = re.compile(r"(?P<indent>\s*)(?:[-*+]|(?P<number>\d{1,9}[.)]))\s+")
-_STEP = re.compile(r"[*_]*(?P<keyword>GIVEN|WHEN|THEN|AND|BUT)\b[*_]*")
+_STEP = re.compile(r"[*_]*(?P<keyword>GIVEN|WHEN|THEN|AND|BUT)[*_]*(?!\w)")
 _TABLE_RULE = re.compile(r"[\s|:-]+")
 _SENTENCE_END = re.compile(
     r"(?<=[a-z0-9`)][.!?]) (?=[A-Z][a-z ])"

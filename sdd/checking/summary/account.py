@@ -1,24 +1,27 @@
 """All that the summary says of one change."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
 from sdd.backlog.board import Row, TaskCount, count_tasks
 from sdd.checking.summary.fork import Fork
-from sdd.checking.summary.pairing import Event, Pair, is_archived
+from sdd.checking.summary.pairing import DROP_NOTE, Event, Pair, drop_reason, is_archived
 from sdd.checking.summary.requirement_diffs import RequirementDiff, SpecComparison
 from sdd.documents import gist
 from sdd.documents.gist import Passage
 from sdd.documents.markdown import Document
-from sdd.documents.prose_diff import prose_diff
+from sdd.documents.prose_diff import code_diff, prose_diff
 from sdd.documents.ticket import Ticket, read_ticket
-from sdd.documents.ticket_terms import read_terms
+from sdd.documents.ticket_terms import read_table, read_terms
 from sdd.documents.verify_outcome import verification_outcome
 from sdd.errors import SddError
 from sdd.project.change import Change
+from sdd.project.schemas import RECORD
 
-_TERMS = ("status", "reason", "blocked_by", "reversible", "blast_radius")
+# The record's `sdd` entry, with all that is set in under it: copies of the specs' own text.
+_RECORDED_BASES = re.compile(r"^sdd:.*(?:\n(?:[ \t\r].*|$))*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,14 @@ class ChangeAccount:
     file_edits: list[FileEdit]
     requirements: list[RequirementDiff]
 
+    @property
+    def needs_reading(self) -> bool:
+        """Not if it is given up, or only its name, its blockers or its formatting changed."""
+        if self.event not in ("edited", "renamed"):
+            return self.event not in ("dropped", "deleted")
+        keys = {edit.key for edit in self.term_edits if edit.after != "blocked"}
+        return bool(self.file_edits or keys - {"reason", "blocked_by"})
+
 
 def account_of(pair: Pair, row: Row | None, fork: Fork, specs: SpecComparison) -> ChangeAccount:
     """`row` is the change's on the board, if it is open."""
@@ -75,6 +86,8 @@ def account_of(pair: Pair, row: Row | None, fork: Fork, specs: SpecComparison) -
     with suppress(SddError):
         stated = read_terms(proposal)
     is_history = pair.was_archived and is_archived(change)
+    state, reason = _standing(pair, row)
+    alters_specs = state not in ("", "dropped") and not is_history
     return ChangeAccount(
         name=change.name,
         title=ticket.title or change.name,
@@ -82,8 +95,8 @@ def account_of(pair: Pair, row: Row | None, fork: Fork, specs: SpecComparison) -
         event=pair.event,
         was=pair.old.name if pair.old and pair.old.name != change.name else "",
         is_history=is_history,
-        state=row.state if row else "done" if pair.new else "",
-        reason=row.reason if row and not row.is_plain else "",
+        state=state,
+        reason=reason,
         blocked_by=list(ticket.blocked_by),
         tasks=count_tasks(change),
         verification=_verification(change),
@@ -96,7 +109,7 @@ def account_of(pair: Pair, row: Row | None, fork: Fork, specs: SpecComparison) -
         blast_radius=stated.get("blast_radius"),
         term_edits=list(_term_edits(pair)),
         file_edits=list(_file_edits(pair, fork)),
-        requirements=specs.asked_by(change) if pair.new and not is_history else [],
+        requirements=specs.asked_by(change) if alters_specs else [],
     )
 
 
@@ -106,6 +119,18 @@ def readable(change: Change, kind: str) -> Document | None:
         return change.document(kind)
     except SddError:
         return None
+
+
+def _standing(pair: Pair, row: Row | None) -> tuple[str, str]:
+    """Its state, and the reason if that says more. One that is deleted has neither."""
+    if row:
+        return row.state, "" if row.is_plain else row.reason
+    if not pair.new:
+        return "", ""
+    reason = drop_reason(pair.new)
+    if reason is None:
+        return "done", ""
+    return "dropped", reason
 
 
 def _documents(change: Change, fork: Fork) -> list[str]:
@@ -143,24 +168,33 @@ def _verification(change: Change) -> str:
 def _term_edits(pair: Pair) -> Iterator[TermEdit]:
     if not pair.old or not pair.new:
         return
-    old, new = pair.old.ticket, pair.new.ticket
-    if old and new and not new.faults:
-        for key in _TERMS:
-            before, after = _term(old, key), _term(new, key)
-            if before != after and not (old.faults and before == _term(Ticket(), key)):
-                yield TermEdit(key, before, after)
+    old, new = _terms(pair.old), _terms(pair.new)
+    if old and new:
+        for key in old | new:
+            if old.get(key) != new.get(key):
+                yield TermEdit(key, old.get(key, ""), new.get(key, ""))
     old_tasks, new_tasks = count_tasks(pair.old), count_tasks(pair.new)
     if old_tasks.total and old_tasks != new_tasks:
         yield TermEdit("tasks", str(old_tasks), str(new_tasks))
 
 
-def _term(ticket: Ticket, key: str) -> str:
-    value = getattr(ticket, key)
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, tuple):
-        return ", ".join(sorted(value))
-    return str(value)
+def _terms(change: Change) -> dict[str, str]:
+    """The front matter, with sdd's own keys as the gate takes them; nothing if it is faulty."""
+    proposal = readable(change, "proposal")
+    if not proposal:
+        return {}
+    try:
+        ticket = Ticket(**read_terms(proposal))
+    except SddError:
+        return {}
+    terms = {key: str(value) for key, value in read_table(proposal).items()}
+    return terms | {
+        "status": ticket.status,
+        "reason": ticket.reason,
+        "blocked_by": ", ".join(sorted(ticket.blocked_by)),
+        "reversible": str(ticket.reversible).lower(),
+        "blast_radius": ticket.blast_radius,
+    }
 
 
 def _file_edits(pair: Pair, fork: Fork) -> Iterator[FileEdit]:
@@ -169,16 +203,16 @@ def _file_edits(pair: Pair, fork: Fork) -> Iterator[FileEdit]:
         return
     old_names = [path.removeprefix(f"{old.folder}/") for path in _documents(old, fork)]
     new_names = [path.removeprefix(f"{new.folder}/") for path in _documents(new, fork)]
-    for name in dict.fromkeys([*new_names, *old_names]):
+    for name in dict.fromkeys([*new_names, *old_names, RECORD]):
         old_path, new_path = f"{old.folder}/{name}", f"{new.folder}/{name}"
         if old_path not in fork.paths and new_path not in fork.paths:
             continue
-        if name not in old_names:
-            yield FileEdit(name, "added", [])
-        elif name not in new_names:
-            yield FileEdit(name, "deleted", [])
-        else:
+        if name == RECORD or (name in old_names and name in new_names):
             yield from _edit_to(name, old, new)
+        elif name in old_names:
+            yield FileEdit(name, "deleted", [])
+        elif name != DROP_NOTE or pair.event != "dropped":
+            yield FileEdit(name, "added", [])
 
 
 def _edit_to(name: str, old: Change, new: Change) -> Iterator[FileEdit]:
@@ -190,6 +224,11 @@ def _edit_to(name: str, old: Change, new: Change) -> Iterator[FileEdit]:
         if old.folder == new.folder:  # Or else it may only have been moved.
             yield FileEdit(name, "edited", [])
         return
-    diff = prose_diff(gist.wording(Document(before)), gist.wording(Document(after)))
+    if name.lower().endswith(".md"):
+        diff = prose_diff(gist.wording(Document(before)), gist.wording(Document(after)))
+    elif name == RECORD:
+        diff = code_diff(_RECORDED_BASES.sub("", before), _RECORDED_BASES.sub("", after))
+    else:
+        diff = code_diff(before, after)
     if diff:
         yield FileEdit(name, "edited", diff)

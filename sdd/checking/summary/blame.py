@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from sdd import git
 from sdd.backlog.board import read_board
@@ -14,6 +15,7 @@ from sdd.checking.check_scope import CheckScope
 from sdd.checking.finding import Finding
 from sdd.checking.rules import apply_rules
 from sdd.checking.summary.fork import Fork
+from sdd.checking.summary.pairing import Pair, folder_of
 from sdd.specs.history import History
 
 # A commit shows these faults differently or not at all, and each depends on its file alone.
@@ -51,25 +53,45 @@ class _CodeAtFork(CurrentCode):
         return text.removesuffix("\n").split("\n") if text else []
 
 
-def caused(
-    findings: Sequence[Finding], before: Snapshot, fork: Fork, old_folders: Mapping[str, str]
-) -> set[Finding]:
-    """Those that the merge base lacks. `old_folders` has the earlier place of each moved change."""
+class Blame(NamedTuple):
+    caused: list[Finding]  # The merge base lacks them.
+    inherited: list[Finding]  # It has them, in something that the work touches.
+    elsewhere: list[Finding]
+
+
+def blame(findings: Sequence[Finding], before: Snapshot, fork: Fork, pairs: list[Pair]) -> Blame:
+    result = Blame([], [], [])
     if not findings:
-        return set()
+        return result
+    old_folders = {pair.new.folder: pair.old.folder for pair in pairs if pair.old and pair.new}
+    touched = fork.paths | {pair.change.folder for pair in pairs}
+    names = {pair.change.name for pair in pairs}
     earlier = Counter(_identity(finding, {}) for finding in _findings_in(before, fork))
-    new = set()
     for finding in findings:
         identity = _identity(finding, old_folders)
-        if finding.path in fork.ignored:
-            continue
-        if finding.code in _OF_THE_FILE and finding.path not in fork.paths:
-            continue
-        if earlier[identity]:
-            earlier[identity] -= 1
+        is_new = earlier[identity] <= 0
+        earlier[identity] -= 1
+        is_touched = (folder_of(finding.path) or finding.path) in touched
+        if finding.code in _OF_THE_FILE:
+            is_new = finding.path in fork.paths
+        elif finding.code == "overlap":  # It reads differently once one of several is archived.
+            is_touched = is_touched or _may_name(finding, names)
+            is_new = is_new and is_touched
+
+        if finding.path in fork.ignored or not (is_new or is_touched):
+            result.elsewhere.append(finding)
+        elif is_new:
+            result.caused.append(finding)
         else:
-            new.add(finding)
-    return new
+            result.inherited.append(finding)
+    return result
+
+
+def _may_name(overlap: Finding, names: set[str]) -> bool:
+    """An overlap is reported in the first of its changes, and names them all or says `more`."""
+    subject, _, _ = overlap.message.partition(' change "')
+    words = {word.removesuffix(",") for word in subject.split()}
+    return "more" in words or not names.isdisjoint(words)
 
 
 def _findings_in(before: Snapshot, fork: Fork) -> list[Finding]:
@@ -83,7 +105,7 @@ def _findings_in(before: Snapshot, fork: Fork) -> list[Finding]:
 
 def _identity(finding: Finding, old_folders: Mapping[str, str]) -> tuple[str, ...]:
     """What stays the same when lines are added above the fault, or its change is renamed."""
-    folder = "/".join(finding.path.split("/")[:3])
+    folder = folder_of(finding.path)
     path = old_folders.get(folder, folder) + finding.path.removeprefix(folder)
     sentence, _, _detail = finding.message.partition("\n")
     if finding.code.startswith("drift-"):

@@ -20,6 +20,10 @@ from sdd.wording import counted, join_names
 
 _DECIDING = ("Decision", "Approach", "What changes")
 _BREAKING = re.compile(r"(?<![-\w])(?<!NON )(?<!NOT )BREAKING\b")
+_ENDINGS = {
+    "deleted": "It is deleted, and no record of why is kept.",
+    "dropped": "It is dropped, and none of it reaches the specs.",
+}
 _DOUBTS = {"**Unverified:**": "unverified claim", "**Unresolved objection:**": "open objection"}
 
 _Found = Iterator[tuple[str, str]]  # Each a code and a message.
@@ -35,8 +39,8 @@ class Concern:
 def concerns_about(pair: Pair, account: ChangeAccount) -> list[Concern]:
     if account.is_history:
         found = _rewritten_history(account)
-    elif not pair.new:
-        found = iter([("deleted", "It is deleted, and no record of why is kept.")])
+    elif account.event in _ENDINGS:
+        found = iter([(account.event, _ENDINGS[account.event])])
     else:
         found = (each for concern in _CONCERNS for each in concern(pair, account))
     return [Concern(account.name, code, message) for code, message in found]
@@ -49,7 +53,10 @@ def losses(requirements: Sequence[RequirementDiff]) -> _Found:
         yield "requirement-removed", f"It removes {count}: {_few(removed)}."
     lost = [f'"{title}"' for each in requirements for title in each.lost_scenarios]
     if lost:
-        yield "scenario-removed", f"It removes {counted(len(lost), 'scenario')}: {_few(lost)}."
+        yield (
+            "scenario-removed",
+            f"It removes or replaces {counted(len(lost), 'scenario')}: {_few(lost)}.",
+        )
 
 
 def _rewritten_history(account: ChangeAccount) -> _Found:
@@ -81,9 +88,10 @@ def _gate(pair: Pair, account: ChangeAccount) -> _Found:
     was_ready = old and old.status == "ready" and not old.faults and pair.event != "reopened"
     if account.state in ("ready", "waiting") and not was_ready:
         yield "made-ready", "It becomes ready: once this is merged, delivery may take it."
-    # A blocker that was only renamed or archived leaves as many as there were.
-    if old and len(account.blocked_by) < len(old.blocked_by):
-        freed = [name for name in old.blocked_by if name not in account.blocked_by]
+    # A blocker that was renamed or archived is no longer open under its old name.
+    unlisted = [name for name in old.blocked_by if name not in account.blocked_by] if old else []
+    freed = [name for name in unlisted if name in pair.change.project.changes()]
+    if freed:
         yield "unblocked", f"It no longer waits for {join_names(freed)}."
 
 
@@ -114,7 +122,7 @@ def _unfinished_work(pair: Pair, account: ChangeAccount) -> _Found:
         yield "tasks-unfinished", f"It is archived with {counted(unfinished, 'task')} unticked."
     mismatched = [f'"{each.name}"' for each in account.requirements if each.mismatch]
     if mismatched:
-        yield "spec-mismatch", f"The main specs don't say what its deltas do of {_few(mismatched)}."
+        yield "spec-mismatch", f"The main specs differ from its deltas in {_few(mismatched)}."
 
 
 def _lost_text(pair: Pair, account: ChangeAccount) -> _Found:

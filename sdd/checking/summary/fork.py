@@ -53,8 +53,8 @@ def find_merge_base(project: Project, ref: str) -> str:
     if not head:
         message = "This branch has no commit yet, so it has no base."
         raise SddError("no-merge-base", message, "Commit first, or leave out --base.")
-    base = git.commit_id(project.root, ref) if "\0" not in ref else ""
-    if not base or base.startswith("^"):
+    base = git.commit_id(project.root, ref)
+    if not base.isalnum():  # For a range, git prints several ids.
         raise _unknown(project, ref)
     # While the base is being merged in, the files already hold its newer commits.
     merging = git.commit_id(project.root, "MERGE_HEAD")

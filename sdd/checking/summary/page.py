@@ -36,6 +36,7 @@ _VERBS = {
     "edited": "edits",
     "renamed": "renames",
     "archived": "archives",
+    "dropped": "drops",
     "reopened": "reopens",
     "deleted": "deletes",
 }
@@ -82,8 +83,8 @@ class PageTools:
             return Markdown("")
         return escape.fenced(textwrap.dedent("\n".join(self._within_limit(lines))), "diff")
 
-    def foldable_diff(self, lines: Sequence[str]) -> Markdown:
-        if len(lines) <= _MAX_OPEN_LINES:
+    def foldable_diff(self, lines: Sequence[str], most_open: int = _MAX_OPEN_LINES) -> Markdown:
+        if len(lines) <= most_open:
             return self.diff(lines)
         label = f"A diff of {len(lines)} lines"
         return Markdown(f"<details><summary>{label}</summary>\n\n{self.diff(lines)}\n\n</details>")
@@ -173,15 +174,17 @@ def render_summary(
 
 
 def _headline(summary: Summary) -> str:
-    """Such as `This adds 1 change, archives 2 changes and edits 1 main spec`."""
+    """Such as `This pull request adds 1 change and archives 2 changes`."""
     events = Counter(change.event for change in summary.changes)
     phrases = [f"{_VERBS[event]} {counted(count, 'change')}" for event, count in events.items()]
     if summary.specs:
         phrases.append(f"edits {counted(len(summary.specs), 'main spec')} directly")
     if not phrases:
-        return "This alters no change and no requirement"
+        return "This pull request alters no change and no requirement"
     *others, last = phrases
-    return f"This {', '.join(others)} and {last}" if others else f"This {last}"
+    if others:
+        return f"This pull request {', '.join(others)} and {last}"
+    return f"This pull request {last}"
 
 
 def _unlinkable(summary: Summary) -> frozenset[str]:

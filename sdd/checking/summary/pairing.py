@@ -7,11 +7,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sdd.documents.markdown import Document
+from sdd.documents.ticket_terms import read_table
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import ARCHIVE, CHANGES, Project, undated
+from sdd.project.record import record_path
 
-Event = Literal["added", "edited", "renamed", "archived", "reopened", "deleted"]
+Event = Literal["added", "edited", "renamed", "archived", "dropped", "reopened", "deleted"]
+DROP_NOTE = "sdd-dropped.md"
 _MIN_SHARED_WORDING = 0.5
 _PHRASE_WORDS = 3
 
@@ -38,7 +41,7 @@ class Pair:
         if not self.new:
             return "deleted"
         if is_archived(self.new) and not self.was_archived:
-            return "archived"
+            return "archived" if drop_reason(self.new) is None else "dropped"
         if not self.old:
             return "added"
         if self.was_archived and not is_archived(self.new):
@@ -50,6 +53,17 @@ class Pair:
 
 def is_archived(change: Change) -> bool:
     return change.folder.startswith(f"{ARCHIVE}/")
+
+
+def drop_reason(change: Change) -> str | None:
+    """Why an archived change was given up; None if it is done. A damaged note still counts."""
+    try:
+        note = change.project.read(change.project.first_file(change.folder, DROP_NOTE))
+        if note is None:
+            return None
+        return str(read_table(Document(note)).get("reason") or "")
+    except SddError:
+        return ""
 
 
 def folder_of(path: str) -> str:
@@ -86,7 +100,7 @@ def _changes_in(project: Project, folders: Collection[str]) -> dict[str, Change]
 def _has_files(change: Change) -> bool:
     """A deleted change may leave its empty folders behind."""
     with suppress(SddError):
-        record = change.project.read(f"{change.folder}/.openspec.yaml")
+        record = change.project.read(record_path(change))
         return record is not None or bool(change.project.files_under(change.folder))
     return True
 

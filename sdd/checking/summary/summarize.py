@@ -8,7 +8,7 @@ from sdd.backlog.board import Board
 from sdd.backlog.snapshot import Snapshot
 from sdd.checking.finding import Finding
 from sdd.checking.summary.account import ChangeAccount, FileEdit, account_of
-from sdd.checking.summary.blame import caused
+from sdd.checking.summary.blame import blame
 from sdd.checking.summary.concerns import Concern, concerns_about, losses
 from sdd.checking.summary.fork import Fork
 from sdd.checking.summary.pairing import Pair, folder_of, pair_changes
@@ -86,17 +86,7 @@ def summarize(
     for path in setting_paths:
         attention.append(Concern(path, "settings-changed", "It changes how sdd works here."))
 
-    old_folders = {pair.new.folder: pair.old.folder for pair in pairs if pair.old and pair.new}
-    new = caused(findings, before, fork, old_folders)
-    touched = {pair.change.folder for pair in pairs} | fork.paths
-    older = [finding for finding in findings if finding not in new]
-
-    def is_touched(finding: Finding) -> bool:
-        return (
-            finding.path not in fork.ignored
-            and (folder_of(finding.path) or finding.path) in touched
-        )
-
+    blamed = blame(findings, before, fork, pairs)
     return Summary(
         fork=fork,
         changes=changes,
@@ -104,9 +94,9 @@ def summarize(
         settings=[_setting_edit(before, project, path) for path in setting_paths],
         other_paths=[path for path in loose_paths if not path.startswith(_SETTINGS)],
         attention=attention,
-        caused=[finding for finding in findings if finding in new],
-        inherited=[finding for finding in older if is_touched(finding)],
-        elsewhere=[finding for finding in older if not is_touched(finding)],
+        caused=blamed.caused,
+        inherited=blamed.inherited,
+        elsewhere=blamed.elsewhere,
         before=before,
     )
 
