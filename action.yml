@@ -49,9 +49,13 @@ runs:
           base=(--base "origin/$GITHUB_BASE_REF")
           "${check[@]}" --format markdown "${base[@]}" >> "$GITHUB_STEP_SUMMARY" || true
         fi
-        # There is no pull request, or the checkout lacks its base: the log then says so.
         if [ ! -s "$GITHUB_STEP_SUMMARY" ]; then
           "${check[@]}" --format markdown >> "$GITHUB_STEP_SUMMARY" || true
+          if [ -n "$GITHUB_BASE_REF" ]; then
+            note="This is about the whole folder, since the comparison with the base failed."
+            note+=" The log says why. The checkout needs \`fetch-depth: 0\`."
+            printf '\n%s\n' "$note" >> "$GITHUB_STEP_SUMMARY"
+          fi
         fi
         if [ "$ONLY_CHANGED" = true ]; then check+=("${base[@]}"); fi
         "${check[@]}" --format github

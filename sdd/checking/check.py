@@ -55,7 +55,7 @@ class CheckResult:
             return f"Checked {counted(len(self.board.changes), 'open change')}: {found}."
         sentence = f"Checked what differs from {self.review.fork.ref}: {found}."
         if self.review.elsewhere:
-            sentence += f" Left out, as there before: {tally(self.review.elsewhere)}."
+            sentence += f" Older findings elsewhere are left out: {tally(self.review.elsewhere)}."
         return sentence
 
     def to_json(self) -> dict[str, Any]:

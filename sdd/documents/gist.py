@@ -112,10 +112,11 @@ def _text_outside(document: Document, sections: list[Heading]) -> str:
 def _first_section(document: Document, keys: tuple[str, ...]) -> Heading | None:
     """An exact heading goes before one that only starts with the key. A title is no section."""
     sections = [heading for key in keys for heading in document.sections(key)]
+    titles = [heading.title for heading in document.headings[:1] if heading.level == 1]
     for heading in sorted(sections, key=lambda heading: heading.key not in keys):
         is_title = heading.level == 1 and (heading.key not in keys or ": " in heading.title)
         stated = statements(document, heading)
-        if not is_title and any(statement not in _FILLERS for statement in stated):
+        if not is_title and any(statement not in (*_FILLERS, *titles) for statement in stated):
             return heading
     return None
 

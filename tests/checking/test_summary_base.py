@@ -49,6 +49,10 @@ def test_what_the_base_gained_since_is_not_the_pull_requests(work):
     assert page(work).startswith("## This pull request alters no change and no requirement")
 
 
+def test_work_that_is_the_base_itself_says_so(work):
+    assert page(work).startswith("## Nothing differs from the base\n")
+
+
 def test_uncommitted_files_count_and_get_no_link(work, monkeypatch):
     monkeypatch.setenv("GITHUB_SERVER_URL", "https://forge.invalid")
     monkeypatch.setenv("GITHUB_REPOSITORY", "o/r")
@@ -105,7 +109,8 @@ def test_only_the_drift_that_the_work_causes_is_reported(repo):
 
 def test_an_old_error_fails_only_work_that_touches_its_change(repo):
     branch_off(repo, BROKEN | {f"{CHANGES}/latin/design.md": b"caf\xe9"})
-    assert "elsewhere: 2 errors. Without `--base`, `sdd check` fails" in page(repo)
+    assert "The check finds nothing new." in page(repo)
+    assert "left out: 2 errors. Without `--base`, `sdd check` fails" in page(repo)
     assert "::error" not in repo.sdd("check", "--base", "main", "--format", "github").out
     repo.git("mv", f"{CHANGES}/broken", f"{CHANGES}/moved")
     failed = repo.sdd("check", "--base", "main", "--format", "markdown")
@@ -176,6 +181,7 @@ def test_the_work_cannot_replace_the_summary_and_an_older_override_follows_it(wo
 def test_ci_writes_the_summary(repo, tmp_path, source, base, only_changed, heading, code):
     repo.sdd("init", "--ci", "github", "--from", "https://example.invalid/sdd.git")
     branch_off(repo, BROKEN)
+    repo.commit({"README.md": "New\n"})
     repo.git("update-ref", "refs/remotes/origin/main", "main")
     job = yaml.safe_load(repo.read(".github/workflows/sdd.yml"))["jobs"]["check"]
     if source == "action.yml":
@@ -186,3 +192,5 @@ def test_ci_writes_the_summary(repo, tmp_path, source, base, only_changed, headi
     env = os.environ | inputs | {"GITHUB_STEP_SUMMARY": str(summary), "GITHUB_BASE_REF": base}
     done = subprocess.run(["bash", "-ec", script], cwd=repo.root, env=env, capture_output=True)
     assert done.returncode == code and summary.read_text().startswith(f"## {heading}")
+    if source == "action.yml":
+        assert ("needs `fetch-depth: 0`" in summary.read_text()) == (base == "unfetched")

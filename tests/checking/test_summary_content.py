@@ -21,6 +21,7 @@ from pull_requests import (
 )
 
 import sdd
+from sdd.documents.drop_note import DROP_NOTE, drop_note
 
 DIFF = " - The desk SHALL lend a book for 14 days.\n + The desk SHALL lend a book for 21 days.\n"
 
@@ -53,8 +54,11 @@ def test_a_new_change_is_described_and_an_untouched_one_is_not(repo):
 def test_an_edit_shows_the_reversed_decision_the_lowered_risk_and_the_status(work):
     edited = ticket("status: ready").replace("Move the due date.", "Lend it anew.")
     work.commit({f"{RENEW}/proposal.md": edited.replace("adds 14", "adds 7")})
-    assert concerns(work) == ["risk-lowered", "decision-changed", "criteria-changed", "made-ready"]
+    assert concerns(work) == [
+        *("risk-lowered", "decision-changed", "plan-unedited", "criteria-changed", "made-ready")
+    ]
     text = page(work)
+    assert "Its plan is as it was: specs/loans/spec.md, tasks.md." in text
     assert "- `status`: draft → **ready**\n- `reversible`: false → **true**" in text
     assert "   Approach\n - Move the due date.\n + Lend it anew.\n" in text
 
@@ -93,15 +97,63 @@ def test_a_change_moved_to_the_archive_by_hand_is_not_taken_for_done(work):
     assert "The main spec doesn't have this edit." in page(work)
 
 
+def test_an_edit_of_the_archive_and_a_deleted_file_are_named(repo):
+    old = f"{CHANGES}/archive/2026-01-02-renew"
+    branch_off(repo, renewal(folder=old) | {"openspec/notes.md": "Plain.\n"})
+    repo.git("rm", "-q", "openspec/notes.md")
+    repo.commit({f"{old}/proposal.md": ticket().replace("Move the due date.", "Lend it anew.")})
+    text = page(repo)
+    assert "### Edited in the archive: Renew loans" in text and "+ Lend it anew." in text
+    assert "- `openspec/notes.md` is deleted\n" in text and "#### Problem" not in text
+
+
 def test_a_dropped_change_gives_its_reason_and_alters_no_requirement(work):
     folder = f"{CHANGES}/archive/2026-01-02-renew"
-    work.write({f"{folder}/sdd-dropped.md": "---\nversion: 1\nreason: Too costly.\n---\n"})
+    work.write({f"{folder}/{DROP_NOTE}": drop_note("Too costly.")})
     shutil.copytree(work.root / RENEW, work.root / folder, dirs_exist_ok=True)
     shutil.rmtree(work.root / RENEW)
     [change] = review(work)["changes"]
     assert (change["event"], change["reason"]) == ("dropped", "Too costly.")
     assert change["requirements"] == change["file_edits"] == []
     assert concerns(work) == ["dropped"] and "### Dropped: Renew loans" in page(work)
+
+
+def test_what_waited_for_a_dropped_change_is_shown_as_blocked_and_after_it(repo):
+    waiting = f"{CHANGES}/a/proposal.md"
+    branch_off(repo, renewal() | {waiting: ticket("status: ready\nblocked_by: [renew]")})
+    folder = f"{CHANGES}/archive/2026-01-02-renew"
+    repo.write({f"{folder}/{DROP_NOTE}": "Too costly.\n"})
+    shutil.copytree(repo.root / RENEW, repo.root / folder, dirs_exist_ok=True)
+    shutil.rmtree(repo.root / RENEW)
+    repo.commit({waiting: ticket("status: blocked\nblocked_by: [renew]\nreason: It is gone.")})
+    text = page(repo)
+    assert "- `a`: It becomes blocked." in text and text.count("It is gone.") == 1
+    assert text.index("**Why it is dropped:** Too costly.") < text.index("**Why it is blocked:**")
+
+
+def test_the_paths_and_records_that_follow_a_rename_are_no_edit(repo):
+    design = f"{CHANGES}/a/design.md"
+    links = "See [it](../renew/tasks.md) and openspec/changes/renew.\n"
+    branch_off(repo, renewal() | {SPEC: LOANS_SPEC, design: links})
+    repo.git("mv", RENEW, f"{CHANGES}/extend")
+    record = "schema: spec-driven\nsdd:\n  version: 1\n"
+    repo.write({f"{CHANGES}/extend/.openspec.yaml": record})
+    repo.commit({design: links.replace("renew", "extend")})
+    changes = review(repo)["changes"]
+    assert [(each["name"], each["file_edits"]) for each in changes] == [("extend", []), ("a", [])]
+    assert "sdd deliver" not in page(repo)
+
+    repo.write({f"{CHANGES}/extend/.openspec.yaml": f"{record}skip_specs: true\n"})
+    repo.commit({design: links.replace("renew", "other")})
+    text = page(repo)
+    assert "+ skip_specs: true" in text and "+ See [it](../other/tasks.md)" in text
+
+
+def test_a_section_that_only_repeats_the_title_is_left_out(work):
+    proposal = "# Holds\n## Why\nQueues.\n## What Changes\n- Holds\n## Approach\nA list.\n"
+    work.commit({f"{CHANGES}/a/proposal.md": proposal})
+    [change] = review(work)["changes"]
+    assert [passage["text"] for passage in change["passages"]] == ["Queues.", "A list."]
 
 
 def test_a_rename_is_followed_though_it_is_not_staged(work):
@@ -142,6 +194,22 @@ def test_a_delta_does_not_seem_to_undo_what_others_changed_since(repo):
     repo.commit({f"{RENEW}/design.md": "## Decisions\n### 1. In place\nSo.\n"})
     text = page(repo)
     assert DIFF in text and "stamped" not in text and "design\n\n- In place" in text
+
+
+def test_what_cannot_be_read_is_not_said_to_be_absent(work):
+    work.write({f"{RENEW}/proposal.md": ticket("status: redy\nreversible: false")})
+    work.commit({f"{RENEW}/specs/loans/spec.md": b"caf\xe9"})
+    checked = work.sdd("check", "--format", "markdown", "--base", "main")
+    assert checked.code == 1 and "whether it can be undone are unknown" in checked.out
+    assert "**Requirements:** none can be read" in checked.out
+
+
+def test_a_modification_of_what_the_spec_lacks_is_not_shown_as_an_addition(repo):
+    branch_off(repo, {"README.md": "New\n"})
+    repo.commit(renewal())
+    checked = repo.sdd("check", "--format", "markdown", "--base", "main")
+    assert checked.code == 1
+    assert "**Modified** in `loans`: Borrow — **The main spec lacks it so far.**" in checked.out
 
 
 def test_direct_edits_of_main_specs_and_settings_are_shown(work):

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from sdd.backlog.board import Row, TaskCount, count_tasks
 from sdd.checking.summary.fork import Fork
-from sdd.checking.summary.pairing import DROP_NOTE, Event, Pair, drop_reason, is_archived
+from sdd.checking.summary.pairing import Event, MovedFolders, Pair, drop_reason, is_archived
 from sdd.checking.summary.requirement_diffs import RequirementDiff, SpecComparison
 from sdd.documents import gist
+from sdd.documents.drop_note import DROP_NOTE
 from sdd.documents.gist import Passage
 from sdd.documents.markdown import Document
 from sdd.documents.prose_diff import code_diff, prose_diff
@@ -20,8 +21,8 @@ from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.schemas import RECORD
 
-# The record's `sdd` entry, with all that is set in under it: copies of the specs' own text.
-_RECORDED_BASES = re.compile(r"^sdd:.*(?:\n(?:[ \t\r].*|$))*", re.MULTILINE)
+# The record's entries that hold sdd's copies and hashes, with all that is set in under them.
+_BOOKKEEPING = re.compile(r"^sdd(?:_planned)?:.*(?:\n(?:[ \t\r].*|$))*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class ChangeAccount:
     verification: str
     documents: list[str]
     has_ticket: bool
+    is_ticket_legible: bool
+    has_deltas: bool
     passages: list[Passage]
     design_decisions: list[str]
     criteria: list[str]
@@ -77,7 +80,9 @@ class ChangeAccount:
         return bool(self.file_edits or keys - {"reason", "blocked_by"})
 
 
-def account_of(pair: Pair, row: Row | None, fork: Fork, specs: SpecComparison) -> ChangeAccount:
+def account_of(
+    pair: Pair, row: Row | None, fork: Fork, specs: SpecComparison, moves: MovedFolders
+) -> ChangeAccount:
     """`row` is the change's on the board, if it is open."""
     change = pair.change
     proposal = readable(change, "proposal") or Document("")
@@ -102,13 +107,15 @@ def account_of(pair: Pair, row: Row | None, fork: Fork, specs: SpecComparison) -
         verification=_verification(change),
         documents=_documents(change, fork) if pair.new else [],
         has_ticket=bool(change.ticket),
+        is_ticket_legible=bool(readable(change, "proposal")) and not ticket.faults,
+        has_deltas=_has_deltas(change),
         passages=_passages(change, fork),
         design_decisions=gist.design_decisions(readable(change, "design") or Document("")),
         criteria=[gist.plain_citations(criterion) for criterion in ticket.criteria],
         reversible=stated.get("reversible"),
         blast_radius=stated.get("blast_radius"),
         term_edits=list(_term_edits(pair)),
-        file_edits=list(_file_edits(pair, fork)),
+        file_edits=list(_file_edits(pair, fork, moves)),
         requirements=specs.asked_by(change) if alters_specs else [],
     )
 
@@ -123,8 +130,10 @@ def readable(change: Change, kind: str) -> Document | None:
 
 def _standing(pair: Pair, row: Row | None) -> tuple[str, str]:
     """Its state, and the reason if that says more. One that is deleted has neither."""
+    if row and (row.is_plain or row.state == "ready"):  # Its reason is advice to the author.
+        return row.state, ""
     if row:
-        return row.state, "" if row.is_plain else row.reason
+        return row.state, row.reason
     if not pair.new:
         return "", ""
     reason = drop_reason(pair.new)
@@ -156,6 +165,13 @@ def _passages(change: Change, fork: Fork) -> list[Passage]:
             if document:
                 return gist.ticket_passages(document)
     return []
+
+
+def _has_deltas(change: Change) -> bool:
+    try:
+        return bool(change.spec_paths)
+    except SddError:
+        return True
 
 
 def _verification(change: Change) -> str:
@@ -197,7 +213,7 @@ def _terms(change: Change) -> dict[str, str]:
     }
 
 
-def _file_edits(pair: Pair, fork: Fork) -> Iterator[FileEdit]:
+def _file_edits(pair: Pair, fork: Fork, moves: MovedFolders) -> Iterator[FileEdit]:
     old, new = pair.old, pair.new
     if not old or not new:
         return
@@ -208,14 +224,14 @@ def _file_edits(pair: Pair, fork: Fork) -> Iterator[FileEdit]:
         if old_path not in fork.paths and new_path not in fork.paths:
             continue
         if name == RECORD or (name in old_names and name in new_names):
-            yield from _edit_to(name, old, new)
+            yield from _edit_to(name, old, new, moves)
         elif name in old_names:
             yield FileEdit(name, "deleted", [])
         elif name != DROP_NOTE or pair.event != "dropped":
             yield FileEdit(name, "added", [])
 
 
-def _edit_to(name: str, old: Change, new: Change) -> Iterator[FileEdit]:
+def _edit_to(name: str, old: Change, new: Change, moves: MovedFolders) -> Iterator[FileEdit]:
     """Nothing if it says what it did."""
     try:
         before = old.project.read(f"{old.folder}/{name}") or ""
@@ -225,10 +241,17 @@ def _edit_to(name: str, old: Change, new: Change) -> Iterator[FileEdit]:
             yield FileEdit(name, "edited", [])
         return
     if name.lower().endswith(".md"):
-        diff = prose_diff(gist.wording(Document(before)), gist.wording(Document(after)))
+        before, after = gist.wording(Document(before)), gist.wording(Document(after))
+        diff = [] if moves.explain(before, after) else prose_diff(before, after)
     elif name == RECORD:
-        diff = code_diff(_RECORDED_BASES.sub("", before), _RECORDED_BASES.sub("", after))
+        diff = code_diff(_choices(before, old), _choices(after, old))
     else:
         diff = code_diff(before, after)
     if diff:
         yield FileEdit(name, "edited", diff)
+
+
+def _choices(record: str, old: Change) -> str:
+    """What people have set. sdd also writes down the schema that the change had anyway."""
+    lines = Document(_BOOKKEEPING.sub("", record)).lines
+    return "".join(line for line in lines if line.strip() != f"schema: {old.schema.name}")

@@ -20,7 +20,7 @@ from sdd.specs.history import History
 
 # A commit shows these faults differently or not at all, and each depends on its file alone.
 _OF_THE_FILE = ("not-utf8", "too-large", "unreadable", "link-refused")
-_PLACE_NOW = re.compile(r"(?: to |, and ).*")  # The end of a drift's message.
+_PLACE_NOW = re.compile(r"(?: to |, and |\. ).*")  # The end of a drift's message.
 _LINE_NUMBER = re.compile(r"\blines? \d+(?:[-–]\d+)?")
 
 

@@ -88,6 +88,8 @@ def _gate(pair: Pair, account: ChangeAccount) -> _Found:
     was_ready = old and old.status == "ready" and not old.faults and pair.event != "reopened"
     if account.state in ("ready", "waiting") and not was_ready:
         yield "made-ready", "It becomes ready: once this is merged, delivery may take it."
+    if any(edit.key == "status" and edit.after == "blocked" for edit in account.term_edits):
+        yield "made-blocked", "It becomes blocked."
     # A blocker that was renamed or archived is no longer open under its old name.
     unlisted = [name for name in old.blocked_by if name not in account.blocked_by] if old else []
     freed = [name for name in unlisted if name in pair.change.project.changes()]
@@ -103,11 +105,23 @@ def _altered_terms(pair: Pair, account: ChangeAccount) -> _Found:
     if not new:
         yield "ticket-lost", "Its ticket is deleted, or can't be read."
         return
+    edited_paths = {f"{account.path}/{edit.name}" for edit in account.file_edits}
+    if pair.change.path("proposal") not in edited_paths:
+        return
     if prose_diff(_decision(old), _decision(new)):
         yield "decision-changed", "**Its decision is edited.**"
+        yield from _unedited_plan(pair.change, account)
     old_criteria, new_criteria = _criteria(old), _criteria(new)
     if any(line.startswith("-") for line in prose_diff(old_criteria, new_criteria)):
         yield "criteria-changed", "Criteria that it had are reworded or removed."
+
+
+def _unedited_plan(change: Change, account: ChangeAccount) -> _Found:
+    edited = {edit.name for edit in account.file_edits}
+    paths = [path for kind in change.schema.plans for path in change.paths(kind)]
+    names = [path.removeprefix(f"{change.folder}/") for path in paths if path in account.documents]
+    if names and edited.isdisjoint(names):
+        yield "plan-unedited", f"Its plan is as it was: {_few(names)}."
 
 
 def _unfinished_work(pair: Pair, account: ChangeAccount) -> _Found:

@@ -179,6 +179,8 @@ def _headline(summary: Summary) -> str:
     phrases = [f"{_VERBS[event]} {counted(count, 'change')}" for event, count in events.items()]
     if summary.specs:
         phrases.append(f"edits {counted(len(summary.specs), 'main spec')} directly")
+    if not summary.fork.paths:
+        return "Nothing differs from the base"
     if not phrases:
         return "This pull request alters no change and no requirement"
     *others, last = phrases

@@ -1,22 +1,27 @@
 """The changes that a pull request touches, each paired with what it was at the merge base."""
 
+import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
+from sdd.documents.drop_note import DROP_NOTE, NO_REASON, reason_in
 from sdd.documents.markdown import Document
-from sdd.documents.ticket_terms import read_table
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import ARCHIVE, CHANGES, Project, undated
 from sdd.project.record import record_path
 
 Event = Literal["added", "edited", "renamed", "archived", "dropped", "reopened", "deleted"]
-DROP_NOTE = "sdd-dropped.md"
 _MIN_SHARED_WORDING = 0.5
 _PHRASE_WORDS = 3
+# The way to a change's folder, from the root or from another change, and the folder's name.
+_WAY_TO_FOLDER = re.compile(
+    r"(?:(?<!\.\./)(?:\.\./)+|changes/)(?:archive/)?(?P<name>[\w-]+(?:\.[\w-]+)*)"
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,27 @@ class Pair:
         return "edited"
 
 
+class MovedFolders:
+    """A rename or a drop rewrites the paths that lead to a change, and that is no edit to read."""
+
+    def __init__(self, pairs: Iterable[Pair]) -> None:
+        self._new_names = {}
+        for pair in pairs:
+            if pair.old and pair.new and pair.old.folder != pair.new.folder:
+                old_name = posixpath.basename(pair.old.folder)
+                self._new_names[old_name] = posixpath.basename(pair.new.folder)
+
+    def explain(self, before: str, after: str) -> bool:
+        """Whether the two texts differ in nothing else."""
+
+        def new_name(way: re.Match[str]) -> str:
+            return self._new_names.get(way["name"], way["name"])
+
+        if not self._new_names:
+            return False
+        return _WAY_TO_FOLDER.sub(new_name, before) == _WAY_TO_FOLDER.sub(r"\g<name>", after)
+
+
 def is_archived(change: Change) -> bool:
     return change.folder.startswith(f"{ARCHIVE}/")
 
@@ -59,11 +85,11 @@ def drop_reason(change: Change) -> str | None:
     """Why an archived change was given up; None if it is done. A damaged note still counts."""
     try:
         note = change.project.read(change.project.first_file(change.folder, DROP_NOTE))
-        if note is None:
-            return None
-        return str(read_table(Document(note)).get("reason") or "")
     except SddError:
-        return ""
+        return NO_REASON
+    if note is None:
+        return None
+    return reason_in(note)
 
 
 def folder_of(path: str) -> str:

@@ -36,7 +36,7 @@ class RequirementDiff:
     remark: str = ""  # The reason that a delta gives for a removal.
     scenarios: int = 0
     lost_scenarios: tuple[str, ...] = ()
-    mismatch: str = ""  # How the main spec differs from what an archived change asked for.
+    mismatch: str = ""  # How the main spec differs from what the delta expects or asked for.
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,7 @@ class _Wish(NamedTuple):
     name: str
     text: Requirement | None = None
     removal: Requirement | None = None
+    modifies: bool = False
 
 
 class SpecComparison:
@@ -135,7 +136,10 @@ class SpecComparison:
             after = drafted  # It also holds what others have changed since the delta was written.
         if wish.removal:
             after = None
-        return _with_wish(_compare(capability, wish.name, current, after), wish)
+        diff = _with_wish(_compare(capability, wish.name, current, after), wish)
+        if wish.modifies and not current:
+            return replace(diff, operation="modified", mismatch="The main spec lacks it so far.")
+        return diff
 
     def _as_archived(self, capability: str, path: str, wish: _Wish) -> RequirementDiff:
         spec = _spec(self._now, path)
@@ -202,7 +206,9 @@ def _wishes(edits: list[Edit]) -> Iterator[_Wish]:
         if edit.kind == "removed":
             removals.append(wish._replace(removal=edit.requirement))
         elif not edit.to:
-            wishes[edit.name] = wish._replace(text=edit.requirement)
+            wishes[edit.name] = wish._replace(
+                text=edit.requirement, modifies=edit.kind == "modified"
+            )
     given_up = {wish.old_name for wish in wishes.values() if wish.old_name != wish.name}
     for wish in wishes.values():
         if wish.text and wish.old_name == wish.name and wish.name in given_up:

@@ -11,7 +11,7 @@ from sdd.checking.summary.account import ChangeAccount, FileEdit, account_of
 from sdd.checking.summary.blame import blame
 from sdd.checking.summary.concerns import Concern, concerns_about, losses
 from sdd.checking.summary.fork import Fork
-from sdd.checking.summary.pairing import Pair, folder_of, pair_changes
+from sdd.checking.summary.pairing import MovedFolders, Pair, folder_of, pair_changes
 from sdd.checking.summary.requirement_diffs import SpecComparison, SpecDiff
 from sdd.documents.prose_diff import code_diff
 from sdd.errors import SddError
@@ -72,12 +72,14 @@ def summarize(
         pairs = [pair for pair in pairs if pair.new and pair.new.folder in rows]
 
     comparison = SpecComparison(before, project, fork, history)
+    moves = MovedFolders(pairs)
     changes = []
     attention = []
     for pair in pairs:
-        account = account_of(pair, rows.get(pair.change.folder), fork, comparison)
+        account = account_of(pair, rows.get(pair.change.folder), fork, comparison, moves)
         changes.append(account)
         attention += concerns_about(pair, account)
+    changes.sort(key=_reading_order)
     specs = [] if names else comparison.direct_edits()
     for spec in specs:
         attention += [Concern(spec.path, *loss) for loss in losses(spec.requirements)]
@@ -99,6 +101,11 @@ def summarize(
         elsewhere=blamed.elsewhere,
         before=before,
     )
+
+
+def _reading_order(change: ChangeAccount) -> tuple[bool, bool]:
+    """An edit that only follows from a rename or a drop comes after its cause."""
+    return change.is_history, change.event == "edited" and not change.needs_reading
 
 
 def _loose_paths(before: Project, now: Project, fork: Fork, pairs: list[Pair]) -> list[str]:
