@@ -4,8 +4,8 @@ import os
 import posixpath
 import re
 import stat
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -53,6 +53,20 @@ class Codebase:
                 files[path] = status
         self._last_listing = files
         return files
+
+    def visible_among(self, paths: Collection[str]) -> list[str]:
+        """Those of these that `files` has. If git tracks them all, the tree isn't walked."""
+        is_real = cache(lambda folder: not self._leads_elsewhere(folder))
+        present = []
+        for path in paths:
+            with suppress(OSError, ValueError):
+                is_file = stat.S_ISREG(os.lstat(f"{self.root}/{path}").st_mode)
+                if is_file and is_real(path.rpartition("/")[0]) and not self.hidden(path):
+                    present.append(path)
+        known = self._last_listing
+        if any(path not in known and path not in self._tracked for path in present):
+            known = self.files()
+        return [path for path in present if path in known or path in self._tracked]
 
     def paths(self) -> list[str]:
         """All that git lists, hidden files included. It is never for a model."""
@@ -181,6 +195,12 @@ class Codebase:
             return f"Did you mean {' or '.join(namesakes[:_MAX_SUGGESTED])}? "
         neighbours = [known for known in shown if known.startswith(folder)]
         return did_you_mean(path, neighbours[:_MAX_COMPARED])
+
+    @cached_property
+    def _tracked(self) -> frozenset[str]:
+        if not self.top:
+            return frozenset()
+        return frozenset(git.git(self.root, "ls-files", "-z", "--cached").split("\0"))
 
     @cached_property
     def _is_excluded(self) -> PathTest:

@@ -4,10 +4,12 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from sdd.documents.commonmark import MAX_HEADING_LEVEL, rendered_words
+from sdd.documents.link_edits import adding_links, keeping_links
+from sdd.documents.links import Link, LinkEntry, links_in, read_entries
 from sdd.documents.markdown import Document
 from sdd.documents.spec_headings import (
     OPERATION,
@@ -75,8 +77,31 @@ class Requirement:
 
     @cached_property
     def words(self) -> list[str]:
-        """What it says, whatever its name and however it is wrapped or formatted."""
-        return rendered_words(self.body)
+        """What it says, whatever its name and links, and however it is wrapped or formatted."""
+        return rendered_words(keeping_links(self.body, (), self.link_entries))
+
+    @cached_property
+    def link_entries(self) -> list[LinkEntry]:
+        """Their lines count from 0, which is the one below the heading."""
+        return read_entries(self.body)
+
+    @cached_property
+    def links(self) -> tuple[Link, ...]:
+        return links_in(self.link_entries)
+
+    def with_links(self, links: Sequence[Link]) -> "Requirement":
+        """The same words with just these links. Link lines that needn't change don't."""
+        if not links and not self.link_entries:
+            return self
+        parts = []
+        for title, text in self.parts:
+            parts.append((title, keeping_links(text, set(links), read_entries(text))))
+        added = [link for link in dict.fromkeys(links) if link not in self.links]
+        parts[0] = ("", adding_links(parts[0][1], added))
+        return replace(self, parts=tuple(parts))
+
+    def without_links(self) -> "Requirement":
+        return self.with_links(())
 
 
 @dataclass(frozen=True)

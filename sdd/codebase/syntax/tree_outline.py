@@ -38,7 +38,7 @@ class _Gatherer:
     def __init__(self, language: Language, text: str) -> None:
         self._language = language
         self._text = text
-        self._namers = _by_kind(language.definitions)
+        self._namers = by_kind(language.definitions)
         self._scopes = [_Scope(len(text) + 1)]
         self._definitions: list[Definition] = []
         self._known: set[tuple[str, ...]] = set()
@@ -51,7 +51,7 @@ class _Gatherer:
         wrappers = language.wrappers.split()
         prefaces = f"{language.comments} {language.decorators}".split()
         kinds = {*self._namers, *wrappers, *prefaces}
-        for node in find_nodes(root, kinds, _by_kind(language.only_if)):
+        for node in find_nodes(root, kinds, by_kind(language.only_if)):
             kind = node.kind()
             if kind in prefaces:
                 self._note_preface(node)
@@ -175,7 +175,7 @@ def _key(node: SgNode) -> tuple[int, str]:
     return node.range().start.index, node.kind()
 
 
-def _by_kind(table: Mapping[str, _Value]) -> dict[str, _Value]:
+def by_kind(table: Mapping[str, _Value]) -> dict[str, _Value]:
     spread: dict[str, _Value] = {}
     for kinds, value in table.items():
         spread |= dict.fromkeys(kinds.split(), value)

@@ -1,0 +1,1 @@
+"""Whether the code that a requirement links to is what it was. Start at `standing.py`."""
