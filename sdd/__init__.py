@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from sdd.delivery.verify import verify
     from sdd.envelope import Envelope
     from sdd.errors import SddError
+    from sdd.evidence.confirm import confirm
     from sdd.exploring.explore import explore, new
     from sdd.exploring.propose import propose
     from sdd.exploring.survey import survey
@@ -45,6 +46,7 @@ _HOMES = {
     "delivery.deliver": ("deliver", "deliver_all"),
     "delivery.approve": ("approve",),
     "envelope": ("Envelope",),
+    "evidence.confirm": ("confirm",),
     "exploring.explore": ("explore", "new"),
     "lifecycle.drop": ("drop",),
     "lifecycle.rename": ("rename",),
@@ -64,6 +66,7 @@ __all__ = [
     "block",
     "check",
     "claim",
+    "confirm",
     "deliver",
     "deliver_all",
     "drop",

@@ -47,6 +47,14 @@ def is_plain_path(path: str) -> bool:
     return path.isprintable() and "../" not in path
 
 
+def changed_since(project: Project, commit: str) -> list[str] | None:
+    """The files that are new or differ from a commit's; None if this clone doesn't have it."""
+    if not re.fullmatch("[0-9a-f]{7,64}", commit) or not git.commit_id(project.root, commit):
+        return None
+    listing = ("--name-only", "-z", "--relative", "--no-renames", "--diff-filter=d")
+    return _fields(_ask_git(project, "diff-index", *listing, commit, "--")) + untracked(project)
+
+
 def _object_name(commit: str, path: str) -> str:
     """Both come from a document, so git is given only a commit id and a path inside the root."""
     is_commit_id = re.fullmatch("[0-9a-f]{7,64}", commit)

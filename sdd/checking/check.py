@@ -108,6 +108,10 @@ def check(
     if fix:
         fixed += _follow_moved_code(code, board)
         fixed += _record_all_bases(project, board, history)
+    if fix and not names:
+        from sdd.evidence.mending import mend_links  # It is slow to import.
+
+        fixed += mend_links(code)
     if fixed:
         board = read_board(code, chosen)
     scope = CheckScope(code, board, history, with_main_specs=not names)

@@ -21,6 +21,7 @@ from sdd.checking.finding import LEVELS, Finding, Level
 from sdd.checking.schema_rules import broken_schema, broken_schema_documents, ignored_store
 from sdd.documents.specs import flaws, read_spec
 from sdd.errors import SddError
+from sdd.evidence.governing import linked_requirements
 from sdd.project.change import Change
 from sdd.project.pattern_notes import unmatched_patterns
 
@@ -192,6 +193,14 @@ def flawed_main_specs(scope: CheckScope) -> Iterator[Finding]:
             yield Finding.of("warning", flaw, path)
 
 
+def drifted_links(scope: CheckScope) -> Iterator[Finding]:
+    linked = list(linked_requirements(scope.project)) if scope.with_main_specs else []
+    if linked:
+        from sdd.checking.evidence_rules import link_findings  # Other specs need none of it.
+
+        yield from link_findings(scope, linked)
+
+
 RULES: tuple[Callable[[CheckScope], Iterator[Finding]], ...] = (
     broken_configuration,
     idle_patterns,
@@ -213,4 +222,5 @@ RULES: tuple[Callable[[CheckScope], Iterator[Finding]], ...] = (
     stacked_changes,
     overlapping_changes,
     flawed_main_specs,
+    drifted_links,
 )

@@ -47,7 +47,6 @@ def list_command(
     Example:
       sdd list --ready
     """
-    from sdd.backlog.manage import list_specs
     from sdd.checking.listing import list_changes
 
     listings_asked_for = [only_ready, archived, specs].count(True)
@@ -57,6 +56,8 @@ def list_command(
         raise click.UsageError("--branches adds changes, so it doesn't go with --specs.")
     announce_store(directory)
     if specs:
+        from sdd.evidence.coverage import list_specs
+
         _print_specs(list_specs(directory=directory), as_json)
         return
     board = list_changes(
@@ -80,10 +81,21 @@ def _print_specs(listing: dict[str, Any], as_json: bool) -> None:
     if as_json:
         print_json(listing)
     elif listing["specs"]:
-        rows = [[spec["name"], str(spec["requirements"] or "-")] for spec in listing["specs"]]
-        print_table(["SPEC", "REQUIREMENTS"], rows)
+        counts = ["requirements"]
+        if any(spec["linked"] for spec in listing["specs"]):
+            counts += ["linked", "tested", "drifted"]
+        rows = []
+        for spec in listing["specs"]:
+            rows.append([spec["name"], *[_count_cell(spec, count) for count in counts]])
+        print_table(["SPEC", *map(str.upper, counts)], rows)
     else:
         say("There are no specs yet. `sdd archive` makes them from a change's delta specs.")
+
+
+def _count_cell(spec: dict[str, Any], count: str) -> str:
+    if spec["linked"] and spec[count] is None:
+        return "?"
+    return str(spec[count] or "-")
 
 
 def _print_board_json(board: "Board", with_graph: bool) -> None:

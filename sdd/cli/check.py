@@ -26,7 +26,7 @@ _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 @click.command("check")
 @click.argument("names", metavar="[NAME]...", nargs=-1, shell_complete=complete_change)
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
-@click.option("--fix", is_flag=True, help="Follow cited code that moved; record the deltas' bases.")
+@click.option("--fix", is_flag=True, help="Follow code that moved; prune locks; record bases.")
 @click.option("--watch", is_flag=True, help="Keep a live board, until Ctrl-C.")
 @click.option(
     "--format",

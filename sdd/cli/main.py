@@ -34,6 +34,7 @@ _COMMANDS = {
     "verify": "deliver",
     "approve": "deliver",
     "archive": "archive",
+    "confirm": "confirm",
     "init": "editors",
     "mcp": "editors",
     "doctor": "doctor",

@@ -207,7 +207,7 @@ def _texts_under_renames(edits: list[Edit]) -> Iterator[LooseText]:
     """A rename changes only the name, whatever new wording stands under it."""
     for edit in edits:
         old = edit.requirement
-        if edit.kind == "renamed" and (old.has_scenarios or binds(old.body)):
+        if edit.kind == "renamed" and (old.has_scenarios or old.links or binds(old.body)):
             yield LooseText("warning", old.line + 1, old.last, title="", text=old.body)
 
 

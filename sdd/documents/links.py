@@ -7,6 +7,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Literal, NamedTuple
 
 from sdd.documents.markdown import Document
@@ -18,11 +19,11 @@ _LABEL = (
     r"[*_]{0,2}(?P<label>(?i:code|c[oó]digo|tests?|test\(s\)|pruebas?))[*_]{0,2} ?[:：][*_]{0,2}"
 )
 _BULLET = r"[^\S\n]*+(?P<bullet>(?:[-*+•]|\d{1,3}[.)])[^\S\n]*?)?"
-_LABELLED = re.compile(_BULLET + _LABEL)
+_LABELLED = _BULLET + _LABEL
 _ANY_LABEL = re.compile(r"(?:ode|ODE|digo|DIGO|est|EST|rueba|RUEBA)[sS()*_ ]{0,6}[:：]")
-_INDENT = re.compile(r"\s*+(?P<bullet>(?:[-*+•]|\d{1,3}[.)])\s+)?")
-_NONE = re.compile(r"(?i)[\s`*_(]*+(?:none|ningun[oa])[\s`*_).]*+")
-_RULE = re.compile(r"\b(?:SHALL|MUST|WHEN|THEN|DEBE)\b")
+_INDENT = r"\s*+(?P<bullet>(?:[-*+•]|\d{1,3}[.)])\s+)?"
+_NONE = r"(?i)[\s`*_(]*+(?:none|ningun[oa])[\s`*_).]*+"
+_RULE = r"\b(?:SHALL|MUST|WHEN|THEN|DEBE)\b"
 
 _SUFFIXES = (
     "py pyi js jsx mjs cjs ts tsx mts cts go rs java rb rake c h cc cpp cxx hh hpp cs php kt kts "
@@ -30,28 +31,28 @@ _SUFFIXES = (
     "tf proto graphql prisma html css scss json yaml yml toml ini cfg xml md rst txt csv feature"
 ).replace(" ", "|")
 # `404`, `auth.failed` and `auth/bad-email` are codes too, so a path has to look like one.
-_FILE = re.compile(
+_FILE = (
     r"[^:]*/[^/:]*\.[A-Za-z]\w{0,9}"
     rf"|[^\s:]+\.(?i:{_SUFFIXES})"
     r"|(?:\S*/)?(?:[A-Z][a-z]+file|\.[a-z]{3,}[\w.]*)"
     r"|(?:src|lib|bin|scripts?|tests?|spec|app|cmd|pkg|\.\w+)/[^\s:]*"
 )
 # After the path comes `::lend`, `:lend`, `#lend` or ` > a test's title`.
-_ADDRESS = re.compile(r"(?P<path>.*?)(?:(?:::|:(?!//)|#| [>›] )(?P<symbol>.*))?", re.DOTALL)
+_ADDRESS = r"(?P<path>.*?)(?:(?:::|:(?!//)|#| [>›] )(?P<symbol>.*))?"
 _BARE_PATH = rf"(?:[^\s,;`:/]{{0,99}}/[^\s,;`:]{{0,200}}\.\w+|[^\s,;`:]{{1,99}}\.(?:{_SUFFIXES}))\b"
 # A title may hold commas and the names of files, so a symbol runs on until the next link.
 _END_OF_SYMBOL = (
     r"[,;]?(?: and)? ?(?:\n|$|`)| [-–—]{1,2} "
     rf"|[,;] ?(?:and )?{_BARE_PATH}| and (?=\S*/){_BARE_PATH}|(?: and)? {_BARE_PATH}::"
 )
-_ITEM = re.compile(
+_ITEM = (
     rf"{_LABEL}(?=\s)"
     r"|\[(?P<shown>[^\[\]]*+)\]\(<?(?P<target>[^()>]*+)>?\)"
-    r"|(?P<ticks>`++)(?P<quoted>.+?)(?<!`)(?P=ticks)(?!`)"
+    r"|(?P<ticks>`++)(?P<quoted>(?s:.+?))(?<!`)(?P=ticks)(?!`)"
     r"|(?P<remark>\([^()]*+\)|(?<=\S )[-–—]{1,2} [^\n`]*+)"
-    rf"|(?P<bare>[^\s,;`:#]++(?:(?: ?::|[:#](?=\S)| [>›] )[^\n`]+?(?={_END_OF_SYMBOL}))?)",
-    re.DOTALL,
+    rf"|(?P<bare>[^\s,;`:#]++(?:(?: ?::|[:#](?=\S)| [>›] )[^\n`]+?(?={_END_OF_SYMBOL}))?)"
 )
+_compiled = cache(re.compile)  # On first use: specs without links need none of them.
 
 
 class Link(NamedTuple):
@@ -63,7 +64,7 @@ class Link(NamedTuple):
 
     @classmethod
     def parse(cls, kind: LinkKind, text: str) -> "Link":
-        address = _ADDRESS.fullmatch(" ".join(text.split()))
+        address = _compiled(_ADDRESS).fullmatch(" ".join(text.split()))
         assert address
         path = address["path"].strip().replace("\\", "/")
         symbol = (address["symbol"] or "").strip()
@@ -114,7 +115,7 @@ def read_entries(text: str) -> list[LinkEntry]:
     entries = []
     start = 0
     while start < len(lines):
-        label = _LABELLED.match(lines[start])
+        label = _compiled(_LABELLED).match(lines[start])
         entry = _read_entry(lines, start, label) if label else None
         if entry:
             entries.append(entry)
@@ -128,19 +129,19 @@ def links_in(entries: Sequence[LinkEntry]) -> tuple[Link, ...]:
 
 
 def looks_like_file(path: str) -> bool:
-    return len(path) < 1000 and bool(_FILE.fullmatch(path))
+    return len(path) < 1000 and bool(_compiled(_FILE).fullmatch(path))
 
 
 def _read_entry(lines: list[str], start: int, label: re.Match[str]) -> LinkEntry | None:
     """None for a line such as `Code: 404`, which is part of what the requirement says."""
     kind = _kind_of(label["label"])
-    if _NONE.fullmatch(lines[start], label.end()):
+    if _compiled(_NONE).fullmatch(lines[start], label.end()):
         return LinkEntry(start, start + 1, frozenset([kind]), ())
     stop = _end_of_entry(lines, start, label)
     text = "\n".join(lines[start:stop])
     written: list[WrittenLink] = []
     prose = []
-    for item in _ITEM.finditer(text, label.end()):
+    for item in _compiled(_ITEM).finditer(text, label.end()):
         if item["label"]:
             kind = _kind_of(item["label"])
         elif found := _written_link(kind, item, written[-1].link if written else None):
@@ -148,7 +149,7 @@ def _read_entry(lines: list[str], start: int, label: re.Match[str]) -> LinkEntry
         else:
             prose.append(item[0])
     files = [each.link for each in written if looks_like_file(each.link.path)]
-    if not files or (prose and _RULE.search(" ".join(prose))):
+    if not files or (prose and _compiled(_RULE).search(" ".join(prose))):
         return None
     opening = text[label.end() : written[0].start]
     if len(re.findall(r"[^\W\d]+", opening)) > 1 and not any(link.symbol for link in files):
@@ -165,14 +166,14 @@ def _end_of_entry(lines: list[str], start: int, label: re.Match[str]) -> int:
     ticks = lines[start].count("`")
     stop = start + 1
     for place, line in _lines_after(lines, start):
-        indent = _INDENT.match(line)
+        indent = _compiled(_INDENT).match(line)
         assert indent
         is_under = _margin(line) > margin
         if indent["bullet"]:
             goes_on = (is_under or has_items_at_margin) and _starts_with_link(line, indent.end())
         elif place > stop:
             goes_on = False
-        elif ticks % 2 or (is_under and not _RULE.search(line)):
+        elif ticks % 2 or (is_under and not _compiled(_RULE).search(line)):
             goes_on = True
         else:
             is_open = lines[place - 1].rstrip("* _").endswith((",", ";", ":", " and"))
@@ -188,14 +189,14 @@ def _lines_after(lines: list[str], start: int) -> Iterator[tuple[int, str]]:
     """Those with text, up to the next label or heading."""
     for place in range(start + 1, len(lines)):
         line = lines[place]
-        if _LABELLED.match(line) or line.lstrip().startswith("#"):
+        if _compiled(_LABELLED).match(line) or line.lstrip().startswith("#"):
             return
         if line.strip():
             yield place, line
 
 
 def _starts_with_link(line: str, position: int) -> bool:
-    item = _ITEM.match(line, position)
+    item = _compiled(_ITEM).match(line, position)
     found = _written_link("code", item, None) if item else None
     return bool(found and looks_like_file(found.link.path))
 

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 
 from sdd.documents.commonmark import MAX_HEADING_LEVEL, rendered_words
 from sdd.documents.link_edits import adding_links, keeping_links
-from sdd.documents.links import Link, LinkEntry, links_in, read_entries
+from sdd.documents.links import Link, LinkEntry, LinkKind, links_in, read_entries
 from sdd.documents.markdown import Document
 from sdd.documents.spec_headings import (
     OPERATION,
@@ -88,6 +88,11 @@ class Requirement:
     @cached_property
     def links(self) -> tuple[Link, ...]:
         return links_in(self.link_entries)
+
+    @property
+    def link_kinds(self) -> set[LinkKind]:
+        """The kinds for which it has a line, even one that says "none"."""
+        return {kind for entry in self.link_entries for kind in entry.kinds}
 
     def with_links(self, links: Sequence[Link]) -> "Requirement":
         """The same words with just these links. Link lines that needn't change don't."""

@@ -47,7 +47,7 @@ def weaknesses(delta: Delta) -> Iterator[SddError]:
     lacking = defaultdict(list)
     for edit in delta.edits:
         if edit.kind not in NAMING_KINDS:
-            for lack in _lacks(edit.requirement):
+            for lack in _lacks(edit.requirement.without_links()):
                 lacking[lack].append(edit.requirement)
     for lack, (first, *others) in lacking.items():
         message = f'"{first.name}" has {lack.what}.'

@@ -8,8 +8,6 @@ from sdd import git
 from sdd.documents.links import Link, may_have_links
 from sdd.documents.specs import Requirement, read_spec
 from sdd.errors import SddError, UsageError
-from sdd.evidence.hash_cache import HashCache
-from sdd.evidence.versions import CodeVersion
 from sdd.project.project import Project
 
 
@@ -47,12 +45,13 @@ def requirements_changed(project: Project, old: str, new: str = "") -> list[Gove
     With no `new`, that is the working tree. The specs are always the project's own, as they are
     now, and no lock is read. Code that is in only one of the two versions differs too.
     """
+    from sdd.evidence.versions import CodeVersion  # Specs without links need none of it.
+
     linked = list(linked_requirements(project))
     if not linked:
         return []
-    cache = HashCache()
-    before = CodeVersion(project.codebase, _commit(project, old), cache)
-    after = CodeVersion(project.codebase, _commit(project, new) if new else "", cache)
+    before = CodeVersion(project.codebase, _commit(project, old))
+    after = CodeVersion(project.codebase, _commit(project, new) if new else "")
     links = {link for each in linked for link in each.links}
     paths = {link.path for link in links}
     old_files = dict(before.contents(paths))

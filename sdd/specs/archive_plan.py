@@ -13,6 +13,7 @@ from sdd.errors import SddError
 from sdd.project.change import Change, open_changes
 from sdd.project.leftovers import drop_note_in
 from sdd.project.project import ARCHIVE, Project, undated
+from sdd.specs.archive_pins import plan_pins
 from sdd.specs.causes import STACKING_CODES, Foundations, stacked_error, without_repeats
 from sdd.specs.delta_files import touched_by
 from sdd.specs.merge import Merge, merge, merged_text
@@ -32,7 +33,7 @@ class SpecTexts(NamedTuple):
 class ArchivePlan:
     name: str
     folder: str  # Where the change goes.
-    files: dict[str, SpecTexts]  # The specs that change, by path.
+    files: dict[str, SpecTexts]  # The specs and the locks that change, by path.
     counts: dict[str, dict[str, int]]  # How many edits, by capability and operation.
     notes: list[str]
 
@@ -57,6 +58,7 @@ def plan_archive(
         raise _as_one_error(_one_for_each_cause(change, merged))
 
     files = {}
+    locks: dict[str, SpecTexts] = {}
     counts = {}
     notes = _omission_notes(change, merged)
     for path, (editor, delta) in merged.drafts.items():
@@ -66,6 +68,9 @@ def plan_archive(
         if old != new:
             files[path] = SpecTexts(old, new)
             counts[editor.capability] = dict(editor.counts)
+        pins = plan_pins(project, path, editor, new)
+        notes += pins.notes
+        locks |= {lock: SpecTexts(project.read(lock), text) for lock, text in pins.edits.items()}
         if new and not old and not delta.spec.purpose:
             notes.append(f"The new spec has no Purpose: write one in {path}.")
 
@@ -78,7 +83,9 @@ def plan_archive(
         doubts.append("No ticked task and no verification shows that this change was built.")
 
     folder = _archive_folder(change)
-    return ArchivePlan(change.name, folder, files=files, counts=counts, notes=doubts + notes)
+    return ArchivePlan(
+        change.name, folder, files=files | locks, counts=counts, notes=doubts + notes
+    )
 
 
 def _as_one_error(errors: list[SddError]) -> SddError:

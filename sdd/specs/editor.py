@@ -5,11 +5,13 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from sdd.documents.deltas import Edit
+from sdd.documents.link_edits import merged_links
+from sdd.documents.links import Link
 from sdd.documents.specs import Requirement, Spec, rewritten
 from sdd.errors import SddError
 from sdd.specs.comparison import difference, dropped_scenarios, folded, layout, nearest_name
 from sdd.specs.consent import Consent
-from sdd.specs.history import BaseFinder
+from sdd.specs.history import BaseFinder, BaseRequirement
 from sdd.specs.threeway import join_edits
 
 MAX_ERRORS = 20  # Of one delta: each suggestion searches the whole spec.
@@ -29,6 +31,7 @@ class SpecEditor:
         self.requirements = dict(spec.by_name)  # By their present names.
         self.notes: list[str] = []
         self.counts: Counter[str] = Counter()  # The edits that took effect, by operation.
+        self.restated: set[str] = set()  # The names that were added or modified, if only alike.
         self._originals = {original.line: original for original in spec.by_name.values()}
         self._copies = Counter(original.name for original in spec.requirements)
 
@@ -68,6 +71,11 @@ class SpecEditor:
     def added(self) -> list[Requirement]:
         """In the order in which they were added."""
         return [requirement for requirement in self.requirements.values() if not requirement.line]
+
+    def new_names(self) -> dict[str, str | None]:
+        """What each requirement of the spec is called now; None if it was removed."""
+        by_line = {requirement.line: name for name, requirement in self.requirements.items()}
+        return {original.name: by_line.get(line) for line, original in self._originals.items()}
 
     def _refuse_duplicates(self, edit: Edit, named_so_far: set[str]) -> None:
         """A delta may name a requirement once in a rename, and once in any other edit."""
@@ -114,7 +122,8 @@ class SpecEditor:
                 self.consent.confirm_missing_removal(self.capability, name, similar_name)
             self.notes.append(f'"{name}" was not in {self.capability}, so nothing was removed.')
             return
-        base = bases.find(self._original(now), None)
+        base = bases.find(self._original(now), None).without_links()
+        now = now.without_links()
         if not base.requirement:
             self.consent.confirm_unknown_base(base.doubt, now, None)
         elif base.requirement.words != now.words:
@@ -137,15 +146,44 @@ class SpecEditor:
     def _modify(self, edit: Edit, bases: BaseFinder) -> None:
         now = self._target(edit)
         wanted = edit.requirement
-        if wanted.words != now.words:
-            wanted = self._reconcile(now, wanted, bases)
-        if layout(wanted) != layout(now):
-            self.requirements[now.name] = replace(now, parts=wanted.parts)
+        has_other_links = wanted.link_kinds and set(wanted.links) != set(now.links)
+        base = BaseRequirement()
+        if wanted.words != now.words or has_other_links:
+            base = bases.find(self._original(now), wanted)
+        base_links = base.requirement.links if base.requirement else ()
+        links = merged_links(base_links, now.links, wanted.links, wanted.link_kinds)
+        self._note_links(now, wanted, links)
+
+        if _changes_only_links(base.requirement, wanted) and wanted.words != now.words:
+            self.notes.append(f'"{now.name}" keeps its newer words: this delta changes only links.')
+            wanted = now
+        elif wanted.words != now.words:
+            said = self._reconcile(
+                now.without_links(), wanted.without_links(), base.without_links()
+            )
+            if said.words != wanted.words:
+                wanted = said
+        elif layout(wanted.without_links()) == layout(now.without_links()):
+            wanted = now
+        self._store(now, wanted.with_links(links))
+
+    def _store(self, now: Requirement, new: Requirement) -> None:
+        self.restated.add(now.name)
+        if layout(new) != layout(now):
+            self.requirements[now.name] = replace(now, parts=new.parts)
             self.counts["modified"] += 1
 
-    def _reconcile(self, now: Requirement, wanted: Requirement, bases: BaseFinder) -> Requirement:
-        """What the requirement should become, so that nobody else's edit is lost unseen."""
-        base = bases.find(self._original(now), wanted)
+    def _note_links(self, now: Requirement, wanted: Requirement, links: Collection[Link]) -> None:
+        for link in now.links:
+            if link not in links:
+                self.notes.append(f'"{now.name}" no longer links to {link}.')
+            elif link.kind in wanted.link_kinds and link not in wanted.links:
+                self.notes.append(f'"{now.name}" keeps {link}, which this delta may not have seen.')
+
+    def _reconcile(
+        self, now: Requirement, wanted: Requirement, base: BaseRequirement
+    ) -> Requirement:
+        """What the requirement should say, so that nobody else's edit is lost unseen."""
         if not base.requirement:
             self.consent.confirm_unknown_base(base.doubt, now, wanted)
         elif base.requirement.words == wanted.words:  # Joining would apply nothing of the delta.
@@ -168,6 +206,7 @@ class SpecEditor:
     def _add(self, edit: Edit) -> None:
         now = self.requirements.get(edit.name)
         if now and now.words == edit.requirement.words:
+            self._store(now, now.with_links([*now.links, *edit.requirement.links]))
             return
         if not edit.kind:
             operation = "MODIFIED" if now else "ADDED"
@@ -176,6 +215,7 @@ class SpecEditor:
             raise SddError("operation-missing", message, fix)
         self._refuse_taken(edit.name)
         self.requirements[edit.name] = replace(edit.requirement, line=0)
+        self.restated.add(edit.name)
         self.counts["added"] += 1
 
     def _original(self, requirement: Requirement) -> Requirement:
@@ -212,6 +252,12 @@ class SpecEditor:
                 message = f'The {self.capability} spec already has a requirement "{other}".'
                 fix = "Choose another name, or change that one under `## MODIFIED Requirements`."
                 raise SddError("requirement-exists", message, fix)
+
+
+def _changes_only_links(base: Requirement | None, wanted: Requirement) -> bool:
+    if not base or not wanted.link_kinds:
+        return False
+    return base.words == wanted.words and set(base.links) != set(wanted.links)
 
 
 def _unknown_order(now: Requirement, wanted: Requirement) -> str:

@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from sdd.documents.deltas import read_delta
+from sdd.documents.links import Link
 from sdd.documents.specs import Requirement, read_spec
 from sdd.errors import SddError
 from sdd.project.change import Change
@@ -38,6 +39,9 @@ class BaseRequirement(NamedTuple):
     requirement: Requirement | None = None
     doubt: str = ""
     is_assumed: bool = False  # The history starts with both files, so nothing shows their order.
+
+    def without_links(self) -> "BaseRequirement":
+        return self._replace(requirement=self.requirement and self.requirement.without_links())
 
 
 class History:
@@ -80,10 +84,12 @@ class History:
             added = archived.get("added")
             if "modified" in archived and added and is_closer(added, base, to=wanted):
                 return BaseRequirement(doubt=OLDER_TEXT)
+        links = _links_surely_seen(written, earlier)
         if not spec_changed:
-            return BaseRequirement(now, is_assumed=versions[0].commit is written)
+            return BaseRequirement(now.with_links(links), is_assumed=versions[0].commit is written)
         # The lineage reads only a rough block of each version, and a merge needs the exact text.
-        return BaseRequirement(read_spec(latest.spec_text).by_name.get(base.name, base))
+        exact = read_spec(latest.spec_text).by_name.get(base.name, base)
+        return BaseRequirement(exact.with_links(links))
 
     def archived_edits(self, spec_path: str, name: str) -> dict[str, Requirement]:
         """The last text that archived changes gave a requirement, by operation."""
@@ -157,6 +163,16 @@ class History:
         for folder in self._done_folders:
             paths += Change(self._project, name="", folder=f"{ARCHIVE}/{folder}").spec_paths
         return paths
+
+
+def _links_surely_seen(written: LoggedCommit, earlier: Sequence[RequirementVersion]) -> list[Link]:
+    """Less those that came with the delta's own commit, or that a rebase has put before it."""
+    links = list(earlier[-1].requirement.links)
+    for older, newer in reversed(list(pairwise(earlier))):
+        if newer.commit is not written and newer.commit.committed <= written.authored:
+            break
+        links = [link for link in links if link in older.requirement.links]
+    return links
 
 
 def _doubt_about_latest(

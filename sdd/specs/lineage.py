@@ -40,8 +40,8 @@ def lineage_of(
 
 def _word_distance(one: Requirement, other: Requirement) -> int:
     """How many words only one of the two has, in any order."""
-    counts = Counter(one.body.split())
-    counts.subtract(Counter(other.body.split()))
+    counts = Counter(one.without_links().body.split())
+    counts.subtract(Counter(other.without_links().body.split()))
     return sum(map(abs, counts.values()))
 
 

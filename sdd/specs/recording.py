@@ -62,5 +62,6 @@ def _base_to_record(
         joined = join_edits(base, now, wanted)
         # Once a delta has taken in what the spec gained, it stands on the new text.
         if joined and joined.words == wanted.words:
-            return now
+            taken_in = [link for link in now.links if link in wanted.links]
+            return now.with_links([*base.links, *taken_in])
     return base

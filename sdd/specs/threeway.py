@@ -21,12 +21,15 @@ _SEPARATOR = "-"  # Git takes edits to adjacent lines for a clash, so this stand
 
 
 def join_edits(base: Requirement, now: Requirement, wanted: Requirement) -> Requirement | None:
-    """`wanted`, keeping what the spec has gained and lost since `base`; None if they clash."""
+    """`wanted`, keeping what the spec has gained and lost since `base`; None if they clash.
+
+    Only the words are joined: links are merged apart from them.
+    """
     if now.words == base.words:
         return wanted
-    base_parts = _parts_by_title(base)
-    now_parts = _parts_by_title(now)
-    wanted_parts = _parts_by_title(wanted)
+    base_parts = _parts_by_title(base.without_links())
+    now_parts = _parts_by_title(now.without_links())
+    wanted_parts = _parts_by_title(wanted.without_links())
     parts = []
     for key, (title, _) in (now_parts | wanted_parts).items():
         texts = [each.get(key, ("", ""))[1] for each in (base_parts, now_parts, wanted_parts)]

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -200,6 +200,20 @@ def sorting_runs(forms: Sequence[Form], *kinds: str) -> list[Form]:
             ordered += [*sorted(run), form]
             run = []
     return ordered + sorted(run)
+
+
+def renamed_forms(
+    form: str, names: Sequence[str], spellings: Iterable[Sequence[str]]
+) -> Iterator[str]:
+    """A definition's form as it would be under other names, which are paired from the last."""
+    for old_names in spellings:
+        everywhere = form
+        for name, old_name in zip(reversed(names), reversed(old_names), strict=False):
+            word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+            replacement = old_name.replace("\\", r"\\")
+            yield word.sub(replacement, form, count=1)
+            everywhere = word.sub(replacement, everywhere)
+            yield everywhere
 
 
 def escaped(text: str) -> str:

@@ -1,0 +1,109 @@
+"""What a reader needs to judge a link that has drifted: the requirement, and what the code did."""
+
+import difflib
+import os
+import posixpath
+import re
+import textwrap
+from collections.abc import Sequence
+
+from sdd.backlog.drift import CurrentCode
+from sdd.documents.links import Link
+from sdd.evidence.following import Follower
+from sdd.evidence.locks import lock_path
+from sdd.evidence.past import PinnedPast
+from sdd.evidence.standing import LinkStanding
+from sdd.evidence.versions import CodeVersion
+from sdd.wording import did_you_mean
+
+MAX_DETAILED = 100  # Findings of each kind. Each may take a search of git's history.
+MAX_LINES = 40  # Of a requirement, and of a diff.
+_MAX_COLUMNS = 200
+_MAX_COMPARED_LINES = 5000
+_LINE_NUMBERS = re.compile(r"L?(\d{1,9})(?:[-–:]L?\d+)?")
+_CORRECT = "Correct the link, or change the spec if the behaviour is gone too."
+
+
+class DriftDetails:
+    def __init__(self, current: CurrentCode, code: CodeVersion) -> None:
+        self._current = current
+        self._code = code
+        self._past = PinnedPast(code.view)
+        self._follower = Follower(current, code, self._past)
+        self._diffs_left = self._searches_left = MAX_DETAILED
+
+    def of_changed(self, changed: Sequence[LinkStanding]) -> str:
+        """Indented lines to put after the message."""
+        lines = _requirement_lines(changed[0])
+        self._diffs_left -= 1
+        if self._diffs_left < 0:
+            lines += ["", f"Only the first {MAX_DETAILED} findings have a diff."]
+        else:
+            for standing in changed:
+                lines += ["", *_cut(self._diff(standing))]
+        return _indented(lines)
+
+    def of_gone(self, standing: LinkStanding) -> tuple[str, str]:
+        """The message and the fix."""
+        link = standing.link
+        opening = f'"{standing.requirement.name}" links to {link}'
+        self._searches_left -= 1
+        if self._searches_left < 0:
+            fix = f"`sdd check --fix` follows a rename or a move. Otherwise: {_CORRECT.lower()}"
+            return f"{opening}, which is gone.", fix
+        if successor := self._follower.successor(standing):
+            return f"{opening}, which is now {successor.link}.", "Run `sdd check --fix`."
+        reason, hint = self._why_gone(link)
+        return f"{opening}, but {reason}.{_indented(_requirement_lines(standing))}", hint + _CORRECT
+
+    def _why_gone(self, link: Link) -> tuple[str, str]:
+        file = self._code.file(link.path)
+        if not file:
+            view = self._code.view
+            if os.path.isdir(view.root / link.path):
+                return "that is a folder", "A link is `path` or `path::symbol`. "
+            reason = "that file is absent, ignored, excluded or over 10 MB"
+            namesakes = self._current.by_name.get(posixpath.basename(link.path), [])
+            others = [path for path in namesakes if path != link.path]
+            return reason, f"Did you mean {others[0]}? " if len(others) == 1 else ""
+        if numbers := _LINE_NUMBERS.fullmatch(link.symbol):
+            holder = file.holding(int(numbers[1]))
+            meant = link._replace(symbol=holder.qualified_name if holder else "")
+            return "a link names a definition, and not lines", f"Did you mean {meant}? "
+        names = [definition.qualified_name for definition in file.definitions]
+        return "the file doesn't define that", did_you_mean(link.symbol, names)
+
+    def _diff(self, standing: LinkStanding) -> list[str]:
+        link, pin = standing.link, standing.pin
+        now = self._code.excerpt(link)
+        if not now or not pin:
+            return []
+        if "\0" in now.file.text:
+            return [f"{link} is not text."]
+        place = f"{link.path}:{now.spans[0]}"
+        then = self._past.excerpt(pin, lock_path(standing.path))
+        if not then:
+            return [f"Git doesn't have the code that was confirmed. {place} is now:", *now.lines]
+        if max(len(then.lines), len(now.lines)) > _MAX_COMPARED_LINES:
+            return [f"{place} is too long to compare here."]
+        labels = (f"{link}, as confirmed", f"{place}, now")
+        diff = difflib.unified_diff(then.lines, now.lines, *labels, lineterm="", n=2)
+        lines = ["..." if line.startswith("@@") else line for line in diff]
+        return lines[:2] + lines[3:] or [f"What {place} takes from the code above it has changed."]
+
+
+def _requirement_lines(standing: LinkStanding) -> list[str]:
+    text = standing.requirement.without_links().text
+    return _cut([line for line in text.split("\n") if line.strip()])
+
+
+def _cut(lines: list[str]) -> list[str]:
+    shown = [line[:_MAX_COLUMNS] + "..." * (len(line) > _MAX_COLUMNS) for line in lines[:MAX_LINES]]
+    if len(lines) > MAX_LINES:
+        shown.append(f"... and {len(lines) - MAX_LINES} more lines")
+    return shown
+
+
+def _indented(lines: list[str]) -> str:
+    text = textwrap.indent("\n".join(lines), "    ")
+    return "\n" + text.encode(errors="replace").decode()

@@ -1,0 +1,149 @@
+"""Where the code of a link that is gone has moved to, or what it has been renamed to."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from sdd.backlog import trail
+from sdd.backlog.drift import CurrentCode
+from sdd.codebase.syntax.canonical import renamed_forms
+from sdd.codebase.syntax.definition import TITLED, Definition
+from sdd.codebase.syntax.fingerprint import Excerpt, excerpt_from, hash_of
+from sdd.codebase.syntax.languages import language_of
+from sdd.codebase.syntax.outlined import OutlinedFile
+from sdd.codebase.syntax.spelling import words_of
+from sdd.documents.evidence_lock import LinkPin
+from sdd.documents.links import Link
+from sdd.evidence.past import PinnedPast
+from sdd.evidence.standing import LinkStanding
+from sdd.evidence.versions import CodeVersion
+
+MAX_FILES = 200  # That are parsed in the search for one link.
+MAX_FILES_FOR_NEW_NAME = 20  # In these, every definition is hashed.
+_TELLING_LENGTH = 100  # Of a form. Shorter code, such as `DAYS = 14`, has twins by chance.
+
+
+class Successor(NamedTuple):
+    link: Link
+    is_same: bool  # Whether it is the pinned code, but for its name and place.
+
+
+class Follower:
+    """It names a successor only when there is just one."""
+
+    def __init__(self, current: CurrentCode, code: CodeVersion, past: PinnedPast) -> None:
+        self._current = current
+        self._code = code
+        self._past = past
+        self._candidates = lru_cache(maxsize=MAX_FILES_FOR_NEW_NAME + 1)(self._definitions_in)
+        self._changed_since = lru_cache(maxsize=None)(self._list_changed)
+
+    def successor(self, standing: LinkStanding) -> Successor | None:
+        link, pin = standing.link, standing.pin
+        path = self._current.follow_renames(link.path)
+        in_renamed_file = link._replace(path=path)
+        excerpt = self._code.excerpt(in_renamed_file)
+        if excerpt:
+            return Successor(in_renamed_file, is_same=bool(pin and pin.hash == excerpt.hash))
+        if not pin:
+            return None
+
+        paths = self._likely_files(link, pin)
+        file_name = posixpath.basename(link.path)
+        paths.sort(key=lambda other: posixpath.basename(other) != file_name)
+        namesakes = self._in_files(link, self._mentioning(link, paths))
+        is_new = self._newness(pin)
+        twins = [each for each, excerpt in namesakes.items() if excerpt.hash == pin.hash]
+        same = _only([twin for twin in twins if is_new(twin) is not False])
+        if not link.symbol:
+            return Successor(same, is_same=True) if same else None
+        for searched in ([path], paths[:MAX_FILES_FOR_NEW_NAME]):
+            same = same or _only(list(self._renamed(link, pin, searched)))
+        if same:
+            return Successor(same, is_same=True)
+        edited = _only([each for each in namesakes if is_new(each)])
+        return Successor(edited, is_same=False) if edited else None
+
+    def _newness(self, pin: LinkPin) -> Callable[[Link], bool | None]:
+        """Whether some code came after the pin; None if git doesn't have that commit's code."""
+        then = self._past.at(pin.commit) if pin.commit else None
+        if not then or not then.excerpt(Link.parse("code", pin.was or pin.link)):
+            return lambda link: None
+        return lambda link: not then.excerpt(link)
+
+    def _renamed(self, link: Link, pin: LinkPin, paths: list[str]) -> Iterator[Link]:
+        """The definitions that would have the pin's hash under the link's name."""
+        is_new = self._newness(pin)
+        old_names = _last_names(link.symbol)
+        for path in paths:
+            for definition, excerpt in self._candidates(path):
+                forms = renamed_forms(excerpt.form, definition.names, old_names)
+                if not any(hash_of(form) == pin.hash for form in forms):
+                    continue
+                found = Link(link.kind, path, _spelled_like(link, definition))
+                newness = is_new(found)
+                is_telling = len(excerpt.form) >= _TELLING_LENGTH
+                if newness or (newness is None and is_telling):
+                    yield found
+
+    def _definitions_in(self, path: str) -> list[tuple[Definition, Excerpt]]:
+        file = self._code.file(path)
+        if not file:
+            return []
+        return [(same[0], excerpt_from(file, same)) for same in _by_name(file)]
+
+    def _in_files(self, link: Link, paths: list[str]) -> dict[Link, Excerpt]:
+        found = {}
+        for path in paths[:MAX_FILES]:
+            moved = link._replace(path=path)
+            if excerpt := self._code.excerpt(moved):
+                found[moved] = excerpt
+        return found
+
+    def _likely_files(self, link: Link, pin: LinkPin) -> list[str]:
+        """Those in the link's language that changed since the pin; any, if git can't say which."""
+        paths = self._changed_since(pin.commit)
+        return [path for path in paths if _is_same_language(path, link.path)]
+
+    def _list_changed(self, commit: str) -> list[str]:
+        changed = trail.changed_since(self._current.project, commit)
+        if changed is None:
+            return list(self._code.view.files())
+        return changed
+
+    def _mentioning(self, link: Link, paths: list[str]) -> list[str]:
+        word = "".join(words_of(link.symbol)[-1:]).encode()
+        return [path for path, content in self._code.contents(paths) if word in content]
+
+
+def _only(links: list[Link]) -> Link | None:
+    distinct = set(links)
+    return distinct.pop() if len(distinct) == 1 else None
+
+
+def _by_name(file: OutlinedFile) -> list[list[Definition]]:
+    groups: dict[tuple[str, ...], list[Definition]] = {}
+    for definition in file.definitions:
+        groups.setdefault(definition.names, []).append(definition)
+    return list(groups.values())
+
+
+def _last_names(symbol: str) -> list[list[str]]:
+    """The names that a symbol may stand for: as identifiers, and as titles."""
+    return [words_of(symbol), re.split(r" [>›] |::", symbol)]
+
+
+def _spelled_like(link: Link, definition: Definition) -> str:
+    if "::" in link.symbol and definition.kind not in TITLED:
+        return "::".join(definition.names)
+    return definition.qualified_name
+
+
+def _is_same_language(path: str, other: str) -> bool:
+    languages = [language_of(each) for each in (path, other)]
+    grammars = {language.grammar if language else "" for language in languages}
+    if grammars <= {"javascript", "typescript", "tsx"} or grammars <= {"c", "cpp"}:
+        return True
+    return posixpath.splitext(path)[1] == posixpath.splitext(other)[1]
