@@ -44,6 +44,6 @@ class Finding:
 
 
 def tally(findings: Iterable[Finding]) -> str:
-    """Such as `1 error, 2 notes`; or nothing."""
-    levels = [finding.level for finding in findings]
+    """Such as `1 error, 2 notes`; or nothing. One cause counts once."""
+    levels = [finding.level for finding in findings if not finding.same_as]
     return ", ".join(counted(levels.count(level), level) for level in LEVELS if level in levels)

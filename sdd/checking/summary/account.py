@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from sdd.backlog.board import Row, TaskCount, count_tasks
 from sdd.checking.summary.fork import Fork
-from sdd.checking.summary.pairing import Event, MovedFolders, Pair, drop_reason, is_archived
+from sdd.checking.summary.pairing import Event, MovedFolders, Pair, is_archived
 from sdd.checking.summary.requirement_diffs import RequirementDiff, SpecComparison
 from sdd.documents import gist
 from sdd.documents.drop_note import DROP_NOTE
@@ -136,10 +136,9 @@ def _standing(pair: Pair, row: Row | None) -> tuple[str, str]:
         return row.state, row.reason
     if not pair.new:
         return "", ""
-    reason = drop_reason(pair.new)
-    if reason is None:
+    if not pair.new.drop:
         return "done", ""
-    return "dropped", reason
+    return "dropped", pair.new.drop.reason
 
 
 def _documents(change: Change, fork: Fork) -> list[str]:

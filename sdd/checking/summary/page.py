@@ -155,7 +155,7 @@ def render_summary(
         "tally": tally(findings),
         "tally_elsewhere": tally(summary.elsewhere),
         "fails_elsewhere": any(finding.fails(strict) for finding in summary.elsewhere),
-        "findings": findings,
+        "findings": [finding for finding in findings if not finding.same_as],
         "inherited": set(summary.inherited),
         "attention": list(attention.items()),
         "fixed": fixed,

@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from sdd.documents.drop_note import DROP_NOTE, NO_REASON, reason_in
 from sdd.documents.markdown import Document
 from sdd.errors import SddError
 from sdd.project.change import Change
@@ -46,7 +45,7 @@ class Pair:
         if not self.new:
             return "deleted"
         if is_archived(self.new) and not self.was_archived:
-            return "archived" if drop_reason(self.new) is None else "dropped"
+            return "dropped" if self.new.drop else "archived"
         if not self.old:
             return "added"
         if self.was_archived and not is_archived(self.new):
@@ -79,17 +78,6 @@ class MovedFolders:
 
 def is_archived(change: Change) -> bool:
     return change.folder.startswith(f"{ARCHIVE}/")
-
-
-def drop_reason(change: Change) -> str | None:
-    """Why an archived change was given up; None if it is done. A damaged note still counts."""
-    try:
-        note = change.project.read(change.project.first_file(change.folder, DROP_NOTE))
-    except SddError:
-        return NO_REASON
-    if note is None:
-        return None
-    return reason_in(note)
 
 
 def folder_of(path: str) -> str:
