@@ -12,9 +12,9 @@ from sdd.delivery.coder.preset_events import output_class
 from sdd.delivery.coder.presets import agent_command
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.programs import ProgramResult
-from sdd.delivery.scrub import scrub_for_git
 from sdd.documents.escape import printable
 from sdd.errors import OutsideError
+from sdd.scrub import scrub_for_git
 
 LAST_LINES = 10  # A plain program's last words.
 COMPLAINT_LINES = 4  # Where a program that fails says why.

@@ -14,10 +14,10 @@ from sdd.backlog.claims import Claim, Stage, read_claims
 from sdd.delivery.docket import DocketFile
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import tidy
-from sdd.delivery.scrub import scrub_for_git
 from sdd.documents.escape import printable
 from sdd.errors import OutsideError, SddError
 from sdd.project.change import Change
+from sdd.scrub import scrub_for_git
 from sdd.wording import join_names, shell_name
 
 # The codes of the errors which mean that someone else got to a ticket first.

@@ -13,8 +13,8 @@ from typing import Literal
 from sdd.backlog import claims
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.clone import DOCKETS, FETCHED_DOCKETS
-from sdd.delivery.scrub import scrub_for_git
 from sdd.errors import SddError
+from sdd.scrub import scrub_for_git
 
 VERSION = 1
 

@@ -3,7 +3,6 @@
 import math
 import os
 import queue
-import re
 import shlex
 import subprocess
 import tempfile
@@ -15,9 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from sdd.delivery.scrub import scrub
-from sdd.documents.escape import printable
 from sdd.process import spawn
+from sdd.scrub import safe_text
 
 TAIL_CHARACTERS = 6000
 TAIL_LINES = 60
@@ -27,8 +25,6 @@ _CHUNK_BYTES = 65_536
 _QUEUED_CHUNKS = 16
 _POLL_SECONDS = 0.05
 _PARTING_SECONDS = 2
-# Those that `printable` would take only the first byte of: titles, links and character sets.
-_LONG_ESCAPE = re.compile(r"\x1b(?:\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|\[[0-?]*+[ -/]*+[@-~]|\(B)")
 
 # Is given each piece of output as it comes, and says whether the program may go on.
 Listener = Callable[[bytes], bool]
@@ -91,12 +87,6 @@ def open_log(path: Path) -> IO[bytes]:
     path.touch()
     path.chmod(0o600)
     return path.open("ab", buffering=0)
-
-
-def safe_text(output: str) -> str:
-    """Without terminal escapes, and only then without secrets, since a colour can split one."""
-    lines = output.replace("\r\n", "\n").replace("\r", "\n")
-    return scrub(printable(_LONG_ESCAPE.sub("", lines)))
 
 
 class _ProgramOutput:

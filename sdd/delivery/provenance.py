@@ -5,10 +5,10 @@ from difflib import SequenceMatcher
 
 from sdd.delivery.docket import Docket
 from sdd.delivery.repository.base import Base
-from sdd.delivery.scrub import secret_variables
 from sdd.delivery.terms import same_terms
 from sdd.errors import SddError
 from sdd.project.change import Change
+from sdd.scrub import secret_variables
 
 # How alike two versions of a ticket must be for the later to pass as an edit of the earlier.
 MIN_TITLE_LIKENESS = 0.7

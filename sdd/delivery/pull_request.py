@@ -6,8 +6,8 @@ from sdd.delivery.job import DeliveryJob
 from sdd.delivery.programs import TAIL_CHARACTERS, ProgramResult, safe_text
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.clone import NETWORK_SECONDS, Clone
-from sdd.delivery.scrub import scrub_for_git
 from sdd.errors import OutsideError
+from sdd.scrub import scrub_for_git
 
 MAX_PULL_REQUEST_CHARACTERS = 60_000
 QUESTION_SECONDS = 30

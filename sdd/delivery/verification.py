@@ -13,11 +13,11 @@ from sdd.delivery.provenance import leaked_variables
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.leftovers import leftovers
 from sdd.delivery.risks import find_risks
-from sdd.delivery.scrub import scrub, scrub_for_git
 from sdd.delivery.terms import forbidden_edits, unagreed_edits
 from sdd.documents.ticket import Ticket
 from sdd.project.change import Change
 from sdd.project.project import CHANGES
+from sdd.scrub import scrub, scrub_for_git
 from sdd.wording import join_names
 
 if TYPE_CHECKING:  # They would import pydantic.

@@ -7,7 +7,7 @@ import pytest
 from delivering import NO_SITE, files, python
 
 from sdd.delivery import programs
-from sdd.delivery.scrub import scrub, scrub_for_git, secret_variables
+from sdd.scrub import scrub, scrub_for_git, secret_variables
 
 PASSWORD = "made-up-Pw7Zq41x"
 BODY = "Ab3d" * 16

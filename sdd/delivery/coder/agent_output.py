@@ -8,7 +8,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from sdd.delivery.coder.last_words import LastWords, shortened
-from sdd.delivery.programs import safe_text
+from sdd.scrub import safe_text
 
 MAX_LINE_BYTES = 8_000_000  # One event may hold a whole file.
 MAX_ACTION_CHARACTERS = 200

@@ -4,12 +4,12 @@ import json
 from collections.abc import Callable
 
 from sdd import disk
-from sdd.delivery.scrub import scrub
 from sdd.delivery.workbench.environment import WorkEnvironment
 from sdd.delivery.workbench.refusals import how_to_configure
 from sdd.delivery.workbench.running import FailedSetup, run_setup
 from sdd.delivery.workbench.tracked import CheckoutState, remove_files, untracked_files
 from sdd.errors import OutsideError
+from sdd.scrub import scrub
 from sdd.wording import join_names
 
 

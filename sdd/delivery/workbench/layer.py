@@ -9,10 +9,10 @@ import shutil
 from importlib.metadata import Distribution
 from pathlib import Path
 
-from sdd.delivery.scrub import scrub
 from sdd.delivery.workbench.interpreter import Interpreter, run_python
 from sdd.delivery.workbench.launchers import write_launcher, write_python_script
 from sdd.errors import OutsideError
+from sdd.scrub import scrub
 
 _HOOK_MODULE = "_sdd_import_hook"
 _ENTRY_POINT_SCRIPT = """\

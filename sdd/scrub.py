@@ -13,7 +13,8 @@ from urllib.parse import quote, quote_plus, unquote
 
 import platformdirs
 
-from sdd.delivery.secret_shapes import COMMON_WORDS, TextSpan, assigned_spans, secret_spans
+from sdd.documents.escape import printable
+from sdd.secret_shapes import COMMON_WORDS, TextSpan, assigned_spans, secret_spans
 
 MARK = "[redacted]"
 
@@ -33,6 +34,8 @@ _MIN_LENGTH = 6
 _MIN_WORD_LENGTH = 8  # A shorter word or number would be found in any text.
 # For each number of kinds of character, the length from which a value is no accident.
 _DISTINCTIVE_LENGTHS = {0: 20, 1: 20, 2: 12, 3: 8}
+# Those that `printable` would take only the first byte of: titles, links and character sets.
+_LONG_ESCAPE = re.compile(r"\x1b(?:\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|\[[0-?]*+[ -/]*+[@-~]|\(B)")
 
 
 def scrub(text: str) -> str:
@@ -48,11 +51,17 @@ def scrub(text: str) -> str:
     return "".join(pieces)
 
 
+def safe_text(output: str) -> str:
+    """Without terminal escapes, and only then without secrets, since a colour can split one."""
+    lines = output.replace("\r\n", "\n").replace("\r", "\n")
+    return scrub(printable(_LONG_ESCAPE.sub("", lines)))
+
+
 def scrub_for_git(text: str) -> str:
     """Also without this machine's home and state folders, for what is committed or pushed."""
     state = os.environ.get("SDD_STATE_DIR") or platformdirs.user_state_dir("sdd")
-    text = _without_folder(scrub(text), Path(state), "[state]")
-    return _without_folder(text, Path(os.path.expanduser("~")), "~")
+    text = without_folder(scrub(text), Path(state), "[state]")
+    return without_folder(text, Path(os.path.expanduser("~")), "~")
 
 
 def secret_variables(*folders: Path) -> list[tuple[str, str]]:
@@ -131,7 +140,7 @@ def _spellings(secret: str) -> set[str]:
     return spellings
 
 
-def _without_folder(text: str, folder: Path, mark: str) -> str:
+def without_folder(text: str, folder: Path, mark: str) -> str:
     """Only where a path starts with it. A link such as `[4](/app/a.py#L4)` is no such path."""
     names = set()
     for path in (folder.absolute(), folder.resolve()):
