@@ -1,8 +1,10 @@
 """The parts that briefs share. Each has a budget, in characters."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from sdd.agents.reader import Reader, SourceFile
+from sdd.agents.role import RoleSpec
 from sdd.agents.tools.listing import list_files
 from sdd.agents.tools.surveying import TopicSurvey, describe_survey, take_survey
 from sdd.documents.pins import Pin
@@ -22,6 +24,13 @@ def orientation(reader: Reader, topic: str = "", survey: TopicSurvey | None = No
         survey = take_survey(reader, topic)
     surveyed = describe_survey(reader, survey).strip() if survey else ""
     return _render_orientation(reader, _guide(reader), file_map, surveyed)
+
+
+def how_to_experiment(reader: Reader, spec: RoleSpec[Any]) -> str:
+    """To add to a role's prompt. It is a template of its own, so no older override lacks it."""
+    if not (spec.may_experiment and reader.lab.sandbox):
+        return ""
+    return "\n" + reader.project.templates.render("prompts/experiments.md")
 
 
 def cited_code(reader: Reader, pins: Iterable[Pin]) -> str:

@@ -36,4 +36,5 @@ class Options:
     model: str = ""
     max_turns: int = 30
     max_tokens: int = 500_000
+    experiments: bool | None = None  # Whether the model may run commands. None: SDD_EXPERIMENTS.
     observer: Observer = field(default_factory=Observer)

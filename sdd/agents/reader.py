@@ -9,6 +9,7 @@ from sdd.agents.ledger import Ledger, join_spans
 from sdd.codebase.index import Progress
 from sdd.documents.span import Span
 from sdd.errors import SddError
+from sdd.experiments.lab import Lab
 from sdd.project.project import Project
 
 LINE_WIDTH = 500
@@ -45,11 +46,13 @@ class Reader:
         ledger: Ledger | None = None,
         withheld: Callable[[str], bool] = withholds_nothing,
         progress: Progress | None = None,
+        lab: Lab | None = None,
     ) -> None:
         self.project = project
         self.ledger = ledger or Ledger()
         self.withheld = withheld
         self.progress = progress
+        self.lab = lab or Lab()
         self.excerpts: list[Excerpt] = []  # All that it has shown, for one who may deliver less.
 
     def find(self, path: str) -> str:

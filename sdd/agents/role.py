@@ -28,6 +28,7 @@ class RoleSpec(Generic[R]):
     rules: tuple[str, ...] = ()  # The keys under `rules` in the configuration that bind it.
     tools: tuple[str, ...] = READ_TOOLS
     withheld: Callable[[str], bool] = withholds_nothing  # Whether a path is kept from it.
+    may_experiment: bool = False  # Whether it gets `run`, when experiments are on.
 
     def prompt(self, project: Project) -> str:
         """The role's instructions, with the project's rules for the document that it writes."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Self
 
+from sdd.agents.brief import how_to_experiment
 from sdd.agents.choice import ENGINES, NO_MODEL, choose_engine, choose_model
 from sdd.agents.desk import Desk
 from sdd.agents.options import Options
@@ -14,6 +15,8 @@ from sdd.agents.toolbox import Toolbox
 from sdd.agents.transcript import Transcript
 from sdd.documents.escape import printable
 from sdd.errors import OutsideError, SddError
+from sdd.experiments.lab import Lab
+from sdd.experiments.sandbox import Sandbox, sandbox_if_asked
 from sdd.project.project import Project
 from sdd.usage import Usage
 
@@ -53,8 +56,9 @@ class Session:
 
         first = specs[0]
         self._settle_engine(first)
+        lab = Lab(self._sandbox_for(first), self.transcript.runs)
         self.reader = Reader(
-            project, self.transcript.ledger, first.withheld, self.observer.indexing
+            project, self.transcript.ledger, first.withheld, self.observer.indexing, lab
         )
         self.toolbox = Toolbox(self.reader, specs)
         self._settle_prompt_and_model(first)
@@ -66,6 +70,7 @@ class Session:
 
     def __exit__(self, *failure: object) -> None:
         self._engine.close()
+        self.reader.lab.close()
 
     def perform(self, role: Role[R, Result_co]) -> Result_co:
         submission = self.ask(role, role.brief(self.reader))
@@ -104,11 +109,24 @@ class Session:
         self.transcript.engine = engine
         self.usage.engine = engine
 
+    def _sandbox_for(self, spec: RoleSpec[Any]) -> Sandbox | None:
+        """A resumed run goes on as it began, unless the flag now turns experiments off."""
+        if not spec.may_experiment:
+            return None
+        flag = self.options.experiments
+        if self.transcript.declares("run"):
+            return sandbox_if_asked(flag is not False)
+        sandbox = sandbox_if_asked(flag)
+        if sandbox and self.transcript.history:
+            self.observer.note("This run began without experiments, and can't gain them midway.")
+            return None
+        return sandbox
+
     def _settle_prompt_and_model(self, spec: RoleSpec[Any]) -> None:
         transcript = self.transcript
         if not transcript.history:
             transcript.model = choose_model(self.options, self.project.config.sdd, spec.model_key)
-            transcript.system = spec.prompt(self.project)
+            transcript.system = spec.prompt(self.project) + how_to_experiment(self.reader, spec)
             transcript.tools = self.toolbox.definitions()
         elif self.options.model:  # The run may have failed because of its model.
             transcript.model = self.options.model

@@ -11,6 +11,7 @@ from sdd.agents.mending import MEND_TOOL, MendArguments, SentBack, show_nearly_r
 from sdd.agents.reader import Reader
 from sdd.agents.reports import Report, input_schema, validation_problems
 from sdd.agents.role import RoleSpec
+from sdd.agents.tools.experimenting import RunArguments, run_command
 from sdd.agents.tools.git_log import HistoryArguments, show_history
 from sdd.agents.tools.listing import ListArguments, list_files
 from sdd.agents.tools.reading import ReadArguments, read_file
@@ -19,7 +20,7 @@ from sdd.agents.tools.searching import SearchArguments, search_files
 from sdd.agents.tools.surveying import SurveyArguments, survey_topic
 from sdd.errors import SddError
 
-Effect = Literal["reads", "submits"]
+Effect = Literal["reads", "runs", "submits"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ TOOLS = {
     "references": Tool(ReferencesArguments, show_references, "reads"),
     "list": Tool(ListArguments, list_files, "reads"),
     "history": Tool(HistoryArguments, show_history, "reads"),
+    "run": Tool(RunArguments, run_command, "runs"),
 }
 
 
@@ -60,6 +62,8 @@ class Toolbox:
             self._reports[spec.submit_tool] = spec.report
             for name in spec.tools:
                 self._tools[name] = TOOLS[name]
+            if spec.may_experiment and reader.lab.sandbox:
+                self._tools["run"] = TOOLS["run"]
         self._reports[MEND_TOOL] = MendArguments
         self._sent_back = SentBack()
 
@@ -72,8 +76,8 @@ class Toolbox:
         """What a call would do. A made-up tool does nothing, and so counts as one that reads."""
         if name in self._reports:
             return "submits"
-        if name in self._tools:
-            return self._tools[name].effect
+        if name in TOOLS:
+            return TOOLS[name].effect
         return "reads"
 
     def definitions(self) -> list[dict[str, Any]]:

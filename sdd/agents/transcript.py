@@ -1,9 +1,10 @@
 """All that is needed to go on with a conversation. Saved runs hold its JSON."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from sdd.agents.ledger import Ledger
+from sdd.documents.runs import Experiment
 
 
 @dataclass
@@ -17,9 +18,9 @@ class Transcript:
     history: list[Any] = field(default_factory=list)
     ledger: Ledger = field(default_factory=Ledger)
     reply: str = ""  # The last thing that the model said.
-    server: str = (
-        ""  # The host that it went to, where one engine has many. Never an address to use.
-    )
+    # The host that it went to, where one engine has many. Never an address to use.
+    server: str = ""
+    runs: list[Experiment] = field(default_factory=list)
 
     def declares(self, tool: str) -> bool:
         return any(definition["name"] == tool for definition in self.tools)
@@ -34,6 +35,7 @@ class Transcript:
             "ledger": self.ledger.shown,
             "reply": self.reply,
             "server": self.server,
+            "runs": [asdict(run) for run in self.runs],
         }
 
     @classmethod
@@ -47,4 +49,5 @@ class Transcript:
             ledger=Ledger(data["ledger"]),
             reply=data["reply"],
             server=data.get("server", ""),
+            runs=[Experiment(**run) for run in data.get("runs", [])],
         )

@@ -10,6 +10,8 @@ from sdd.backlog.board import Board
 from sdd.backlog.drift import CurrentCode
 from sdd.backlog.mentions import Mention, mentions
 from sdd.documents import pins
+from sdd.documents.markdown import Document
+from sdd.documents.recorded import recorded_regions
 from sdd.documents.schema import DocumentKind
 from sdd.errors import SddError
 from sdd.project.change import Change
@@ -30,6 +32,7 @@ class DocumentFacts(NamedTuple):
     blank: bool = False
     fault: SddError | None = None  # It can't be read, or its structure is a guess.
     pins_fault: SddError | None = None
+    reproduction_fault: SddError | None = None
     uncounted: tuple[Omission, ...] = ()  # In a task list.
 
 
@@ -121,4 +124,16 @@ def _inspect(change: Change, kind: DocumentKind) -> DocumentFacts | None:
         pins.read_pins(document)
     except SddError as error:
         return DocumentFacts(change.name, kind, path, pins_fault=error.with_traceback(None))
-    return DocumentFacts(change.name, kind, path)
+    return DocumentFacts(change.name, kind, path, reproduction_fault=_reproduction_fault(document))
+
+
+def _reproduction_fault(document: Document) -> SddError | None:
+    if not recorded_regions(document):
+        return None
+    from sdd.documents.runs import read_reproduction  # Few tickets have one.
+
+    try:
+        read_reproduction(document)
+    except SddError as error:
+        return error.with_traceback(None)
+    return None

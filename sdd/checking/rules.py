@@ -116,6 +116,12 @@ def damaged_pins(scope: CheckScope) -> Iterator[Finding]:
             yield Finding.of("warning", document.pins_fault, document.path)
 
 
+def damaged_reproductions(scope: CheckScope) -> Iterator[Finding]:
+    for document in scope.documents:
+        if document.reproduction_fault:
+            yield Finding.of("warning", document.reproduction_fault, document.path)
+
+
 def empty_documents(scope: CheckScope) -> Iterator[Finding]:
     for document in scope.documents:
         if document.blank:
@@ -212,6 +218,7 @@ RULES: tuple[Callable[[CheckScope], Iterator[Finding]], ...] = (
     broken_schema_documents,
     ignored_store,
     damaged_pins,
+    damaged_reproductions,
     empty_documents,
     tasks_without_checkboxes,
     uncounted_tasks,

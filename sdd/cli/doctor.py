@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 def doctor(directory: str, as_json: bool) -> int:
     """Say what is in effect here, and what is missing.
 
-    It covers the engine, model, store, coding agent and editors, and exits 1 if one is broken.
+    It covers the engine, model, store, sandbox, coding agent and editors, and exits 1 if one is
+    broken.
 
     \b
     Example:

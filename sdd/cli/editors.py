@@ -11,7 +11,7 @@ import click
 from click.core import ParameterSource
 
 from sdd.cli.output import print_json, print_next, say
-from sdd.cli.parameters import directory_option, json_option
+from sdd.cli.parameters import directory_option, experiments_option, json_option
 from sdd.editors.catalog import EDITORS
 
 if TYPE_CHECKING:
@@ -88,8 +88,9 @@ def _print_how_to_start(editor_names: tuple[str, ...]) -> None:
 
 
 @click.command()
+@experiments_option
 @directory_option
-def mcp(directory: str) -> None:
+def mcp(experiments: bool | None, directory: str) -> None:
     """Serve sdd's tools to an editor, over MCP on stdio.
 
     The editor starts it: `sdd init --editor NAME` tells it how.
@@ -104,4 +105,4 @@ def mcp(directory: str) -> None:
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop_signal, signal.SIG_DFL)
     source = click.get_current_context().get_parameter_source("directory")
-    server.run(None if source is ParameterSource.DEFAULT else directory)
+    server.run(None if source is ParameterSource.DEFAULT else directory, experiments)

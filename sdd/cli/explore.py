@@ -10,6 +10,7 @@ from sdd.cli.parameters import (
     change_argument,
     complete_change,
     directory_option,
+    experiments_option,
     json_option,
     store_option,
 )
@@ -47,6 +48,7 @@ _commit_option = click.option(
 @_overwrite_option
 @_init_repo_option
 @store_option
+@experiments_option
 @engine_options
 @directory_option
 @json_option
@@ -76,6 +78,7 @@ def explore(topic: tuple[str, ...], as_json: bool, **flags: Any) -> None:
 @_overwrite_option
 @_init_repo_option
 @store_option
+@experiments_option
 @engine_options
 @directory_option
 @json_option
@@ -99,6 +102,7 @@ def new(name: str, topic: tuple[str, ...], as_json: bool, **flags: Any) -> None:
 @_overwrite_option
 @_init_repo_option
 @store_option
+@experiments_option
 @engine_options
 @directory_option
 @json_option

@@ -8,6 +8,11 @@ from sdd.errors import SddError
 directory_option = click.option(
     "-C", "directory", default=".", metavar="DIR", help="Run as if started in DIR."
 )
+experiments_option = click.option(
+    "--experiments/--no-experiments",
+    default=None,
+    help="Let the model run commands in a sandboxed copy.  [default: SDD_EXPERIMENTS, or off]",
+)
 store_option = click.option(
     "--store",
     type=click.Choice(["openspec", "engram", "hybrid", "none"], case_sensitive=False),

@@ -43,7 +43,7 @@ def _limit_option(flag: str, default: int, unit: str) -> Callable[[Command], Com
 def engine_options(command: Command) -> Command:
     """Add the engine's flags to a command, which gets them as one `options` argument.
 
-    Its own `--follow`, if it has one, goes to the observer in there.
+    Its own `--follow` and `--experiments`, if it has them, go in there too.
     """
 
     @_engine_option
@@ -62,6 +62,7 @@ def engine_options(command: Command) -> Command:
             model=model,
             max_turns=max_turns,
             max_tokens=max_tokens,
+            experiments=others.pop("experiments", None),
             observer=terminal,
         )
         try:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sdd.delivery.checks import Workbench
 from sdd.delivery.programs import ProgramResult
+from sdd.delivery.proof import Proof, prove
 from sdd.delivery.provenance import leaked_variables
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.leftovers import leftovers
@@ -89,11 +90,13 @@ class Verification:
     earlier_objections: list[str] = field(default_factory=list)  # A reviewer's, to any version.
     review: Judged | None = None
     assessment: str = ""
+    proof: Proof | None = None  # What came of the ticket's reproduction, if it has one.
 
     @property
     def risks(self) -> list[str]:
         """All the reasons for a second check."""
-        return self.hazards + self.for_a_person
+        doubts = self.proof.doubts if self.proof else []
+        return self.hazards + doubts + self.for_a_person
 
     @property
     def open_tasks(self) -> int:
@@ -105,6 +108,8 @@ class Verification:
         for result in self.results:
             if result.code != 0:
                 failures.append(f"The {self._kind_of(result)} `{result.command}` {result.ending}.")
+        if self.proof:
+            failures += self.proof.failures
         if self.review:
             failures += self.review.failures
         return failures
@@ -130,9 +135,11 @@ class Verification:
 
     def report_with_output(self, base: Base) -> str:
         """The report for the terminal and for the agent. It never goes into git."""
-        return scrub(self._render(base, approver="", approved_report=""))
+        return scrub(self._render(base, approver="", approved_report="", with_output=True))
 
-    def _render(self, base: Base, approver: str, approved_report: str) -> str:
+    def _render(
+        self, base: Base, approver: str, approved_report: str, with_output: bool = False
+    ) -> str:
         """A report that has been approved stands as it is, and gains the approval."""
         templates = base.now.templates
         values = {"base": base, "work": self, "approver": approver, "again": bool(approved_report)}
@@ -140,6 +147,9 @@ class Verification:
             sections = [without_result_line(approved_report)]
         else:
             sections = [templates.render(f"documents/{REPORT}", **values)]
+        if self.proof and not approved_report:
+            proof = {"proof": self.proof, "with_output": with_output}
+            sections.append(templates.render("documents/reproduction.md", **proof))
         if self.earlier_objections and not approved_report:
             sections.append(templates.render("documents/earlier-objections.md", **values))
         if approved_report or self.risks:
@@ -163,6 +173,7 @@ class _Inspection(NamedTuple):
     paths: list[str]
     faults: list[str]
     for_a_person: list[str]
+    start: str  # The commit that the work is compared with.
 
 
 def verify_work(
@@ -187,7 +198,7 @@ def _verify(
     set_up: bool,
 ) -> Verification:
     """The rules are those on the base."""
-    paths, faults, for_a_person = inspection
+    paths, faults, for_a_person, start = inspection
     if not paths:
         faults.append("The diff is empty: nothing has changed outside the change's own folder.")
 
@@ -201,8 +212,12 @@ def _verify(
     if not faults:
         workbench = Workbench(base, change.project.root, change.name, tell)
         results, faults = workbench.run_checks(set_up=set_up)
+    proof = None
+    proposal = agreed.document("proposal")
+    if proposal and not faults:
+        proof = prove(base, start, proposal, change.project, tell)
     return Verification(
-        change, ticket, paths, faults, results, hazards=hazards, for_a_person=for_a_person
+        change, ticket, paths, faults, results, hazards, for_a_person=for_a_person, proof=proof
     )
 
 
@@ -224,7 +239,7 @@ def _inspect_delivered_work(base: Base, change: Change, planned: Mapping[str, st
     for variable in leaked_variables(base, head, in_history=True):
         faults.append(f"The work holds the secret value of {variable}: take it out of the files.")
     paths = [path for path in changed if not path.startswith(f"{change.folder}/")]
-    return _Inspection(paths, faults, for_a_person)
+    return _Inspection(paths, faults, for_a_person, base.now.commit)
 
 
 def _inspect_work_by_hand(base: Base, change: Change) -> _Inspection:
@@ -234,11 +249,13 @@ def _inspect_work_by_hand(base: Base, change: Change) -> _Inspection:
     before = Change(base.at(fork), change.name)
     faults = forbidden_edits(before, change, since_fork, by_hand=True)
 
+    start = fork
     work = since_fork
     if clone.git("branch", "--show-current") == base.branch:
         # Work committed straight to the base differs only from the time when its ticket came.
         last_added = ("log", "-1", "--format=%H", "--diff-filter=A")
         proposed = clone.git(*last_added, "--", change.path("proposal"), cwd=project.root)
-        work = clone.changed(project, proposed or fork)
+        start = proposed or fork
+        work = clone.changed(project, start)
     paths = [path for path in work if not path.startswith(f"{CHANGES}/")]
-    return _Inspection(paths, faults, for_a_person=[])
+    return _Inspection(paths, faults, for_a_person=[], start=start)

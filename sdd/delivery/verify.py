@@ -61,8 +61,10 @@ def _summary(base: Base, work: Verification) -> str:
     name = work.change.name
     if work.failures:
         return " ".join(work.failures)
+    proof = f" {work.proof.account}" if work.proof else ""
     if not work.results:
-        return f"`sdd.delivery.checks` is empty on {base}, so nothing has tested {name}."
+        tester = "no check" if work.proof else "nothing"
+        return f"`sdd.delivery.checks` is empty on {base}, so {tester} has tested {name}.{proof}"
     if work.risks:
-        return f"{name} passes its checks, and needs a second check."
-    return f"{name} passes its checks."
+        return f"{name} passes its checks, and needs a second check.{proof}"
+    return f"{name} passes its checks.{proof}"

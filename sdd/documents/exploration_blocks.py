@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sdd.documents.commonmark import Heading
 from sdd.documents.markdown import Document
 from sdd.documents.pins import LINK, digest, pins_line
+from sdd.documents.recorded import recorded_regions
 
 # The standard sections, and the headings that open each.
 _HEADING_KEYS = {
@@ -67,6 +68,7 @@ def split_blocks(document: Document) -> list[Block]:
     """Each block knows the standard section that it is in. The pins comment is in none."""
     headings = {heading.line: heading for heading in document.headings}
     pins_comment = pins_line(document)
+    recorded = _recorded_lines(document)
     groups: list[tuple[str, list[str], bool]] = []
     block_lines: list[str] = []
     section = ""
@@ -89,7 +91,8 @@ def split_blocks(document: Document) -> list[Block]:
         starts_item = not is_literal and _LIST_ITEM.match(line)
         continues = line.startswith(("  ", "\t")) or (is_literal and was_literal)
         starts_paragraph = blanks > 0 and not continues
-        if block_is_over or heading or starts_item or starts_paragraph:
+        starts_block = block_is_over or heading or starts_item or starts_paragraph
+        if recorded.get(number, starts_block):
             block_lines = [line]
             groups.append((section, block_lines, bool(opened_section)))
         else:
@@ -101,6 +104,17 @@ def split_blocks(document: Document) -> list[Block]:
     return [Block(section, "\n".join(lines), opens) for section, lines, opens in groups]
 
 
+def section_end(document: Document, name: str) -> int:
+    """The last line of a standard section, or of the document if it has no such section."""
+    is_inside = False
+    for heading in document.headings:
+        opened = _section_opened_by(heading)
+        if is_inside and opened:
+            return heading.line - 1
+        is_inside |= opened == name
+    return len(document.lines)
+
+
 def join_blocks(blocks: list[Block]) -> str:
     pieces = []
     previous = None
@@ -110,6 +124,15 @@ def join_blocks(blocks: list[Block]) -> str:
         pieces.append(block.text)
         previous = block
     return "".join(pieces)
+
+
+def _recorded_lines(document: Document) -> dict[int, bool]:
+    """Whether each starts a block. A recorded run is one block, so that no merge splits it."""
+    starts_block = {}
+    for region in recorded_regions(document):
+        starts_block |= dict.fromkeys(range(region.span.start, region.span.end + 1), False)
+        starts_block |= {region.span.start: True, region.span.end + 1: True}
+    return starts_block
 
 
 def _short_digest(text: str) -> str:

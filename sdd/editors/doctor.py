@@ -14,6 +14,7 @@ from sdd.delivery.coder.presets import agent_command
 from sdd.editors.install import installed
 from sdd.editors.runnability import Trouble, check_trouble, needed_setup, setup_trouble
 from sdd.errors import SddError
+from sdd.experiments.sandbox import are_experiments_on, find_sandbox
 from sdd.project.pattern_notes import unmatched_patterns, unreadable_roots
 from sdd.project.project import Project
 from sdd.project.stores import Store
@@ -78,6 +79,18 @@ def _engine(project: Project) -> list[Diagnosis]:
 
 def _store(project: Project) -> list[Diagnosis]:
     return [Diagnosis("store", Store(project).backend)]
+
+
+def _sandbox(project: Project) -> list[Diagnosis]:
+    are_on = are_experiments_on(None)
+    try:
+        name = find_sandbox().name
+    except SddError as error:
+        value = f"none, so no experiments and no reproductions. {error}"
+        return [Diagnosis("sandbox", value, "broken" if are_on else "missing", error.fix)]
+    if are_on:
+        return [Diagnosis("sandbox", f"{name}; SDD_EXPERIMENTS turns experiments on")]
+    return [Diagnosis("sandbox", f"{name}; --experiments turns experiments on")]
 
 
 def _agent(project: Project) -> list[Diagnosis]:
@@ -145,6 +158,7 @@ _PROBES = {
     "patterns": _patterns,
     "engine": _engine,
     "store": _store,
+    "sandbox": _sandbox,
     "agent": _agent,
     "setup": _setup,
     "checks": _checks,

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
+from sdd.agents.brief import how_to_experiment
 from sdd.agents.desk import Desk
 from sdd.agents.ledger import Ledger
 from sdd.agents.mending import MEND_TOOL, SentBack
@@ -18,6 +19,8 @@ from sdd.editors.paging import REST_PREFIX, Page, Pager
 from sdd.editors.roles import EDITOR_ROLES, Assignment, EditorRequest
 from sdd.envelope import Envelope
 from sdd.errors import SddError
+from sdd.experiments.lab import Lab
+from sdd.experiments.sandbox import Sandbox
 from sdd.project.project import Project
 from sdd.render import Templates
 
@@ -42,10 +45,10 @@ class _Briefing:
     refusals: int = 0
 
 
-def definitions(project: Project) -> list[dict[str, Any]]:
+def definitions(project: Project, sandbox: Sandbox | None = None) -> list[dict[str, Any]]:
     templates = project.templates
     return [
-        *_toolbox(Reader(project)).definitions(),
+        *_toolbox(Reader(project, lab=Lab(sandbox))).definitions(),
         tool_definition("brief", _notice(templates, "brief"), _BriefArguments),
         tool_definition("board", _notice(templates, "board"), Report),
     ]
@@ -67,7 +70,8 @@ def failure(error: Exception) -> Outcome:
 class EditorTools:
     """The work on one project. Only what the model was told outlives a call: no file does."""
 
-    def __init__(self) -> None:
+    def __init__(self, sandbox: Sandbox | None = None) -> None:
+        self._lab = Lab(sandbox)
         self._ledger = Ledger()
         self._pager = Pager()
         self._briefings: dict[str, _Briefing] = {}
@@ -86,7 +90,7 @@ class EditorTools:
     ) -> Outcome:
         """`has_moved` says that the call before was about another project."""
         # What it shows goes in a copy of the ledger, since not all of it may reach the model.
-        reader = Reader(project, self._ledger.copy(), self._withheld)
+        reader = Reader(project, self._ledger.copy(), self._withheld, lab=self._lab)
         path = str(arguments.get("path")).strip()
         try:
             if name == "read" and path.startswith(REST_PREFIX):
@@ -143,11 +147,13 @@ class EditorTools:
             "editors/brief.md",
             brief=assignment.role.brief(reader),
             role=spec.name,
-            prompt=spec.prompt(project),
+            prompt=spec.prompt(project) + how_to_experiment(reader, spec),
             change=change,
             basis=assignment.basis,
             later=assignment.later,
         )
+        if asked.role == "explorer":
+            self._lab.start_over()
         self._briefings[asked.role] = _Briefing(change, assignment)
         self._withheld = spec.withheld
         if self._sent_back.submit_tool == spec.submit_tool:  # That job has started afresh.

@@ -21,6 +21,7 @@ from sdd.editors.editor_tools import EditorTools, definitions, effect_of, failur
 from sdd.editors.paging import max_bytes_for
 from sdd.editors.workspace import Workspace
 from sdd.errors import SddError
+from sdd.experiments.sandbox import sandbox_if_asked
 from sdd.project.project import Project
 from sdd.render import Templates
 
@@ -28,26 +29,27 @@ ROOTS_SECONDS = 10
 _ROOTS = "roots"  # Our key for the question, in the protocol's versions that ask by result.
 
 
-def run(directory: str | os.PathLike[str] | None = None) -> None:
+def run(directory: str | os.PathLike[str] | None = None, experiments: bool | None = None) -> None:
     """Serve over stdio until the editor closes it. `directory` is what `-C` gave."""
     given = Path(directory or ".")
     Project.find(given)  # A wrong folder is refused at once.
     workspace = Workspace(given.resolve(), is_named=bool(directory), is_fixed=given.is_absolute())
     if workspace.is_fixed:
         workspace.project()
-    asyncio.run(_serve_stdio(_Connection(workspace).server()))
+    asyncio.run(_serve_stdio(_Connection(workspace, experiments).server()))
 
 
-def mcp_server(directory: Path) -> Server[Any]:
+def mcp_server(directory: Path, experiments: bool | None = None) -> Server[Any]:
     """The server as it is when started in that folder."""
-    return _Connection(Workspace(directory.resolve())).server()
+    return _Connection(Workspace(directory.resolve()), experiments).server()
 
 
 class _Connection:
     """One client. Each project that it opens has a ledger and briefs of its own."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, experiments: bool | None) -> None:
         self._workspace = workspace
+        self._sandbox = sandbox_if_asked(experiments)
         self._open_folders: list[Path] = []
         self._is_worth_asking = not workspace.is_fixed
         self._tools_by_root: dict[Path, EditorTools] = {}
@@ -59,11 +61,11 @@ class _Connection:
 
     def _definitions(self) -> list[dict[str, Any]]:
         try:
-            return definitions(self._workspace.project(self._open_folders))
+            return definitions(self._workspace.project(self._open_folders), self._sandbox)
         except SddError:  # A broken override mustn't hide the tools, nor must a wrong folder.
             plain = Project(self._workspace.start)
             plain.templates = Templates()
-            return definitions(plain)
+            return definitions(plain, self._sandbox)
 
     def _effect(self, name: str) -> Effect:
         return effect_of(Project(self._workspace.start), name)
@@ -117,7 +119,7 @@ class _Connection:
             return failure(error)
         has_moved = project.root != self._last_root
         self._last_root = project.root
-        tools = self._tools_by_root.setdefault(project.root, EditorTools())
+        tools = self._tools_by_root.setdefault(project.root, EditorTools(self._sandbox))
         return tools.call(project, name, arguments, max_bytes, has_moved)
 
 

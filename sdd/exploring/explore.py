@@ -15,7 +15,7 @@ from sdd.exploring.filing import finish_killed_filing, with_findings
 from sdd.exploring.findings import earlier_exploration, require_unarchived
 from sdd.exploring.follow_up import commit_changes, plan_tickets
 from sdd.exploring.investigation import investigate
-from sdd.exploring.offline import explore_offline
+from sdd.exploring.offline import decline_experiments, explore_offline
 from sdd.exploring.proposer import rehearse_ticket
 from sdd.exploring.request import ExploreRequest
 from sdd.exploring.saved_runs import SavedRun, run_to_resume
@@ -129,6 +129,7 @@ def _carry_out(project: Project, asked: ExploreRequest, resume: bool, options: O
         fix = "Leave out -i, or use --engine anthropic, claude or openai."
         raise UsageError("no-conversation", message, fix)
     if engine == NO_MODEL and not request.challenge:
+        decline_experiments(options)
         reader = Reader(project, progress=options.observer.indexing)
         return replace(explore_offline(reader, store, request), usage=Usage(NO_MODEL))
     return investigate(store, run, options, answers=asked.topic)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from sdd.agents.brief import cited_code, orientation
 from sdd.agents.citing import Cited, citation_problems, cite, pins_of, unmarked
@@ -15,6 +15,7 @@ from sdd.documents import exploration
 from sdd.documents.exploration_edits import personal_edits
 from sdd.documents.markdown import Document
 from sdd.documents.pins import read_pins, without_pins
+from sdd.documents.runs import with_evidence
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.exploring.basis import require_no_ticket
@@ -36,6 +37,8 @@ from sdd.exploring.rivals import (
 )
 from sdd.project.project import Project
 from sdd.project.stores import Store
+
+MAX_EVIDENCE = 20
 
 _CAPITALISED = BeforeValidator(lambda value: str(value).strip().capitalize())
 
@@ -76,6 +79,7 @@ class Exploration(Report):
     # In a conversation, the ending that the person has asked for in their own words.
     ending: Annotated[Literal["none", "ticket", "park"], ANY_CASE] = "none"
     answers: list[Answer] = []
+    evidence: list[int] = Field([], max_length=MAX_EVIDENCE)  # The numbers of runs.
 
 
 EXPLORER = RoleSpec(
@@ -84,6 +88,7 @@ EXPLORER = RoleSpec(
     report=Exploration,
     model_key="explorer",
     rules=("explore", "exploration"),
+    may_experiment=True,
 )
 
 
@@ -121,6 +126,7 @@ class Explorer:
         edits = []
         earlier = earlier_exploration(self.store, self.change, self.overwrite)
         if earlier:
+            reader.lab.recall(earlier)
             existing = without_pins(earlier)
             cited = cited_code(reader, read_pins(earlier).pins).strip()
             edits = [block.text for block in personal_edits(earlier)]
@@ -140,6 +146,9 @@ class Explorer:
 
     def problems(self, reader: Reader, report: Exploration) -> list[str]:
         problems = citation_problems(reader, report.areas, report, self.topic)
+        for number in report.evidence:
+            if not reader.lab.find(number):
+                problems.append(f"evidence: {reader.lab.absence(number)}")
         if report.ready and report.questions:
             problems.append(
                 "ready is true beside an open question. Set it to false, or, if the question "
@@ -218,6 +227,8 @@ def write_up(
         surveyed=surveyed,
     )
     text = render_with_remarks(project.templates, "documents/exploration.md", values)
+    evidence = filter(None, map(reader.lab.find, dict.fromkeys(report.evidence)))
+    text = with_evidence(text, list(evidence))
     document = exploration.with_edits_and_pins(
         text, pins_of(project, areas), earlier, project.prefix
     )

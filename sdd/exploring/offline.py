@@ -4,6 +4,7 @@ import textwrap
 from collections import Counter
 from dataclasses import replace
 
+from sdd.agents.options import Options
 from sdd.agents.reader import Reader
 from sdd.agents.reports import Area
 from sdd.agents.role import Submission
@@ -17,6 +18,7 @@ from sdd.documents.markdown import Document
 from sdd.documents.pins import read_pins
 from sdd.documents.span import Span
 from sdd.envelope import Envelope
+from sdd.experiments.sandbox import sandbox_if_asked
 from sdd.exploring.basis import Basis, fresh_basis, require_no_ticket, ticket_follows
 from sdd.exploring.explorer import Exploration, write_up
 from sdd.exploring.filing import file_tickets, front_matter, with_findings, with_pins
@@ -35,6 +37,12 @@ QUOTED_WIDTH = 160
 COMMITS = 3
 
 _AMPLE_ROOM = 10**6
+
+
+def decline_experiments(options: Options) -> None:
+    """Say why none will be run: there is no sandbox, or else no model."""
+    if sandbox_if_asked(options.experiments):
+        options.observer.note("No experiment is run, because that needs a model.")
 
 
 def explore_offline(reader: Reader, store: Store, request: ExploreRequest) -> Envelope:

@@ -13,7 +13,7 @@ from sdd.exploring.basis import Basis, saved_basis
 from sdd.exploring.filing import finish_killed_filing
 from sdd.exploring.findings import require_unarchived
 from sdd.exploring.follow_up import commit_changes
-from sdd.exploring.offline import draft_ticket
+from sdd.exploring.offline import decline_experiments, draft_ticket
 from sdd.exploring.proposer import Proposer, rehearse_ticket
 from sdd.project.project import Project
 from sdd.project.stores import Store
@@ -58,6 +58,7 @@ def _write_tickets(store: Store, basis: Basis, options: Options) -> Envelope:
 
     usage = Usage(choose_engine(options, store.project.config.sdd, "proposer"))
     if usage.engine == NO_MODEL:
+        decline_experiments(options)
         envelope = draft_ticket(store, basis)
     else:
         rehearse_ticket(store.project)

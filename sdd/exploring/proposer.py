@@ -1,5 +1,6 @@
 """The proposer: it turns an exploration into one ticket, or into several."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
@@ -14,8 +15,10 @@ from sdd.backlog import gate
 from sdd.documents.exploration import is_partly_unverified
 from sdd.documents.markdown import Document
 from sdd.documents.pins import read_pins, without_pins
+from sdd.documents.runs import reproduction_section
 from sdd.documents.ticket import Ticket
 from sdd.envelope import Envelope
+from sdd.errors import SddError
 from sdd.exploring.basis import Basis
 from sdd.exploring.filing import backlog_with, file_tickets, front_matter, with_pins
 from sdd.exploring.pointing_back import pointer_back
@@ -42,6 +45,7 @@ class Proposal(Report):
     blast_radius: Annotated[Literal["low", "wide"], ANY_CASE] = "low"
     blocked_reason: str = ""
     blocked_by: Texts = []
+    reproduction: int = 0  # The number of a run.
 
 
 class Proposals(Report):
@@ -55,6 +59,7 @@ PROPOSER = RoleSpec(
     report=Proposals,
     model_key="proposer",
     rules=("proposal",),
+    may_experiment=True,
 )
 
 
@@ -70,6 +75,7 @@ class Proposer:
         material = {"exploration": "", "orientation": "", "cited": ""}
         if not self.has_seen_findings:
             document = Document(self.basis.exploration)
+            reader.lab.recall(document)
             material["exploration"] = without_pins(document)
             # In an editor it may be the conversation that explored, and knows its way about.
             orient = project_context if reader.ledger.shown else orientation
@@ -101,6 +107,10 @@ class Proposer:
             for problem in self._proposal_problems(proposal, names, backlog):
                 problems.append(f"{proposal.name}: {problem}")
             problems += _pointers_back(proposal)
+            try:
+                _reproduction(reader, proposal)
+            except SddError as error:
+                problems.append(f"{proposal.name}: reproduction: {error} {error.fix}".strip())
         return problems
 
     def finish(self, reader: Reader, submission: Submission[Proposals]) -> Envelope:
@@ -178,7 +188,17 @@ def render_ticket(reader: Reader, proposal: Proposal, hold: str, problems: tuple
     areas = cite(reader, proposal.areas)
     values = dict(proposal, areas=areas, unverified=unmarked(problems, areas))
     body = render_with_remarks(reader.project.templates, "documents/proposal.md", values)
+    with suppress(SddError):  # It is among the problems, then.
+        body += _reproduction(reader, proposal)
     return with_pins(front + body, pins_of(reader.project, areas))
+
+
+def _reproduction(reader: Reader, proposal: Proposal) -> str:
+    """The section to append to the ticket, if the proposal names a run."""
+    if not proposal.reproduction:
+        return ""
+    replay = reader.lab.reproduce(reader.project.codebase, reader.withheld, proposal.reproduction)
+    return f"\n{reproduction_section(replay)}"
 
 
 def rehearse_ticket(project: Project) -> None:

@@ -1,11 +1,13 @@
 """What a saved run must hold. A person or another program may have changed the file."""
 
+from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, StringConstraints, TypeAdapter
 
 from sdd.agents.choice import ENGINES
 from sdd.agents.transcript import Transcript
+from sdd.documents.runs import Experiment
 from sdd.exploring.request import ExploreRequest
 
 _LineNumber = Annotated[str, StringConstraints(pattern=r"^[1-9][0-9]{0,8}$")]
@@ -28,6 +30,7 @@ class _SavedTranscript(BaseModel):
     ledger: dict[str, dict[_LineNumber, str]]
     reply: str
     server: str = ""
+    runs: list[Experiment] = []
 
 
 class _ApiMessage(BaseModel):
@@ -70,8 +73,8 @@ def read_run(data: dict[str, Any]) -> tuple[ExploreRequest, Transcript]:
     if request.findings and not request.findings.name.isprintable():
         raise ValueError("the findings have no usable name")
 
-    _SavedTranscript.model_validate(data)
-    transcript = Transcript.from_json(data)
+    runs = _SavedTranscript.model_validate(data).runs
+    transcript = Transcript.from_json(data | {"runs": list(map(asdict, runs))})
     if transcript.engine not in ENGINES:
         raise ValueError(f"there is no engine {transcript.engine!r}")
     if transcript.engine in _HISTORY_BY_ENGINE:

@@ -10,6 +10,7 @@ from sdd.errors import OutsideError
 
 DEFAULT_MODEL = ""
 
+_TOOL_TIMEOUT = 600_000  # Milliseconds. An experiment may take minutes.
 _ONLY_OUR_TOOLS = (
     *("--print", "--tools", "", "--strict-mcp-config", "--allowedTools", "mcp__sdd"),
     *("--permission-mode", "dontAsk", "--disable-slash-commands"),
@@ -48,7 +49,7 @@ class ClaudeCode(Headless):
         self._message_id: str | None = ""
 
         servers_file = launch.scratch / "mcp.json"
-        server = {"type": "http", "url": launch.url, "alwaysLoad": True}
+        server = {"type": "http", "url": launch.url, "alwaysLoad": True, "timeout": _TOOL_TIMEOUT}
         servers_file.write_text(json.dumps({"mcpServers": {"sdd": server}}))
         settings_file = launch.scratch / "settings.json"
         settings_file.write_text(json.dumps({"disableAllHooks": True}))

@@ -1,0 +1,1 @@
+"""Running commands in a throwaway copy of the project, inside a sandbox."""
