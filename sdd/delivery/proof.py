@@ -72,8 +72,7 @@ def prove(
         exclude = base.now.config.sdd.exclude
         codebase = Codebase(work.root, exclude)
         # Both sides get the same packages, so that only the code can make the difference.
-        checkouts = {root: Codebase(root, exclude) for root in (work.root, base.project.root)}
-        rig = Rig(sandbox, Outfit(list(checkouts.values())))
+        rig = Rig(sandbox, Outfit(Codebase(base.project.root, exclude), codebase))
         sources = visible_sources(codebase)
         on_work = rig.run_afresh(sources, reproduction)
         with tempfile.TemporaryDirectory(prefix="sdd-") as folder:

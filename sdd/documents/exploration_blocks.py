@@ -128,7 +128,7 @@ def join_blocks(blocks: list[Block]) -> str:
 
 def _recorded_lines(document: Document) -> dict[int, bool]:
     """Whether each starts a block. A recorded run is one block, so that no merge splits it."""
-    starts_block = {}
+    starts_block: dict[int, bool] = {}
     for region in recorded_regions(document):
         starts_block |= dict.fromkeys(range(region.span.start, region.span.end + 1), False)
         starts_block |= {region.span.start: True, region.span.end + 1: True}

@@ -4,6 +4,7 @@ Each stands between two comments, such as `<!-- sdd:evidence v1 -->` and `<!-- /
 """
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from sdd.documents.markdown import Document
@@ -33,7 +34,7 @@ def recorded_regions(document: Document) -> list[RecordedRegion]:
     marks = _marks(document)
     headings = {heading.line for heading in document.headings}
     stops = sorted({*marks, *headings, len(document.lines) + 1})
-    next_stop = dict(zip(stops, stops[1:], strict=False))
+    next_stop = dict(pairwise(stops))
     regions = []
     for line, mark in marks.items():
         if mark["closes"]:

@@ -89,16 +89,19 @@ def in_srt(program: str, cell: Cell, argv: list[str], limits: Limits) -> Invocat
     scratch = cell.copy.with_name("scratch")
     scratch.mkdir(exist_ok=True)
     variables = {"HOME": str(scratch), "TMPDIR": str(scratch)}
-    for name, value in cell.variables.items():
-        entries = [_within_copy(cell, Path(entry)) or entry for entry in value.split(os.pathsep)]
-        variables[name] = os.pathsep.join(map(str, entries))
+    variables |= cell.variables
+    if "PYTHONPATH" in variables:
+        variables["PYTHONPATH"] = variables["PYTHONPATH"].replace(
+            str(cell.places[0]), str(cell.copy)
+        )
     for loan in cell.loans:
-        link = _within_copy(cell, loan.place)
-        if link and not os.path.lexists(link):
-            link.parent.mkdir(parents=True, exist_ok=True)
-            link.symlink_to(loan.source)
+        folder = _within_copy(cell, loan.place)
+        if folder and not folder.exists():
+            folder.mkdir(parents=True)
+            for entry in loan.source.iterdir():
+                (folder / entry.name).symlink_to(entry)
 
-    private = [*_PEOPLES_FOLDERS, tempfile.gettempdir(), Path.home(), *cell.places, *cell.masked]
+    private = [*map(Path, _PEOPLES_FOLDERS), *_private_folders(cell), *cell.places, *cell.masked]
     writable = [str(cell.copy), str(scratch)]
     tools = [str(Path(program).resolve().parent.parent)]  # It runs a helper of its own inside.
     settings = {
@@ -129,13 +132,18 @@ def _system_settings() -> list[str]:
     return paths
 
 
-def _private_within_system(cell: Cell) -> list[str]:
-    """A home or a checkout may lie under /usr, as `/usr/src/app` does in many containers."""
+def _private_folders(cell: Cell) -> list[Path]:
+    """The home folder, the one with the other copies, and any repository around the project."""
     folders = [Path.home().resolve(), Path(tempfile.gettempdir()).resolve()]
     for place in cell.places:
         folders += [parent for parent in place.parents if (parent / ".git").exists()]
+    return folders
+
+
+def _private_within_system(cell: Cell) -> list[str]:
+    """A home or a checkout may lie under /usr, as `/usr/src/app` does in many containers."""
     private = []
-    for folder in folders:
+    for folder in _private_folders(cell):
         if folder.is_dir() and any(str(folder).startswith(f"{top}/") for top in SYSTEM_FOLDERS):
             private.append(str(folder))
     return private

@@ -105,7 +105,7 @@ class Lab:
         """A copy is of no more use once the project's code has changed, or another role asks."""
         if not self.sandbox:
             raise _unfit("Experiments are off, so nothing can be run.", "Leave it out.")
-        rig = self._rig = self._rig or Rig(self.sandbox, Outfit([codebase]))
+        rig = self._rig = self._rig or Rig(self.sandbox, Outfit(codebase))
         visible = visible_sources(codebase)
         sources = {path: file for path, file in visible.items() if not withheld(path)}
         code = [path for path in sources if not path.startswith("openspec/")]

@@ -31,7 +31,7 @@ _GET_BUBBLEWRAP = (
 _GET_SRT = "Install it with `npm install -g @anthropic-ai/sandbox-runtime`."
 _PROBE = """
 touch inside || echo "the copy can't be written"
-for file in {private}; do head -c 1 "$file" >/dev/null 2>&1 && echo "private files can be read"; done
+for file in {private}; do cat "$file" >/dev/null 2>&1 && echo "private files can be read"; done
 {{ echo >{outside}; }} 2>/dev/null
 {{ : <>/dev/tcp/127.0.0.1/{port}; }} 2>/dev/null && echo "the network can be reached"
 exit 0

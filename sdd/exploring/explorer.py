@@ -79,7 +79,7 @@ class Exploration(Report):
     # In a conversation, the ending that the person has asked for in their own words.
     ending: Annotated[Literal["none", "ticket", "park"], ANY_CASE] = "none"
     answers: list[Answer] = []
-    evidence: list[int] = Field([], max_length=MAX_EVIDENCE)  # The numbers of runs.
+    evidence: list[int] = Field(default=[], max_length=MAX_EVIDENCE)  # The numbers of runs.
 
 
 EXPLORER = RoleSpec(

@@ -18,7 +18,7 @@ class RunArguments(Report):
     model_config = ConfigDict(str_strip_whitespace=False)  # A file's blanks may be the point.
 
     command: str = Field(max_length=MAX_COMMAND)
-    files: dict[str, str] = Field({}, max_length=MAX_FILES)
+    files: dict[str, str] = Field(default={}, max_length=MAX_FILES)
     fresh: bool = False
 
 

@@ -37,7 +37,7 @@ def rust_stores(place: Workplace) -> Iterator[PackageStore]:
             yield PackageStore(title, home / "registry", partial(_registered, lock, home))
             yield PackageStore(title, home / "git", partial(_checked_out, lock, home))
 
-    if toolchain := _toolchain(place):
+    if toolchain := rust_toolchain(place):
         manifest = text_of(toolchain / "lib/rustlib/multirust-channel-manifest.toml")
         release = Release.of("Rust", first_match(r'^\[pkg\.rustc\]\nversion = "(\S+)', manifest))
         library = toolchain / _LIBRARY
@@ -81,7 +81,7 @@ def _field(crate: Path, key: str) -> str:
     return first_match(rf'^{key} *= *"(.*?)"', text_of(crate / "Cargo.toml"))
 
 
-def _toolchain(place: Workplace) -> Path | None:
+def rust_toolchain(place: Workplace) -> Path | None:
     """The one that rustup would choose, or else the one whose compiler is on the PATH."""
     for home in folders_in("RUSTUP_HOME", "~/.rustup"):
         choices = [os.environ.get("RUSTUP_TOOLCHAIN", "")]
