@@ -17,7 +17,7 @@ from messages import Server
 from sdd.cli.main import run
 
 # For their fixtures.
-pytest_plugins = ["chat_server", "delivering", "editing", "real_clients", "reviews"]
+pytest_plugins = ["chat_server", "delivering", "editing", "real_clients", "reviews", "sandboxes"]
 pytest.register_assert_rewrite("archiving", "surveying")
 
 # A shell's background job ignores Ctrl-C, and so would every process that a test starts.

@@ -18,7 +18,6 @@ _MARK = re.compile(
     rf"\s*<!--\s*(?P<closes>/?)sdd:(?P<kind>{EVIDENCE}|{REPRODUCTION})\b(?P<version>.*?)-->\s*",
     re.IGNORECASE,
 )
-_MARK_HINT = re.compile(f"sdd:(?:{EVIDENCE}|{REPRODUCTION})", re.IGNORECASE)
 
 
 class RecordedRegion(NamedTuple):
@@ -29,7 +28,8 @@ class RecordedRegion(NamedTuple):
 
 def recorded_regions(document: Document) -> list[RecordedRegion]:
     """In order. One that has lost its closing comment ends before the next heading or comment."""
-    if not _MARK_HINT.search(document.text):
+    text = document.text.lower()
+    if f"sdd:{EVIDENCE}" not in text and f"sdd:{REPRODUCTION}" not in text:  # Spares the parsing.
         return []
     marks = _marks(document)
     headings = {heading.line for heading in document.headings}

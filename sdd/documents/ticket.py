@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from sdd.documents.commonmark import Heading
 from sdd.documents.escape import printable
 from sdd.documents.markdown import Document
+from sdd.documents.recorded import recorded_regions
 from sdd.documents.ticket_terms import read_table, read_terms
 from sdd.errors import SddError
 
@@ -111,10 +112,15 @@ def statements(document: Document, heading: Heading) -> list[str]:
 
 
 def _section_lines(document: Document, heading: Heading) -> list[str]:
-    """The visible lines, with blank ones in place of the headings among them."""
+    """The visible lines, with blank ones in place of headings and of recorded runs."""
     content = set(document.content(heading))
     section = document.visible[heading.body - 1 : heading.last]
-    return [line if line.rstrip() in content else "" for line in section]
+    lines = [line if line.rstrip() in content else "" for line in section]
+    for region in recorded_regions(document):  # Its heading may be of a lower level.
+        for number in range(max(region.span.start, heading.body), region.span.end + 1):
+            if number <= heading.last:
+                lines[number - heading.body] = ""
+    return lines
 
 
 def _is_wrapped(previous: str, text: str) -> bool:

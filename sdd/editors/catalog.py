@@ -8,7 +8,6 @@ EXPLORER_TOOLS = (
     *("survey", "search", "read", "references", "list", "history"),
     *("brief", "submit_exploration", "submit_repair"),
     "run",  # The server offers it only under --experiments.
-    "run",  # The server offers it only under --experiments.
 )
 _SERVER = {"command": "sdd", "args": ["mcp"]}
 

@@ -31,7 +31,7 @@ def needed_folders(codebase: Codebase) -> list[Path]:
 
 
 def parts_to_lend(folder: Path) -> list[Path]:
-    """A toolchain may be installed in a folder such as `~/.local`, whose other parts are private."""
+    """A toolchain may be in a folder such as `~/.local`, whose other parts are private."""
     is_whole = is_virtual_environment(folder) or (folder / "pkg/tool").is_dir()  # Go's own.
     if is_whole or folder.name == "node_modules" or not (folder / "bin").is_dir():
         return [folder]

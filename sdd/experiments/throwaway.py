@@ -22,7 +22,7 @@ Sources = Mapping[str, Path]  # For each path in a copy, the file or the link to
 
 def visible_sources(codebase: Codebase) -> dict[str, Path]:
     """What the read tools may show, and the links among it. In the sandbox, none leads out."""
-    paths = list(codebase.files())
+    paths = [path for path in codebase.files() if os.access(codebase.root / path, os.R_OK)]
     for path in sorted(set(codebase.paths()).difference(paths)):
         location = codebase.root / path
         if location.is_symlink() and is_real(location.parent) and not codebase.hidden(path):

@@ -23,6 +23,7 @@ EXPLORER = [
     "brief",
     "submit_exploration",
     "submit_repair",
+    "run",
 ]
 
 
