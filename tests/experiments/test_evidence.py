@@ -169,3 +169,12 @@ def test_an_editor_gets_the_tool_within_the_budget_and_a_planner_no_exploration(
         assert "exit code 0" in editor.gets("run", command=f"test -e {SAVED}")
         assert "throwaway copy" not in editor.gets("brief", role="planner", change="renew-loans")
         assert "exit code 1" in editor.gets("run", command=f"test -e {SAVED}")
+
+
+@pytest.mark.clients
+@pytest.mark.slow
+def test_an_agent_cli_runs_experiments_through_sdd(repo, cli, sandbox):
+    cli.will([*READ, RUN_REPRO], explored(evidence=[1]))
+    explore(repo, "--experiments", "--engine", cli.name)
+    (run,) = read_evidence(Document(repo.read(SAVED)))
+    assert (run.files, run.output) == (REPRO, "too long")
