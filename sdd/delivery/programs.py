@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO
 
 from sdd.process import spawn
-from sdd.scrub import safe_text
+from sdd.scrub import safe_text as safe_text
 
 TAIL_CHARACTERS = 6000
 TAIL_LINES = 60

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from sdd import git
 from sdd.codebase.view import Codebase
@@ -10,12 +11,12 @@ from sdd.documents import escape
 from sdd.documents.markdown import Document
 from sdd.documents.runs import Experiment, read_evidence, read_reproduction, reproduction_section
 from sdd.errors import SddError
-from sdd.experiments.outfit import Outfit
 from sdd.experiments.sandbox import Sandbox
 from sdd.experiments.throwaway import Sources, Stamp, ThrowawayCopy, stamp, visible_sources
-from sdd.experiments.trial import Rig
-from sdd.scrub import MARK
 from sdd.wording import counted, join_names
+
+if TYPE_CHECKING:  # Every reader has a lab, and few run anything.
+    from sdd.experiments.trial import Rig
 
 _NOT_RUNNABLE = (126, 127)  # The shell's codes for a program that it can't find or start.
 _WORD = re.compile(r"\b[A-Za-z]{3,}\b")  # Times, counts and addresses differ from run to run.
@@ -101,8 +102,11 @@ class Lab:
         _require_same_failure(original, replay)
         return replace(replay, command=stored.command, files=stored.files)
 
-    def _look_at(self, codebase: Codebase, withheld: Withheld) -> tuple[Rig, Sources]:
+    def _look_at(self, codebase: Codebase, withheld: Withheld) -> tuple["Rig", Sources]:
         """A copy is of no more use once the project's code has changed, or another role asks."""
+        from sdd.experiments.outfit import Outfit
+        from sdd.experiments.trial import Rig
+
         if not self.sandbox:
             raise _unfit("Experiments are off, so nothing can be run.", "Leave it out.")
         rig = self._rig = self._rig or Rig(self.sandbox, Outfit(codebase))
@@ -132,6 +136,8 @@ def _setting(codebase: Codebase, earlier_runs: int, altered: list[str]) -> str:
 
 def _require_storable(stored: Experiment, codebase: Codebase, number: int) -> None:
     """On the work, its files must not take the place of any that the work has changed."""
+    from sdd.scrub import MARK
+
     existing = [path for path in stored.files if stamp(codebase.root / path) != (0, 0)]
     if existing:
         message = f"Run {number} replaces {join_names(existing)}, and its files must all be new."
