@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from sdd import git
@@ -10,8 +10,8 @@ from sdd.agents.line_mentions import LineMention, line_mentions
 from sdd.agents.mentioned_files import MentionedFiles
 from sdd.agents.reader import Reader, SourceFile
 from sdd.agents.reports import Area, Report, parts_of, texts_of
-from sdd.documents.escape import Markdown, printable
-from sdd.documents.pins import Pin, Pins, link
+from sdd.documents.escape import Markdown, inline, printable
+from sdd.documents.pins import Pin, Pins, is_dependency, link
 from sdd.documents.span import Span
 from sdd.errors import SddError
 from sdd.project.project import Project
@@ -63,8 +63,8 @@ def citation_problems(
 
 
 def cites_lines(reader: Reader, areas: Iterable[Area]) -> bool:
-    """Whether any of the areas names lines that were really read."""
-    return any(area.pins for area in cite(reader, areas))
+    """Whether any of the areas names lines of the project that were really read."""
+    return any(area.pins and not is_dependency(area.path) for area in cite(reader, areas))
 
 
 def unmarked(problems: Iterable[str], areas: Iterable[Cited]) -> list[str]:
@@ -108,7 +108,7 @@ def mentioned_line_problems(
     known = {(mention.path, mention.ranges) for mention in line_mentions(given)}
     problems: list[str] = []
     for mention in dict.fromkeys(mentions):
-        paths = files.meant_by(mention)
+        paths = files.meant_by(mention) or _installed_files_meant(reader, mention)
         is_accounted_for = mention.path in listed or (mention.path, mention.ranges) in known
         if paths:
             problems += _mention_problems(reader, mention, paths)
@@ -118,6 +118,17 @@ def mentioned_line_problems(
                 "Correct the path, or leave out the line, or quote output in a code block."
             )
     return problems
+
+
+def _installed_files_meant(reader: Reader, mention: LineMention) -> list[str]:
+    """A dependency's file that was read may be named by the end of its path."""
+    if is_dependency(mention.path):
+        file = reader.try_open(mention.path)
+        return [file.path] if file else []
+    if mention.is_quoted or mention.is_loose:
+        return []
+    shown = filter(is_dependency, reader.ledger.shown)
+    return [path for path in shown if path.endswith((f":{mention.path}", f"/{mention.path}"))]
 
 
 def _listed_paths(report: Report) -> set[str]:
@@ -142,12 +153,34 @@ def _mention_problems(reader: Reader, mention: LineMention, paths: list[str]) ->
 
 
 def _cite_area(reader: Reader, area: Area) -> Cited:
+    if is_dependency(area.path):
+        return _cite_dependency(reader, area)
     try:
         path, pins, problems = _check_area(reader, area)
     except SddError as error:
         path, pins, problems = _CheckedPath(area.path, problems=(f"{error} {error.fix}",))
     links = tuple(link(reader.project.prefix, path, pin.span) for pin in pins)
     return Cited(path, area.action, area.why, pins, links, problems)
+
+
+def _cite_dependency(reader: Reader, area: Area) -> Cited:
+    """It is external whatever the report says, and its version stands beside it."""
+    unchecked = Cited(area.path, "external", area.why, (), (), ())
+    if area.action in ("create", "delete"):
+        return replace(unchecked, problems=(f"{area.path} is a dependency's, and can't change.",))
+    try:
+        found = reader.project.dependencies.locate(area.path)
+        checked = _CheckedPath(found.path)
+        if area.lines:
+            checked = _check_lines(reader, reader.open(area.path), area.lines)
+    except SddError as error:
+        if area.action == "external" and not area.lines:
+            return unchecked  # It claims no code, so it needn't be installed.
+        return replace(unchecked, problems=(f"{error} {error.fix}",))
+    release = str(found.release)
+    pins = tuple(replace(pin, release=release) for pin in checked.pins)
+    links = tuple(link("", pin.path, pin.span, release) for pin in pins) or (inline(release),)
+    return Cited(found.path, "external", area.why, pins, links, checked.problems)
 
 
 def _check_area(reader: Reader, area: Area) -> _CheckedPath:

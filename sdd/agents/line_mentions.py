@@ -8,7 +8,7 @@ from sdd.documents.text_blocks import CodeBlock, TextLine, TextTable, read_block
 
 # With the brackets of `app/(shop)/[id].tsx`, but not those of `lend(Loans.java:12)`.
 _PATH_PIECE = r"[\w./\\@+~%$-]|\[[\w.]{1,60}\](?=/|\.\w)|\(\w{1,60}\)(?=/)"
-_PATH = rf"(?<![\w./\\@+~%$-])(?P<path>(?:[A-Za-z]:(?=[/\\])|\w+://|node:(?=\w+/))?(?:{_PATH_PIECE}){{1,300}}+)"
+_PATH = rf"(?<![\w./\\@+~%$-])(?P<path>(?:[A-Za-z]:(?=[/\\])|\w+://|node:(?=\w+/)|dep:(?=[\w@]))?(?:{_PATH_PIECE}){{1,300}}+)"
 _QUOTES = r"(?:[`'\"*”’]{0,3}|</code>|\]\([^\s()]{1,300}\))"
 _LINE_WORD = r"(?i:(?:lines?|l[ií]neas?|lns?\.?):?\s+[#~]?|ll?\. ?)"
 _NUMBER = r"L?\d{1,20}(?:C\d+|ff)?(?![A-Za-z\d%]|\.\d)"  # No version or measure: `3.11`, `20ms`.

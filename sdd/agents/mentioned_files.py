@@ -6,6 +6,7 @@ from collections import defaultdict
 from urllib.parse import unquote
 
 from sdd.agents.line_mentions import LineMention, plainly_spelt
+from sdd.documents.pins import is_dependency
 from sdd.errors import SddError
 from sdd.project.project import Project
 
@@ -60,6 +61,8 @@ class MentionedFiles:
 
     def claims_a_file(self, mention: LineMention) -> bool:
         """For one that means no file: whether it is written as a file of this project would be."""
+        if is_dependency(mention.path):
+            return not mention.is_quoted
         path = self._from_root(mention)
         if not path or mention.is_quoted or _OUTSIDE.match(path) or _is_host(mention):
             return False

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sdd.agents import path_globs
 from sdd.agents.ledger import Ledger, join_spans
 from sdd.codebase.index import Progress
+from sdd.documents.pins import is_dependency
 from sdd.documents.span import Span
 from sdd.errors import SddError
 from sdd.experiments.lab import Lab
@@ -57,6 +58,8 @@ class Reader:
 
     def find(self, path: str) -> str:
         """A file's path as the project spells it, or a refusal if the role may not see it."""
+        if is_dependency(path):
+            return self.project.dependencies.file(path).path
         path = self.project.codebase.find(path, self.withheld)
         if self.withheld(path):
             raise SddError("no-such-file", f"{path} is not part of this job.", "Go on without it.")
@@ -65,6 +68,8 @@ class Reader:
     def open(self, path: str) -> SourceFile:
         """The file, for sdd's own use: nothing enters the ledger."""
         path = self.find(path)
+        if is_dependency(path):
+            return SourceFile(path, self.project.dependencies.lines(path))
         return SourceFile(path, self.project.codebase.lines(path))
 
     def try_open(self, path: str) -> SourceFile | None:
@@ -75,6 +80,8 @@ class Reader:
 
     def files_under(self, path: str) -> list[str]:
         """The visible files that a file name, a folder or a glob stands for."""
+        if is_dependency(path):
+            return self._installed_under(path)
         codebase = self.project.codebase
         path = codebase.relative(path)
         if path and os.path.isfile(self.project.root / path):  # Spares a listing of every file.
@@ -87,6 +94,15 @@ class Reader:
         if path_globs.is_pattern(path):
             raise path_globs.no_match(path)
         return [self.find(path)]
+
+    def _installed_under(self, path: str) -> list[str]:
+        path, files = self.project.dependencies.files_for(path, path_globs.is_pattern)
+        if not path_globs.is_pattern(path):
+            return files
+        matching = path_globs.under(path, files)
+        if not matching:
+            raise path_globs.no_match(path)
+        return matching
 
     def show_excerpt(self, path: str, spans: Iterable[Span], room: int) -> str:
         """Those lines, numbered, as far as they exist and fit in `room` characters."""

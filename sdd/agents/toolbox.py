@@ -14,6 +14,7 @@ from sdd.agents.role import RoleSpec
 from sdd.agents.tools.experimenting import RunArguments, run_command
 from sdd.agents.tools.git_log import HistoryArguments, show_history
 from sdd.agents.tools.listing import ListArguments, list_files
+from sdd.agents.tools.packages import releases_shown
 from sdd.agents.tools.reading import ReadArguments, read_file
 from sdd.agents.tools.references import ReferencesArguments, show_references
 from sdd.agents.tools.searching import SearchArguments, search_files
@@ -109,7 +110,9 @@ class Toolbox:
         if name in self._tools:
             tool = self._tools[name]
             checked = tool.arguments.model_validate(arguments)
-            return Outcome(tool.call(self.reader, **checked.model_dump()))
+            earlier = len(self.reader.excerpts)
+            text = tool.call(self.reader, **checked.model_dump())
+            return Outcome(text + releases_shown(self.reader, self.reader.excerpts[earlier:]))
 
         available = list(self._tools)
         if self.desk and not self.desk.closed:

@@ -20,6 +20,8 @@ from sdd.project.change import Change
 from sdd.project.project import Project
 
 if TYPE_CHECKING:
+    from sdd.backlog.dependency_pins import Verdict
+    from sdd.codebase.dependencies.installed import Dependencies
     from sdd.codebase.view import Codebase
 
 MAX_GUESSES = 200
@@ -40,6 +42,7 @@ class Drift:
     commit: str
     state: PinState = "unchanged"
     now: Pin | None = None
+    installed: str = ""  # For a dependency, the release that is here.
 
     @property
     def path(self) -> str:
@@ -53,7 +56,7 @@ class Drift:
         now = None
         if self.now:
             now = {"path": self.now.path, "lines": str(self.now.span)}
-        return {
+        data: dict[str, object] = {
             "document": self.document,
             "line": self.line,
             "path": self.path,
@@ -61,8 +64,16 @@ class Drift:
             "state": self.state,
             "now": now,
         }
+        if self.installed:
+            data.update(release=self.pin.release, installed=self.installed)
+        return data
 
     def __str__(self) -> str:
+        if self.installed and self.installed != self.pin.release:
+            return f"{self._fate()} (cited in {self.pin.release}; {self.installed} is installed)"
+        return self._fate()
+
+    def _fate(self) -> str:
         old_place = f"{self.path}:{self.span}"
         if self.state == "gone":
             return f"{old_place} is gone"
@@ -82,6 +93,7 @@ class CurrentCode:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.asked: set[str] = set()  # The paths whose lines were asked for.
+        self.unchecked: list[Drift] = []  # Citations of dependencies that aren't here.
         self.lines = lru_cache(maxsize=_CACHED_FILES)(self._read_lines)
 
     @cached_property
@@ -113,6 +125,18 @@ class CurrentCode:
         if not self.project.top:
             return ""
         return git.commit_id(self.project.root)
+
+    @cached_property
+    def _dependencies(self) -> "Dependencies | None":
+        from sdd.codebase.dependencies.installed import Dependencies
+
+        return self.view and Dependencies(self.view)
+
+    def judge(self, pin: Pin) -> "Verdict | None":
+        """What has become of a dependency's lines, if anything here can tell."""
+        from sdd.backlog.dependency_pins import judge
+
+        return self._dependencies and judge(self._dependencies, pin)
 
     def has(self, path: str) -> bool:
         return path in self.by_name.get(posixpath.basename(path), ())
@@ -222,16 +246,29 @@ def trace(code: CurrentCode, cited: Sequence[Drift]) -> list[Drift]:
         return []
     stale_by_version: dict[tuple[str, str], list[Drift]] = defaultdict(list)
     for citation in sorted(cited, key=attrgetter("path")):  # So that each file is read once.
-        if code.view.hidden(citation.path):
+        if code.view.hidden(citation.path) or pins.is_dependency(citation.path):
             continue
         if not citation.pin.is_in_place(code.lines(citation.path)):
             stale_by_version[citation.commit, citation.path].append(citation)
 
-    drifts = []
+    drifts = _trace_in_dependencies(code, cited)
     earlier_texts = trail.earlier_texts(code.project, list(stale_by_version))
     for stale, before in zip(stale_by_version.values(), earlier_texts, strict=True):
         drifts += _trace_in_file(code, stale, before)
     return sorted(drifts, key=attrgetter("document", "line", "span"))
+
+
+def _trace_in_dependencies(code: CurrentCode, cited: Sequence[Drift]) -> list[Drift]:
+    drifts = []
+    for citation in cited:
+        if not pins.is_dependency(citation.path):
+            continue
+        verdict = code.judge(citation.pin)
+        if not verdict:
+            code.unchecked.append(citation)
+        elif verdict.state != "unchanged":
+            drifts.append(replace(citation, **verdict._asdict()))
+    return drifts
 
 
 def _trace_in_file(code: CurrentCode, stale: list[Drift], before: list[str]) -> list[Drift]:

@@ -16,7 +16,7 @@ from sdd.project.project import CHANGES
 _PATH_CHARACTER = r"[\w./@+-]"
 _LINE_RANGE = r"\d{1,9}(?:[-–]\d{1,9})?(?!\d)"  # `4` or `4-6`
 _MENTION = re.compile(
-    rf"(?<!{_PATH_CHARACTER})(?P<path>{_PATH_CHARACTER}++):"
+    rf"(?<!{_PATH_CHARACTER})(?<!{pins.DEPENDENCY})(?P<path>{_PATH_CHARACTER}++):"
     # A further range must end in a comma or a backtick: `a.py:4, 9 times` cites only line 4.
     rf"(?P<lines>{_LINE_RANGE}(?:, ?{_LINE_RANGE}(?=[,`]))*+)"
 )

@@ -74,6 +74,22 @@ def idle_patterns(scope: CheckScope) -> Iterator[Finding]:
             )
 
 
+def unchecked_dependencies(scope: CheckScope) -> Iterator[Finding]:
+    """One note for each release that a document cites, and that isn't here to be read."""
+    first_lines: dict[tuple[str, str], int] = {}
+    for cited in scope.code.unchecked:
+        first_lines.setdefault((cited.document, cited.pin.release), cited.line)
+    for (document, release), line in first_lines.items():
+        yield Finding(
+            level="note",
+            code="dependency-unchecked",
+            path=document,
+            line=line,
+            message=f"The citations of {release} were not checked: sdd can't read it here.",
+            fix="To have them checked, install the project's dependencies.",
+        )
+
+
 def ticket_obstacles(scope: CheckScope) -> Iterator[Finding]:
     """What keeps a ticket from being ready, or would if it said that it was."""
     backlog = scope.board.backlog
@@ -211,6 +227,7 @@ RULES: tuple[Callable[[CheckScope], Iterator[Finding]], ...] = (
     broken_configuration,
     idle_patterns,
     drifted_citations,
+    unchecked_dependencies,
     ticket_obstacles,
     stale_plans,
     broken_documents,

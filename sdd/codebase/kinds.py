@@ -2,6 +2,8 @@
 
 import re
 
+from sdd.documents.pins import is_dependency
+
 _SKIPPED_PATH = re.compile(
     # Specs and changes, which are matched separately, and installed packages.
     r"(?:^|/)(?:openspec/(?:changes|specs)|node_modules)/|^openspec/"
@@ -70,6 +72,8 @@ def is_peripheral(path: str, text: str) -> bool:
 
 def place_of(path: str) -> int:
     """Where it comes among hits: source, tests, examples and configuration, docs, the rest."""
+    if is_dependency(path):  # What a package ships as built is all the source that it has.
+        path = path.partition("/")[2].replace("dist/", "") or path
     kind = kind_of(path)
     if kind == "code" and not is_peripheral(_JVM_PACKAGES.sub("/", path), ""):
         return SOURCE

@@ -111,20 +111,7 @@ class Codebase:
 
     def lines(self, path: str) -> list[str]:
         """A visible file's lines, without their ends."""
-        file = self.root / self.find(path)
-        try:
-            with file.open("rb") as stream:
-                content = stream.read(MAX_FILE_BYTES + 1)
-        except OSError as error:
-            message = f"{path} can't be read: {error.strerror}."
-            raise SddError("no-such-file", message, "Go on without it.") from None
-        if len(content) > MAX_FILE_BYTES or b"\0" in content[:_BINARY_PROBE_BYTES]:
-            message = f"{path} is binary, or larger than {MAX_FILE_BYTES // 10**6} MB."
-            raise SddError("not-text", message, "Go on without it.")
-        text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-        if not text:
-            return []
-        return text.removesuffix("\n").split("\n")
+        return read_lines(self.root / self.find(path), path)
 
     @contextmanager
     def scratch_git(self) -> Iterator[dict[str, str]]:
@@ -205,3 +192,20 @@ class Codebase:
     @cached_property
     def _is_excluded(self) -> PathTest:
         return matcher(self.exclude)
+
+
+def read_lines(file: Path, path: str) -> list[str]:
+    """`path` is how a refusal names the file."""
+    try:
+        with file.open("rb") as stream:
+            content = stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        message = f"{path} can't be read: {error.strerror}."
+        raise SddError("no-such-file", message, "Go on without it.") from None
+    if len(content) > MAX_FILE_BYTES or b"\0" in content[:_BINARY_PROBE_BYTES]:
+        message = f"{path} is binary, or larger than {MAX_FILE_BYTES // 10**6} MB."
+        raise SddError("not-text", message, "Go on without it.")
+    text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    if not text:
+        return []
+    return text.removesuffix("\n").split("\n")

@@ -10,7 +10,7 @@ from sdd import git
 from sdd.delivery import programs
 from sdd.delivery.repository.clone import Clone
 from sdd.documents.markdown import Document
-from sdd.documents.pins import Citation, citations
+from sdd.documents.pins import Citation, citations, is_dependency
 
 SSH_SECONDS = 10
 
@@ -63,6 +63,8 @@ def with_absolute_links(text: str, address: str, commit: str) -> str:
     lines = list(document.lines)
     # Last first, so that no edit moves the columns of those still to come.
     for citation in reversed(citations(document, prefix="")):
+        if is_dependency(citation.path):
+            continue
         line = lines[citation.line - 1]
         start, end = citation.columns
         label = line[start:end].partition("](")[0]

@@ -15,7 +15,9 @@ _IN_OPENSPEC = re.compile(
     r"^openspec/|/openspec/(?:changes/|specs/|schemas/|templates/|config\.ya?ml$)", re.IGNORECASE
 )
 # A citation whose text is only its lines, as in `[10-24](/src/a.py#L10-L24)`.
-_BARE_CITATION = re.compile(r"\[[L\d:–-]+\]\(/[^()\s#]+#L\d+(?:-L\d+)?\)")
+_BARE_CITATION = re.compile(
+    r"\[(?:[L\d:–-]+\]\(/|[\w@./+~-]+ [\w.+!~-]+, [\d-]+\]\(dep:)[^()\s#]+#L\d+(?:-L\d+)?\)"
+)
 _BOX = re.compile(r"\[ ?[xX]? ?\]")
 
 

@@ -13,7 +13,7 @@ _UNPRINTABLE = re.compile(
     r"\ud800-\udfff]"  # Surrogates, which can't be encoded.
 )
 # The `]` in `[7](/src/a.py#L7)`.
-_CITATION_BRACKET = re.compile(r"\](?=\(/[^()\s#]+#L\d)")
+_CITATION_BRACKET = re.compile(r"\](?=\((?:/|dep:)[^()\s#]+#L\d)")
 
 
 class Markdown(str):

@@ -17,10 +17,13 @@ from sdd.documents.surroundings import Surroundings
 from sdd.errors import SddError
 
 VERSION = 1
-# A citation, such as `[10-24](/src/a.py#L10-L24)` or `[7](/README.md?plain=1#L7)`.
+DEPENDENCY = "dep:"  # It starts the path of a file in an installed package.
+# A citation, such as `[10-24](/src/a.py#L10-L24)` or `[7](/README.md?plain=1#L7)`; or
+# `[requests 2.31.0, 7](dep:requests/api.py#L7)`, which a forge shows as plain text.
 LINK = re.compile(
     r"\[[^\[\]\n]*\]"
-    r"\(/(?P<path>[^()\s#]+?)(?:\?plain=1)?#L(?P<start>\d{1,9})(?:-L(?P<end>\d{1,9}))?\)"
+    r"\((?:/|(?=dep:))(?P<path>[^()\s#]+?)"
+    r"(?:\?plain=1)?#L(?P<start>\d{1,9})(?:-L(?P<end>\d{1,9}))?\)"
 )
 # GitHub renders these files, and shows their lines only when asked for the plain text.
 _RENDERED_SUFFIXES = (
@@ -39,7 +42,7 @@ _MAX_HASHED_LINES = 500_000  # In a file whose lines are all alike, every one co
 class Pin:
     """`digest` is of all the cited lines; `head` is of the first, to find them after a move.
 
-    The pins of the first release have nothing `around` them.
+    The pins of the first release have nothing `around` them. Only a dependency's have a `release`.
     """
 
     path: str
@@ -47,6 +50,7 @@ class Pin:
     digest: str
     head: str
     around: Surroundings | None = field(default=None, compare=False)
+    release: str = ""  # Such as "requests 2.31.0".
 
     @classmethod
     def of(cls, path: str, span: Span, lines: Sequence[str]) -> "Pin":
@@ -69,6 +73,8 @@ class Pin:
         entry = {"path": self.path, "lines": str(self.span), "hash": self.digest, "head": self.head}
         if self.around:
             entry["around"] = str(self.around)
+        if self.release:
+            entry["release"] = self.release
         return entry
 
     def holds(self, lines: Sequence[str], span: Span) -> bool:
@@ -130,14 +136,21 @@ def _line_digest(line: str) -> str:
     return digest([line])
 
 
-def link(prefix: str, path: str, span: Span) -> Markdown:
+def is_dependency(path: str) -> bool:
+    return path.lstrip().lower().startswith(DEPENDENCY)
+
+
+def link(prefix: str, path: str, span: Span, release: str = "") -> Markdown:
     """A citation as a forge follows it. `prefix` leads from the git top level to the root."""
-    return Markdown(f"[{span}]({_link_target(prefix, path, span)})")
+    label = f"{release}, {span}" if release else str(span)
+    return Markdown(f"[{label}]({_link_target(prefix, path, span)})")
 
 
 def _link_target(prefix: str, path: str, span: Span) -> str:
     target = f"/{quote(prefix + path)}"
-    if path.lower().endswith(_RENDERED_SUFFIXES):
+    if is_dependency(path):
+        target = quote(path, safe="/:@")
+    elif path.lower().endswith(_RENDERED_SUFFIXES):
         target += "?plain=1"
     target += f"#L{span.start}"
     if span.end != span.start:
@@ -194,7 +207,8 @@ def _parse_comment(comment: str, line: int) -> Pins:
     for entry in data["pins"]:
         span = Span.parse(entry["lines"])
         around = Surroundings.parse(entry["around"]) if "around" in entry else None
-        pins.append(Pin(str(entry["path"]), span, str(entry["hash"]), str(entry["head"]), around))
+        pin = Pin(str(entry["path"]), span, str(entry["hash"]), str(entry["head"]), around)
+        pins.append(replace(pin, release=str(entry["release"])) if "release" in entry else pin)
     written = data.get("written", "").split()
     return Pins(commit=str(data["commit"]), pins=tuple(pins), written=tuple(written))
 
@@ -255,6 +269,8 @@ def _with_moved_citation(line: str, citation: Citation, new: Pin, prefix: str) -
     start, end = citation.columns
     label, _, _old_target = line[start:end].partition("](")
     label = label.replace(citation.path, new.path)
+    if new.release:
+        label = f"[{new.release}, {citation.span}"
     old_span_at_end = rf"(?<![\d-]){citation.span}(?=`?$)"
     label = re.sub(old_span_at_end, str(new.span), label)
     target = _link_target(prefix, new.path, new.span)

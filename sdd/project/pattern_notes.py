@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sdd import git
 from sdd.codebase.patterns import PathPattern, matcher, spellings
 from sdd.codebase.view import Codebase
+from sdd.documents.pins import is_dependency
 from sdd.errors import SddError
 from sdd.project.other_roots import OtherRoots
 from sdd.project.project import Project
@@ -43,7 +44,7 @@ def unmatched_patterns(project: Project) -> list[UnmatchedPattern]:
                 is_used = files.has_one_taken_back(patterns[:position], pattern)
             else:
                 is_used = files.has_match(pattern)
-            if not is_used:
+            if not is_used and not is_dependency(pattern.removeprefix("!")):
                 unmatched.append(UnmatchedPattern(key, str(pattern), pattern.line))
     return unmatched
 

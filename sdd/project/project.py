@@ -26,6 +26,7 @@ from sdd.wording import did_you_mean, shell_name
 
 # Imported where they are used: `sdd list` seldom needs them, and is mostly start-up time.
 if TYPE_CHECKING:
+    from sdd.codebase.dependencies.installed import Dependencies
     from sdd.codebase.view import Codebase
     from sdd.project.config import Config
     from sdd.render import Templates
@@ -130,6 +131,12 @@ class Project:
         if exclude:
             matcher(exclude)  # A bad pattern is refused here, and not at some later question.
         return Codebase(self.root, exclude)
+
+    @cached_property
+    def dependencies(self) -> "Dependencies":
+        from sdd.codebase.dependencies.installed import Dependencies
+
+        return Dependencies(self.codebase)
 
     @cached_property
     def templates(self) -> "Templates":

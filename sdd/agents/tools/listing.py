@@ -6,9 +6,12 @@ from pathlib import PurePosixPath
 from sdd.agents.reader import Reader
 from sdd.agents.reports import Report
 from sdd.agents.tools.limits import join_within
+from sdd.agents.tools.packages import list_packages, releases_note
+from sdd.documents.pins import DEPENDENCY
 
 ROOM = 8000
 MAX_LEVELS = 6
+MAX_FILES_FOR_RELEASES = 200
 
 
 class ListArguments(Report):
@@ -16,7 +19,10 @@ class ListArguments(Report):
 
 
 def list_files(reader: Reader, path: str = "", room: int = ROOM) -> str:
-    files = [name.split("/") for name in sorted(reader.files_under(path))]
+    if path.lower().rstrip("*") == DEPENDENCY:
+        return list_packages(reader)
+    paths = sorted(reader.files_under(path))
+    files = [name.split("/") for name in paths]
     first_depth = len(PurePosixPath(reader.project.codebase.relative(path)).parts) + 1
 
     entries = _entries(files, first_depth)
@@ -29,7 +35,7 @@ def list_files(reader: Reader, path: str = "", room: int = ROOM) -> str:
     text = join_within(room, entries, "\n")
     if text.count("\n") + 1 < len(entries):
         text += "\n[Cut. List one folder, or a glob such as `a*`.]"
-    return text or "No files."
+    return (text or "No files.") + releases_note(reader, paths[:MAX_FILES_FOR_RELEASES])
 
 
 def _entries(files: list[list[str]], depth: int) -> list[str]:

@@ -16,6 +16,7 @@ from sdd.codebase.kinds import kind_of
 from sdd.codebase.syntax.definition import CONSTRUCTORS, TITLED
 from sdd.codebase.syntax.outlined import OutlinedFile
 from sdd.codebase.syntax.spelling import address_of, words_of
+from sdd.documents.pins import is_dependency
 from sdd.wording import counted
 
 ROOM_FOR_DEFINITIONS = 2500
@@ -47,6 +48,8 @@ def _show_references_to(reader: Reader, symbol: str, path: str) -> str:
     words = words_of(symbol)
     if len(words) > 1 and words[-1] in CONSTRUCTORS:
         symbol = ".".join(words[:-1])  # It is called by the name of its class.
+    if is_dependency(path) and not home:
+        home = path
     homes = set(reader.files_under(completed(reader, home)))
     mentions = find_mentions(reader, symbol, path)
     name = words_of(symbol)[-1]

@@ -23,6 +23,7 @@ from sdd.codebase.kinds import kind_of
 from sdd.codebase.search import Matches, not_checked_out, search
 from sdd.codebase.syntax.definition import Definition
 from sdd.codebase.syntax.outlined import OutlinedFile
+from sdd.documents.pins import is_dependency
 from sdd.documents.span import Span
 
 FEW_MATCHES = 6
@@ -68,6 +69,8 @@ def search_files(reader: Reader, pattern: str, path: str = "") -> str:
 def find_matches(reader: Reader, pattern: str, path: str, files: int) -> Matches:
     """With the lines of so many files, source first."""
     paths = reader.files_under(path)
+    if is_dependency(path):
+        return reader.project.dependencies.search(pattern, paths, files, source_first)
     matches = search(reader.project.codebase, pattern, paths, files, source_first)
     return replace(matches, skipped=matches.skipped | _absent_under(reader, path))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from sdd.agents.reader import Reader
@@ -11,7 +12,8 @@ from sdd.agents.tools.ranges import head_of, read_on, show_span
 from sdd.agents.tools.symbols import Found, Mentions, completed, find_mentions, list_places
 from sdd.codebase.syntax.definition import FUNCTIONS, TYPES, Definition
 from sdd.codebase.syntax.outlined import OutlinedFile
-from sdd.codebase.syntax.spelling import address_of, words_of
+from sdd.codebase.syntax.spelling import Address, address_of, words_of
+from sdd.documents.pins import DEPENDENCY, is_dependency
 from sdd.errors import SddError
 from sdd.wording import did_you_mean
 
@@ -21,6 +23,7 @@ MAX_AMBIGUOUS_LINES = 120  # If a symbol could mean more than this, the places a
 MIN_OUTLINED_LINES = 10
 HEAD_LINES = 20
 
+_PACKAGE_FIRST = re.compile(r"(?P<package>[\w@/-]+)(?:\.|::)(?P<symbol>\w.*)")
 _UP_TO_COMMA = re.compile(r"(?:\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]|[^,])+")
 
 
@@ -32,6 +35,8 @@ class Lookup(NamedTuple):
 def look_up(reader: Reader, symbol: str, path: str) -> Lookup:
     """Failing that, look in other files and other classes: it may be imported or inherited."""
     home, symbol = address_of(symbol)
+    if is_dependency(symbol):
+        home, symbol = _in_package(reader, symbol[len(DEPENDENCY) :]) or (symbol, symbol)
     path = completed(reader, home or path)
     notes = []
     if path:
@@ -40,8 +45,12 @@ def look_up(reader: Reader, symbol: str, path: str) -> Lookup:
             return Lookup(found, within.notes)
         notes.append(f"No definition of {symbol} in {path}.")
 
-    mentions = find_mentions(reader, symbol, "")
+    scope = _package_around(reader, path)
+    mentions = find_mentions(reader, symbol, scope)
     found = mentions.definitions_of(symbol)
+    if not found and not scope and (imported := _in_package(reader, symbol)):
+        with suppress(SddError):
+            return look_up(reader, imported.symbol, imported.path)
     *owners, name = words_of(symbol)
     if not found and owners and " " not in symbol:
         found = mentions.definitions_of(name)
@@ -50,9 +59,26 @@ def look_up(reader: Reader, symbol: str, path: str) -> Lookup:
         return Lookup(found, "\n".join(filter(None, [*notes, mentions.notes])))
 
     known = [each.name for file in within.files[:1] for each in file.definitions] if path else []
-    message = f"No definition of {symbol} in the project. {mentions.notes}".strip()
+    message = f"No definition of {symbol} in {scope or 'the project'}. {mentions.notes}".strip()
     fix = f"{did_you_mean(name, known)}`search` finds any text."
     raise SddError("no-such-symbol", message, fix)
+
+
+def _package_around(reader: Reader, path: str) -> str:
+    """Where to look next: in the rest of a dependency, or else in the whole project."""
+    if not is_dependency(path):
+        return ""
+    if not reader.project.dependencies.holds(path):
+        return path  # It is a glob, or several packages.
+    return reader.project.dependencies.locate(path)._replace(inner="").path
+
+
+def _in_package(reader: Reader, symbol: str) -> Address | None:
+    """For a symbol that starts with the name of an installed package: `json.loads`."""
+    match = _PACKAGE_FIRST.fullmatch(symbol)
+    if not match or not reader.project.dependencies.holds(DEPENDENCY + match["package"]):
+        return None
+    return Address(DEPENDENCY + match["package"], match["symbol"])
 
 
 def show_definitions(reader: Reader, lookup: Lookup, room: int) -> str:

@@ -16,6 +16,7 @@ from sdd.codebase.syntax.definition import FUNCTIONS, TITLED, Definition
 from sdd.codebase.syntax.languages import language_of
 from sdd.codebase.syntax.outlined import OutlinedFile
 from sdd.codebase.syntax.spelling import words_of
+from sdd.documents.pins import is_dependency
 from sdd.errors import SddError
 
 MAX_OPENED_CHARACTERS = 20_000_000
@@ -88,6 +89,8 @@ def completed(reader: Reader, path: str) -> str:
         return path
     with suppress(SddError):
         return reader.find(path)
+    if is_dependency(path):
+        return path
     ending = f"/{reader.project.codebase.relative(path)}"
     candidates = [name for name in reader.files_under("") if name.endswith(ending)]
     if len(candidates) == 1:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
+from sdd.codebase.dependencies.bounds import real
 from sdd.codebase.dependencies.store import (
     Package,
     PackageStore,
@@ -79,7 +80,8 @@ def _required(manifest: Path) -> dict[str, Release]:
 
 def _vendored(manifest: Path, vendor: Path) -> Iterator[Package]:
     for name, release in _required(manifest).items():
-        yield Package.of(name, vendor / name, release)
+        if real(vendor / name) == vendor / name:
+            yield Package.of(name, vendor / name, release)
 
 
 def _cached(manifest: Path, cache: Path) -> Iterator[Package]:

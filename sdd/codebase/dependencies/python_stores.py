@@ -114,8 +114,8 @@ def _stores_of(
     for site in sites:
         for folder in (site, *_sites_named_in(site)):
             if real(folder).name in SITE_NAMES:
-                packages = _SitePackages(folder).packages
-                yield PackageStore(f"Python packages, {name}", folder, packages, prefix, is_ambient)
+                modules = _SitePackages(folder).packages
+                yield PackageStore(f"Python packages, {name}", folder, modules, prefix, is_ambient)
 
 
 def _setting(settings: str, key: str) -> str:

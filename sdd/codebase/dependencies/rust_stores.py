@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from sdd.codebase.dependencies.bounds import real
 from sdd.codebase.dependencies.store import (
     Package,
     PackageStore,
@@ -55,7 +56,7 @@ def _locked(lock: Path) -> list[tuple[Release, str]]:
 def _vendored(lock: Path, vendor: Path) -> Iterator[Package]:
     for release, _ in _locked(lock):
         for folder in (vendor / "-".join(release), vendor / release.name):
-            if _field(folder, "version") == release.version:
+            if real(folder) == folder and _field(folder, "version") == release.version:
                 yield Package.of(release.name, folder, release)
 
 

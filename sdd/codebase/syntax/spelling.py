@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sdd.codebase.syntax.definition import Definition
 
-_PATH_FIRST = re.compile(r"([^\s:]+\.[a-z0-9]{1,6}|[^\s:]*/[^\s:]+)::?(?![:\s])(.+)")
+_PATH_FIRST = re.compile(r"(dep:[^\s:]+|[^\s:]+\.[a-z0-9]{1,6}|[^\s:]*/[^\s:]+)::?(?![:\s])(.+)")
 _SEPARATOR_AT_END = re.compile(r"\s{0,9}(?:::|->|[.:#>›\\/])?\s{0,9}[$@#]{0,2}\Z")
 _BRACKETS = re.compile(r"\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]")
 _KEYWORD = re.compile(r"\A(?:(?:async|def|fn|func|function|class|struct|impl|type|const) +)+")
