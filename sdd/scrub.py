@@ -38,14 +38,16 @@ _DISTINCTIVE_LENGTHS = {0: 20, 1: 20, 2: 12, 3: 8}
 _LONG_ESCAPE = re.compile(r"\x1b(?:\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|\[[0-?]*+[ -/]*+[@-~]|\(B)")
 
 
-def scrub(text: str) -> str:
-    """The text with each secret replaced by a mark."""
+def scrub(text: str, keep_lines: bool = False) -> str:
+    """The text with each secret replaced by a mark. With `keep_lines`, no line moves."""
     spans = sorted([*_variable_spans(text), *secret_spans(text)])
     pieces: list[str] = []
     position = 0
     for start, end in spans:
         if start > position or not pieces:  # Secrets that touch or overlap share one mark.
             pieces += [text[position:start], MARK]
+        if keep_lines:
+            pieces.append("\n" * text.count("\n", max(position, start), end))
         position = max(position, end)
     pieces.append(text[position:])
     return "".join(pieces)

@@ -88,6 +88,7 @@ class Reader:
             return [self.find(path)]
 
         visible = [name for name in codebase.files() if not self.withheld(name)]
+        visible = [name for name in visible if not is_dependency(name)]  # None may pose as one.
         matching = path_globs.under(path, visible)
         if matching or not path:
             return matching

@@ -130,13 +130,13 @@ class CurrentCode:
     def _dependencies(self) -> "Dependencies | None":
         from sdd.codebase.dependencies.installed import Dependencies
 
-        return self.view and Dependencies(self.view)
+        return Dependencies(self.view) if self.view else None
 
     def judge(self, pin: Pin) -> "Verdict | None":
         """What has become of a dependency's lines, if anything here can tell."""
         from sdd.backlog.dependency_pins import judge
 
-        return self._dependencies and judge(self._dependencies, pin)
+        return judge(self._dependencies, pin) if self._dependencies else None
 
     def has(self, path: str) -> bool:
         return path in self.by_name.get(posixpath.basename(path), ())

@@ -59,7 +59,7 @@ def read_file(
     title = f"{file.path} ({len(file.lines)} lines)"
     if not has_range:
         return f"{title}\n{_read_whole(reader, file)}"
-    text = f"{title}\n{_read_ranges(reader, file, _spans(file, start, end, lines))}"
+    text = f"{title}\n{_read_ranges(reader, file, asked_spans(file, start, end, lines))}"
     if symbol:
         text += f"\n\n{_read_symbols(reader, symbol, path, ROOM - len(text), may_refuse=False)}"
     return text
@@ -97,14 +97,18 @@ def _read_ranges(reader: Reader, file: OutlinedFile, spans: list[Span]) -> str:
     return "\n...\n".join(pieces)
 
 
-def _spans(file: OutlinedFile, start: int, end: int, lines: str) -> list[Span]:
+def parse_ranges(lines: str) -> list[Span]:
+    try:
+        return [Span.parse(text) for text in re.split(r"[,;\n]", lines.strip(",; ")) if lines]
+    except ValueError as error:
+        raise SddError("bad-range", f"{error}.", 'Give `lines` as "10-24,80-95".') from None
+
+
+def asked_spans(file: OutlinedFile, start: int, end: int, lines: str) -> list[Span]:
     asked = []
     if start or end:
         asked.append(Span(start, end))
-    try:
-        asked += [Span.parse(text) for text in re.split(r"[,;\n]", lines.strip(",; ")) if lines]
-    except ValueError as error:
-        raise SddError("bad-range", f"{error}.", 'Give `lines` as "10-24,80-95".') from None
+    asked += parse_ranges(lines)
 
     length = len(file.lines)
     spans = []

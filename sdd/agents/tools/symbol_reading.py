@@ -36,7 +36,7 @@ def look_up(reader: Reader, symbol: str, path: str) -> Lookup:
     """Failing that, look in other files and other classes: it may be imported or inherited."""
     home, symbol = address_of(symbol)
     if is_dependency(symbol):
-        home, symbol = _in_package(reader, symbol[len(DEPENDENCY) :]) or (symbol, symbol)
+        home, symbol = _require_package(reader, symbol)
     path = completed(reader, home or path)
     notes = []
     if path:
@@ -48,15 +48,15 @@ def look_up(reader: Reader, symbol: str, path: str) -> Lookup:
     scope = _package_around(reader, path)
     mentions = find_mentions(reader, symbol, scope)
     found = mentions.definitions_of(symbol)
-    if not found and not scope and (imported := _in_package(reader, symbol)):
-        with suppress(SddError):
-            return look_up(reader, imported.symbol, imported.path)
     *owners, name = words_of(symbol)
     if not found and owners and " " not in symbol:
         found = mentions.definitions_of(name)
         notes = [f"No definition of {symbol}, but there is one of {name}."]
     if found:
         return Lookup(found, "\n".join(filter(None, [*notes, mentions.notes])))
+    if not scope and (imported := _in_package(reader, symbol)):
+        with suppress(SddError):
+            return look_up(reader, imported.symbol, imported.path)
 
     known = [each.name for file in within.files[:1] for each in file.definitions] if path else []
     message = f"No definition of {symbol} in {scope or 'the project'}. {mentions.notes}".strip()
@@ -71,6 +71,15 @@ def _package_around(reader: Reader, path: str) -> str:
     if not reader.project.dependencies.holds(path):
         return path  # It is a glob, or several packages.
     return reader.project.dependencies.locate(path)._replace(inner="").path
+
+
+def _require_package(reader: Reader, symbol: str) -> Address:
+    address = _in_package(reader, symbol[len(DEPENDENCY) :])
+    if not address:
+        message = f"{symbol} is no installed package with a name after it."
+        fix = f"Give the package as `path`, such as {DEPENDENCY}requests, and the name as `symbol`."
+        raise SddError("no-such-symbol", message, fix)
+    return address
 
 
 def _in_package(reader: Reader, symbol: str) -> Address | None:

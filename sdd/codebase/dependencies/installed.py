@@ -160,6 +160,7 @@ class Dependencies:
         )
         if plain.startswith("node:"):
             message = "Node's own modules are built into its program, so they can't be read."
+            return SddError("no-such-dependency", message, "Go on without them.")
         return SddError("no-such-dependency", message, self._suggest_package(plain) + _LIST_ALL)
 
     def _suggest_file(self, found: InstalledPath) -> str:
