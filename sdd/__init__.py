@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from sdd.errors import SddError
     from sdd.evidence.confirm import confirm
     from sdd.exploring.explore import explore, new
+    from sdd.exploring.material import Material
     from sdd.exploring.propose import propose
     from sdd.exploring.survey import survey
     from sdd.lifecycle.drop import drop
@@ -50,6 +51,7 @@ _HOMES = {
     "exploring.explore": ("explore", "new"),
     "lifecycle.drop": ("drop",),
     "lifecycle.rename": ("rename",),
+    "exploring.material": ("Material",),
     "planning.plan": ("plan",),
     "exploring.propose": ("propose",),
     "revising.revise": ("revise",),
@@ -58,6 +60,7 @@ _HOMES = {
 }
 __all__ = [
     "Envelope",
+    "Material",
     "Observer",
     "Options",
     "SddError",

@@ -15,8 +15,16 @@ from sdd.cli.parameters import (
     store_option,
 )
 from sdd.cli.thinking import engine_options
-from sdd.cli.topic_argument import read_topic_argument
+from sdd.cli.topic_argument import read_input_bytes, read_topic_argument
+from sdd.errors import UsageError
 
+_attach_option = click.option(
+    "--attach",
+    metavar="FILE",
+    multiple=True,
+    type=click.Path(readable=False),
+    help="Add a log or a traceback as material; - is standard input. Up to 10 files and 10 MB.",
+)
 _interactive_option = click.option(
     "-i", "--interactive", is_flag=True, help="Explore as a conversation."
 )
@@ -42,6 +50,7 @@ _commit_option = click.option(
 @click.option(
     "--change", metavar="NAME", shell_complete=complete_change, help="Save the report under NAME."
 )
+@_attach_option
 @_interactive_option
 @_challenge_option
 @_resume_option
@@ -60,15 +69,16 @@ def explore(topic: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     \b
     Example:
       sdd explore "why do reminders arrive twice?"
-      sdd explore "why does lending fail?" - < error.log
+      sdd explore "why does lending fail?" --attach error.log
     """
-    envelope = sdd.explore(_topic(topic, flags) or "", **flags)
+    envelope = sdd.explore(_topic(topic, flags) or "", **_with_input_attached(flags))
     print_envelope(envelope, as_json)
 
 
 @click.command()
 @change_argument
 @click.argument("topic", nargs=-1)
+@_attach_option
 @click.option("--park", metavar="REASON", help="Write the ticket as blocked.")
 @click.option("--plan", is_flag=True, help="Also write the specs, the design and the tasks.")
 @_commit_option
@@ -91,7 +101,7 @@ def new(name: str, topic: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     Example:
       sdd new renew-loans "let members renew a loan"
     """
-    envelope = sdd.new(name, _topic(topic, flags), **flags)
+    envelope = sdd.new(name, _topic(topic, flags), **_with_input_attached(flags))
     print_envelope(envelope, as_json)
 
 
@@ -121,4 +131,22 @@ def propose(name: str, as_json: bool, **flags: Any) -> None:
 
 def _topic(words: tuple[str, ...], flags: dict[str, Any]) -> str | None:
     """The run that is resumed may be a conversation, which reads standard input by itself."""
-    return read_topic_argument(words, converses=flags["interactive"] or flags["resume"])
+    converses = flags["interactive"] or flags["resume"]
+    if "-" not in flags["attach"]:
+        return read_topic_argument(words, converses)
+    if flags["interactive"] or "-" in (*words[:1], *words[-1:]):
+        message = "Standard input can't be attached, since the topic or the conversation reads it."
+        raise UsageError("usage", message, "Save it in a file, and attach that.")
+    return " ".join(words) or None
+
+
+def _with_input_attached(flags: dict[str, Any]) -> dict[str, Any]:
+    from sdd.exploring.material import MAX_BYTES, decoded
+
+    attach = []
+    for path in dict.fromkeys(flags["attach"]):
+        if path == "-":
+            attach.append(decoded("standard input", read_input_bytes(MAX_BYTES + 1)))
+        else:
+            attach.append(path)
+    return flags | {"attach": attach}

@@ -29,6 +29,13 @@ def read_topic_argument(
     return question + "\n\n" + piped.removeprefix("\ufeff")
 
 
+def read_input_bytes(limit: int) -> bytes:
+    """A program that calls `run` may have put a stream of text in its place."""
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        return bytes(sys.stdin.buffer.read(limit))
+    return sys.stdin.read(limit).encode(errors="replace") if sys.stdin else b""
+
+
 def _read_input() -> str:
     if not sys.stdin:
         return ""

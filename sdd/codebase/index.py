@@ -64,6 +64,7 @@ class Index:
 
     def __init__(self, db: sqlite3.Connection, codebase: Codebase, progress: Progress | None):
         self._db = db
+        self.codebase = codebase
         # Git lists the files and reads the history on another core while this one works.
         with ThreadPoolExecutor(2) as pool:
             listing = pool.submit(codebase.files)

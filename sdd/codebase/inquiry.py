@@ -7,6 +7,7 @@ from heapq import nsmallest
 from itertools import chain
 
 from sdd.codebase.index import Index, rarity
+from sdd.codebase.leads import Leads
 from sdd.codebase.passages import Passage, best_passages
 from sdd.codebase.topic import Topic
 
@@ -23,6 +24,7 @@ class Inquiry:
     def __init__(self, index: Index, topic: Topic) -> None:
         self.index = index
         self.topic = topic
+        self.leads = Leads(index, topic.stacks)
         # The ranking so far, which later signals build on.
         self.scores: Scores = {}
         # The files that compete for a place in it.

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os.path import splitext
 
-from sdd.codebase import signals
+from sdd.codebase import leads, signals
+from sdd.codebase.frame_places import Place
 from sdd.codebase.index import Index, Progress, consult
 from sdd.codebase.inquiry import Inquiry, Scores, best
 from sdd.codebase.kinds import kind_of, subject
@@ -64,22 +65,26 @@ class Ranking:
     tests: tuple[Hit, ...]
     docs: tuple[Hit, ...]
     unindexed: tuple[str, ...] = ()  # Only if no file matches, since one of these might have.
+    places: tuple[Place, ...] = ()  # Those of the topic's tracebacks.
 
 
 def rank(
-    codebase: Codebase, topic: str, limit: int = 10, progress: Progress | None = None
+    codebase: Codebase,
+    topic: str,
+    limit: int = 10,
+    progress: Progress | None = None,
+    material: str = "",
 ) -> Ranking:
     """`progress` is told how many files are indexed, of how many, whenever some need it."""
-    parsed_topic = read_topic(topic)
+    parsed_topic = read_topic(topic, material)
 
     def ask(index: Index) -> Ranking:
         inquiry = Inquiry(index, parsed_topic)
         files = _rank_files(inquiry, limit)
         tests = _rank_tests(inquiry, files, min(limit, MAX_TESTS))
         docs = _rank_docs(inquiry, min(limit, MAX_DOCS))
-        if files:
-            return Ranking(files, tests, docs)
-        return Ranking(files, tests, docs, _unindexed(codebase, index))
+        unindexed = () if files else _unindexed(codebase, index)
+        return Ranking(files, tests, docs, unindexed, tuple(inquiry.leads.places))
 
     return consult(codebase, ask, progress)
 
@@ -114,7 +119,8 @@ def weigh(inquiry: Inquiry) -> list[Evidence]:
 
 def _rank_files(inquiry: Inquiry, limit: int) -> tuple[Hit, ...]:
     reasons_by_signal = [evidence.reasons for evidence in weigh(inquiry)]
-    return _best_hits(inquiry, inquiry.scores, limit, reasons_by_signal)
+    scores = inquiry.leads.put_first(inquiry.scores, inquiry.candidates)
+    return _best_hits(inquiry, scores, limit, reasons_by_signal)
 
 
 def _rank_tests(inquiry: Inquiry, files: tuple[Hit, ...], limit: int) -> tuple[Hit, ...]:
@@ -129,7 +135,9 @@ def _rank_tests(inquiry: Inquiry, files: tuple[Hit, ...], limit: int) -> tuple[H
             place, leader = leaders[subject(path)]
             scores[path] = scores.get(path, 0) + _NAMESAKE_BONUS / (place + 1)
             reasons[path] = f"named after {leader}"
-    return _best_hits(inquiry, scores, limit, [reasons])
+    tests = {path for path, file in inquiry.index.files.items() if file.kind == "tests"}
+    traced = dict.fromkeys(inquiry.leads.leaders(tests), leads.REASON)
+    return _best_hits(inquiry, inquiry.leads.put_first(scores, tests), limit, [traced, reasons])
 
 
 def _rank_docs(inquiry: Inquiry, limit: int) -> tuple[Hit, ...]:
@@ -148,6 +156,7 @@ def _best_hits(
         for passage in inquiry.passages(path):
             spans.append(passage.span)
             matched_terms += passage.terms
+        spans = inquiry.leads.spans(path, otherwise=spans)
         reasons = [by_path[path] for by_path in reasons_by_signal if path in by_path]
         reasons += _word_reasons(inquiry.topic, path, matched_terms)
         if not reasons:

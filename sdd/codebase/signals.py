@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from sdd.codebase import leads
 from sdd.codebase.index import rarity
 from sdd.codebase.inquiry import Inquiry, Scores, best, scaled
 from sdd.codebase.kinds import module_name
@@ -60,14 +61,14 @@ def traceback(inquiry: Inquiry) -> Evidence:
     """The file is in a traceback: 1 for the project's innermost frame, 1/2 for the next, and on."""
     strengths: Scores = {}
     depth = 0
-    for frame in inquiry.topic.frames:
-        paths = inquiry.files_meant_by(frame)
-        if not paths:
+    for place in inquiry.leads.places:
+        paths = [path for path in place.paths if path in inquiry.candidates]
+        if strengths.keys() >= set(paths):
             continue
         depth += 1
         for path in paths:
             strengths.setdefault(path, 1 / depth / len(paths))
-    return Evidence(strengths, dict.fromkeys(strengths, "in the traceback"))
+    return Evidence(strengths, dict.fromkeys(strengths, leads.REASON))
 
 
 def mentioned(inquiry: Inquiry) -> Evidence:

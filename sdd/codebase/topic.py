@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
+from sdd.codebase.frames import Stack, read_stacks
 from sdd.codebase.words import terms
 from sdd.documents.escape import printable
 from sdd.errors import UsageError
@@ -31,11 +32,7 @@ _CODE_WORD = re.compile(
     r"|\b(\w+)[(`]"  # lend( and lend`
     r"|\b(\w+(?:_|[A-Z])\w*)"  # due_date and dueDate
 )
-_PATH_AND_POSITION = re.compile(
-    r"(?<![\w./\\-])([\w./\\-]+\.\w+)"
-    # A position makes it a frame of a traceback: a.py", line 3; a.js:3; a.cs(3; a.py in lend(
-    r"(\", line \d|:\d|\(\d| in \S+\()?"
-)
+_PATH = re.compile(r"(?<![\w./\\-])[\w./\\-]+\.\w+")
 _FENCED_BLOCK = re.compile(r"(?s)```.*?```")
 _OVERLONG_WORD = re.compile(r"\w{80,}")
 # Combining accents belong to their word, and `\w` leaves them out.
@@ -50,7 +47,7 @@ class Topic:
     phrases: tuple[str, ...]  # Pairs of adjacent terms.
     identifiers: dict[str, float]  # By word, as written: how likely it is to be a name in the code.
     files: tuple[str, ...]  # The paths that it mentions, outside tracebacks.
-    frames: tuple[str, ...]  # The paths in its tracebacks, innermost first.
+    stacks: list[Stack]  # Its tracebacks.
 
 
 def require_topic(topic: str) -> str:
@@ -65,8 +62,8 @@ def require_topic(topic: str) -> str:
     return cleaned
 
 
-def read_topic(text: str) -> Topic:
-    """The first line is the title."""
+def read_topic(text: str, material: str = "") -> Topic:
+    """The first line is the title. Of the `material`, only the tracebacks count."""
     text = text.strip()[:MAX_CHARACTERS]
     counts: Counter[str] = Counter()
     first_written: dict[str, str] = {}
@@ -85,15 +82,15 @@ def read_topic(text: str) -> Topic:
             weights[term] += _TITLE_BONUS
             title.append(term)
 
-    files, frames = _files_and_frames(text)
+    stacks = read_stacks(material) + read_stacks(text)
     return Topic(
         weights=weights,
         words=first_written,
         title=tuple(title),
         phrases=_phrases(text, counts),
         identifiers=_identifiers(text),
-        files=files,
-        frames=frames,
+        files=_files(text, stacks),
+        stacks=stacks,
     )
 
 
@@ -124,18 +121,10 @@ def _identifiers(text: str) -> dict[str, float]:
     return identifiers
 
 
-def _files_and_frames(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    files = []
-    frames = []
-    for written_path, position in _PATH_AND_POSITION.findall(text):
-        path = written_path.replace("\\", "/")
-        if position:
-            frames.append(path)
-        else:
-            files.append(path)
-    if "most recent call last" in text:  # Python prints the innermost frame last.
-        frames.reverse()
-    return _distinct(files), _distinct(frames)
+def _files(text: str, stacks: list[Stack]) -> tuple[str, ...]:
+    in_frames = {frame.path.rpartition("/")[2] for stack in stacks for frame in stack}
+    paths = [written.replace("\\", "/") for written in _PATH.findall(text)]
+    return _distinct([path for path in paths if path.rpartition("/")[2] not in in_frames])
 
 
 def _distinct(values: list[str]) -> tuple[str, ...]:

@@ -30,6 +30,7 @@ _MAX_OPENING = 2000  # Characters.
 class _BriefArguments(Report):
     role: Literal[tuple(EDITOR_ROLES)]  # type: ignore[valid-type]
     topic: str = ""
+    material: str = ""
     change: str = ""
     adopt: bool = False
     feedback: str = ""
@@ -137,8 +138,15 @@ class EditorTools:
         project = reader.project
         editor_role = EDITOR_ROLES[asked.role]
         change = editor_role.change_named(project, asked.change)
+        if asked.material and asked.role != "explorer":
+            raise SddError("usage", "Only the explorer takes `material`.", "Leave it out.")
         request = EditorRequest(
-            change, topic=asked.topic, adopt=asked.adopt, feedback=asked.feedback, pr=asked.pr
+            change,
+            topic=asked.topic,
+            material=asked.material,
+            adopt=asked.adopt,
+            feedback=asked.feedback,
+            pr=asked.pr,
         )
         assignment = editor_role.assign(project, request)
         spec = assignment.role.spec

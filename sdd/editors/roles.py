@@ -13,6 +13,7 @@ from sdd.errors import SddError
 from sdd.exploring.basis import Basis, saved_basis
 from sdd.exploring.explorer import Explorer, rehearse_exploration
 from sdd.exploring.findings import require_unarchived
+from sdd.exploring.material import Material, default_topic, gather
 from sdd.exploring.proposer import Proposals, Proposer, rehearse_ticket
 from sdd.exploring.rivals import edition_of, require_edition
 from sdd.planning.missing import kinds_to_plan
@@ -38,6 +39,7 @@ class EditorRequest:
 
     change: str
     topic: str = ""
+    material: str = ""
     adopt: bool = False  # A new name is meant as it is typed, however like another it is.
     feedback: str = ""
     pr: int = 0  # A pull request, whose review is feedback too.
@@ -60,12 +62,16 @@ class EditorRole(NamedTuple):
 def _assign_explorer(project: Project, request: EditorRequest) -> Assignment:
     store = Store(project)
     topic = ""
+    material = []
     if not request.report:
-        topic = require_topic(request.topic or request.change.replace("-", " "))
+        if request.material:
+            material = gather(project, Material("the attached text", request.material))
+        topic = request.topic or request.change.replace("-", " ")
+        topic = require_topic(topic or (default_topic(material) if material else ""))
         rehearse_exploration(project)
     elif request.briefed:
         return request.briefed  # It knows the topic, and which exploration it may replace.
-    return Assignment(Explorer(store, topic, request.change))
+    return Assignment(Explorer(store, topic, request.change, material=material))
 
 
 def _assign_proposer(project: Project, request: EditorRequest) -> Assignment:

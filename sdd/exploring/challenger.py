@@ -1,5 +1,6 @@
 """The challenger: it looks for evidence against an exploration's recommendation."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sdd.agents.brief import cited_code, orientation
@@ -9,6 +10,7 @@ from sdd.agents.reports import Area, Report
 from sdd.agents.role import RoleSpec, Submission
 from sdd.documents.markdown import Document
 from sdd.documents.pins import read_pins, without_pins
+from sdd.exploring.material import Material, joined, presented
 
 
 class Objection(Report):
@@ -48,12 +50,17 @@ class Challenger:
     topic: str
     exploration: str
     earlier: list[Point]  # From the round before.
+    material: Sequence[Material] = ()
 
     spec = CHALLENGER
 
+    @property
+    def _given(self) -> str:
+        return f"{self.topic}\n\n{joined(self.material)}"
+
     def brief(self, reader: Reader) -> str:
         document = Document(self.exploration)
-        return reader.project.templates.render(
+        return presented(reader.project, self.material) + reader.project.templates.render(
             "prompts/challenger-brief.md",
             orientation=orientation(reader),
             topic=self.topic,
@@ -66,13 +73,13 @@ class Challenger:
         evidence = []
         for objection in report.objections:
             evidence += objection.evidence
-        return citation_problems(reader, evidence, report, self.topic)
+        return citation_problems(reader, evidence, report, self._given)
 
     def finish(self, reader: Reader, submission: Submission[Challenge]) -> list[Objection]:
         """The objections. One whose evidence failed the checks says so."""
         objections = []
         for objection in submission.report.objections:
-            if citation_problems(reader, objection.evidence, objection, self.topic):
+            if citation_problems(reader, objection.evidence, objection, self._given):
                 claim = f"{objection.claim} (Evidence unverified.)"
                 objection = objection.model_copy(update={"claim": claim})
             objections.append(objection)

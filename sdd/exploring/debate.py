@@ -26,7 +26,7 @@ def debate(
     for number in range(1, ROUNDS + 1):
         session.observer.note(f"Challenge, round {number}")
         document = write_up(reader, submission, dispute=inherited).document
-        challenger = Challenger(explorer.topic, document, earlier=points)
+        challenger = Challenger(explorer.topic, document, points, explorer.material)
         objections = perform(challenger, session.project, session.options, session.usage)
         read_points += points
         points = list(map(Point, objections))

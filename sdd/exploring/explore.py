@@ -1,6 +1,7 @@
 """`explore` and `new`: from a topic to findings and, in the same conversation, to tickets."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 
 from sdd.agents.choice import NO_MODEL, choose_engine, converses
@@ -15,6 +16,7 @@ from sdd.exploring.filing import finish_killed_filing, with_findings
 from sdd.exploring.findings import earlier_exploration, require_unarchived
 from sdd.exploring.follow_up import commit_changes, plan_tickets
 from sdd.exploring.investigation import investigate
+from sdd.exploring.material import Attachment, cut_notices, default_topic, gather
 from sdd.exploring.offline import decline_experiments, explore_offline
 from sdd.exploring.proposer import rehearse_ticket
 from sdd.exploring.request import ExploreRequest
@@ -28,6 +30,7 @@ def explore(
     topic: str = "",
     *,
     change: str | None = None,
+    attach: Attachment | Sequence[Attachment] = (),
     interactive: bool = False,
     challenge: bool = False,
     resume: bool = False,
@@ -45,6 +48,7 @@ def explore(
         command="explore",
         topic=topic,
         change=change or "",
+        material=gather(project, attach),
         interactive=interactive,
         challenge=challenge,
         overwrite=overwrite,
@@ -59,6 +63,7 @@ def new(
     topic: str | None = None,
     *,
     park: str | None = None,
+    attach: Attachment | Sequence[Attachment] = (),
     plan: bool = False,
     commit: bool = False,
     interactive: bool = False,
@@ -85,6 +90,7 @@ def new(
         command="new",
         topic=topic or "",
         change=name,
+        material=gather(project, attach),
         interactive=interactive,
         challenge=challenge,
         overwrite=overwrite,
@@ -105,8 +111,12 @@ def new(
 def _carry_out(project: Project, asked: ExploreRequest, resume: bool, options: Options) -> Envelope:
     if asked.interactive and not asked.topic and not resume:
         asked.topic = options.observer.listen() or ""
+    if asked.material and not asked.topic and not resume:
+        asked.topic = default_topic(asked.material)
     if asked.topic or not resume:
         asked.topic = require_topic(asked.topic)
+    for notice in cut_notices(asked.material):
+        options.observer.note(notice)
 
     if resume:
         run = run_to_resume(project.root, asked, options.engine)
@@ -132,7 +142,7 @@ def _carry_out(project: Project, asked: ExploreRequest, resume: bool, options: O
         decline_experiments(options)
         reader = Reader(project, progress=options.observer.indexing)
         return replace(explore_offline(reader, store, request), usage=Usage(NO_MODEL))
-    return investigate(store, run, options, answers=asked.topic)
+    return investigate(store, run, options, asked.topic, asked.material)
 
 
 def _rehearse_saving(store: Store, request: ExploreRequest) -> None:

@@ -1,5 +1,6 @@
 """The explorer: it investigates a topic, and its report becomes `exploration.md`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
@@ -27,6 +28,7 @@ from sdd.exploring.findings import (
     keep_findings,
     require_unarchived,
 )
+from sdd.exploring.material import Material, joined, presented, survey_words
 from sdd.exploring.remarks import render_with_remarks
 from sdd.exploring.rivals import (
     Edition,
@@ -111,6 +113,7 @@ class Explorer:
     overwrite: bool = False  # Whether to discard a saved exploration, edits and all.
     talking: bool = False
     ticket_follows: bool = False
+    material: Sequence[Material] = ()
     _edition: Edition = field(init=False)  # Of the exploration that this one may replace.
 
     spec = EXPLORER
@@ -130,10 +133,12 @@ class Explorer:
             existing = without_pins(earlier)
             cited = cited_code(reader, read_pins(earlier).pins).strip()
             edits = [block.text for block in personal_edits(earlier)]
-        survey = take_survey(reader, self.topic)
+        words = survey_words(self.topic, self.material)
+        survey = take_survey(reader, words, joined(self.material))
         # Outside the brief's template, so that no override of it can leave them out.
-        decisions = decisions_brief(reader.project, survey.relatives.folders, self.change)
-        return decisions + reader.project.templates.render(
+        preface = decisions_brief(reader.project, survey.relatives.folders, self.change)
+        preface += presented(reader.project, self.material)
+        return preface + reader.project.templates.render(
             "prompts/explorer-brief.md",
             topic=self.topic,
             change=self.change,
@@ -145,7 +150,8 @@ class Explorer:
         )
 
     def problems(self, reader: Reader, report: Exploration) -> list[str]:
-        problems = citation_problems(reader, report.areas, report, self.topic)
+        given = f"{self.topic}\n\n{joined(self.material)}"
+        problems = citation_problems(reader, report.areas, report, given)
         for number in report.evidence:
             if not reader.lab.find(number):
                 problems.append(f"evidence: {reader.lab.absence(number)}")

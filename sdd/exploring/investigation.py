@@ -1,5 +1,6 @@
 """A run with a model: the explorer, perhaps a challenge, and then the proposer."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from sdd.agents.options import Options
@@ -15,6 +16,7 @@ from sdd.exploring.debate import debate
 from sdd.exploring.explorer import EXPLORER, Exploration, Explorer
 from sdd.exploring.filing import with_findings
 from sdd.exploring.findings import Findings, earlier_exploration, findings_envelope
+from sdd.exploring.material import Material, presented
 from sdd.exploring.proposer import PROPOSER, Proposer, rehearse_ticket
 from sdd.exploring.saved_runs import SavedRun, offering_resume, prune_runs
 from sdd.project.stores import Store
@@ -22,8 +24,10 @@ from sdd.project.stores import Store
 MAX_SHOWN_TOPIC = 200
 
 
-def investigate(store: Store, run: SavedRun, options: Options, answers: str) -> Envelope:
-    """`answers` is what the person says to a run that they resume."""
+def investigate(
+    store: Store, run: SavedRun, options: Options, answers: str, attached: Sequence[Material] = ()
+) -> Envelope:
+    """`answers` is what the person says to a run that they resume, and `attached` what they add."""
     specs = (EXPLORER, PROPOSER) if run.request.may_write_ticket else (EXPLORER,)
     prune_runs(run.root)
     with (
@@ -32,7 +36,7 @@ def investigate(store: Store, run: SavedRun, options: Options, answers: str) -> 
             store.project, specs, options, transcript=run.transcript, checkpoint=run.save
         ) as session,
     ):
-        envelope = _Investigation(session, store, run, answers).carry_out()
+        envelope = _Investigation(session, store, run, answers).carry_out(attached)
     return replace(envelope, usage=session.usage)
 
 
@@ -44,11 +48,11 @@ class _Investigation:
         self.request = run.request
         self.answers = answers
 
-    def carry_out(self) -> Envelope:
+    def carry_out(self, attached: Sequence[Material]) -> Envelope:
         request = self.request
         resume_notice = ""
         if self.run.transcript.history:
-            resume_notice = self._announce_resuming()
+            resume_notice = presented(self.store.project, attached) + self._announce_resuming()
 
         if request.findings:
             findings = self._as_edited(request.findings)
@@ -111,6 +115,7 @@ class _Investigation:
             request.overwrite,
             talking=request.interactive,
             ticket_follows=request.command == "new",
+            material=request.material,
         )
         opening = resume_notice or explorer.brief(reader)
         if request.interactive:

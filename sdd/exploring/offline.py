@@ -2,12 +2,15 @@
 
 import textwrap
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from sdd.agents.options import Options
 from sdd.agents.reader import Reader
 from sdd.agents.reports import Area
 from sdd.agents.role import Submission
+from sdd.agents.tools.traced import readable_frames
+from sdd.codebase.frame_places import Place
 from sdd.codebase.ranking import Hit, rank, unindexed_notice
 from sdd.codebase.search import history
 from sdd.codebase.syntax.definition import Definition
@@ -15,7 +18,7 @@ from sdd.codebase.syntax.outlined import OutlinedFile
 from sdd.documents import exploration
 from sdd.documents.escape import Markdown, code, printable
 from sdd.documents.markdown import Document
-from sdd.documents.pins import read_pins
+from sdd.documents.pins import is_dependency, read_pins
 from sdd.documents.span import Span
 from sdd.envelope import Envelope
 from sdd.experiments.sandbox import sandbox_if_asked
@@ -24,6 +27,7 @@ from sdd.exploring.explorer import Exploration, write_up
 from sdd.exploring.filing import file_tickets, front_matter, with_findings, with_pins
 from sdd.exploring.findings import Findings, earlier_exploration, findings_envelope, keep_findings
 from sdd.exploring.headline import name_of, title_of
+from sdd.exploring.material import Material, joined, quoted, survey_words
 from sdd.exploring.request import ExploreRequest
 from sdd.project.related import related
 from sdd.project.stores import Store
@@ -46,7 +50,7 @@ def decline_experiments(options: Options) -> None:
 
 
 def explore_offline(reader: Reader, store: Store, request: ExploreRequest) -> Envelope:
-    report = _survey_report(reader, request.topic)
+    report = _survey_report(reader, request.topic, request.material)
     with store.lock():  # Another run's documents come wholly before these, or wholly after.
         if request.command == "new":
             require_no_ticket(store, request.change, request.overwrite)
@@ -96,12 +100,14 @@ def draft_ticket(store: Store, basis: Basis, topic: str = "") -> Envelope:
     return replace(envelope, status="partial", executive_summary=summary)
 
 
-def _survey_report(reader: Reader, topic: str) -> Exploration:
+def _survey_report(reader: Reader, topic: str, material: list[Material]) -> Exploration:
     """What an explorer would hand in, had it done no more than the survey."""
-    ranking = rank(reader.project.codebase, topic, FILES, reader.progress)
+    words = survey_words(topic, material)
+    ranking = rank(reader.project.codebase, words, FILES, reader.progress, joined(material))
     files = [hit for hit in ranking.files if _can_be_named(hit)]
     tests = [hit for hit in ranking.tests[:TESTS] if _can_be_named(hit)]
     areas = [_area(reader, hit) for hit in files + tests]
+    areas += _failing_dependency(reader, ranking.places)
 
     lead = f"No source file matches the topic. {unindexed_notice(ranking.unindexed)}".strip()
     if files:
@@ -110,7 +116,9 @@ def _survey_report(reader: Reader, topic: str) -> Exploration:
     return Exploration.model_construct(
         title=title_of(topic),
         summary=f"{lead} No model was used, so this is only what a search found.",
-        current_state=_current_state(reader, topic, files, areas),
+        current_state=Markdown(
+            quoted(reader.project, material) + _current_state(reader, topic, files, areas)
+        ),
         areas=areas,
         ready=False,
         name=name_of(topic),
@@ -140,6 +148,15 @@ def _names_in(file: OutlinedFile, spans: tuple[Span, ...]) -> list[str]:
     outer = {definition.parent for definition in found}
     names = [definition.qualified_name for definition in found if definition not in outer]
     return list(dict.fromkeys(names))
+
+
+def _failing_dependency(reader: Reader, places: Sequence[Place]) -> list[Area]:
+    """The innermost frame, if it is in an installed package."""
+    for frame in readable_frames(reader, places)[:1]:
+        span = is_dependency(frame.path) and frame.span(reader)
+        if span and reader.show_excerpt(frame.path, [span], _AMPLE_ROOM):
+            return [Area(path=frame.path, lines=[str(span)], why="the traceback ends here")]
+    return []
 
 
 def _current_state(reader: Reader, topic: str, files: list[Hit], areas: list[Area]) -> Markdown:

@@ -1,10 +1,11 @@
 """What an `explore` or a `new` was asked for, and how far it has come."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from sdd.exploring.findings import Findings
+from sdd.exploring.material import Material
 
 
 @dataclass(kw_only=True)
@@ -20,6 +21,7 @@ class ExploreRequest:
     park: str = ""
     plan: bool = False
     commit: bool = False
+    material: list[Material] = field(default_factory=list)
     asked_for_ticket: bool = False  # In a conversation.
     findings: Findings | None = None  # Set once only the ticket is left to write.
 
@@ -50,7 +52,7 @@ class ExploreRequest:
     def resumed_by(self, asked: "ExploreRequest") -> "ExploreRequest":
         """This request, with whatever the command line that resumes it adds."""
         findings = self.findings
-        if asked.topic or asked.interactive:  # The person has more to say to the explorer.
+        if asked.topic or asked.interactive or asked.material:  # The explorer has more to hear.
             findings = None
         return ExploreRequest(
             command=asked.command,
@@ -61,6 +63,7 @@ class ExploreRequest:
             init_repo=asked.init_repo or self.init_repo,
             store=asked.store or self.store,
             park=asked.park or self.park,
+            material=list(dict.fromkeys(self.material + asked.material)),
             asked_for_ticket=self.asked_for_ticket,
             findings=findings,
             # These must be asked for again: the project may have changed since they were meant.
@@ -82,6 +85,7 @@ class ExploreRequest:
             "park": self.park,
             "plan": self.plan,
             "commit": self.commit,
+            "material": list(map(asdict, self.material)),
             "asked_for_ticket": self.asked_for_ticket,
             "findings": self.findings.to_json() if self.findings else None,
         }

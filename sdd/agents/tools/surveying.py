@@ -9,6 +9,7 @@ from sdd.agents.reader import Reader
 from sdd.agents.reports import Report
 from sdd.agents.tools.hits import open_outlined
 from sdd.agents.tools.ranges import show_thoughts
+from sdd.agents.tools.traced import describe_frames
 from sdd.codebase.ranking import Hit, Ranking, rank, unindexed_notice
 from sdd.codebase.topic import MAX_CHARACTERS
 from sdd.project.related import Related, related
@@ -32,9 +33,9 @@ def survey_topic(reader: Reader, topic: str) -> str:
     return describe_survey(reader, take_survey(reader, topic))
 
 
-def take_survey(reader: Reader, topic: str) -> TopicSurvey:
+def take_survey(reader: Reader, topic: str, material: str = "") -> TopicSurvey:
     project = reader.project
-    ranking = rank(project.codebase, topic, FILES, reader.progress)
+    ranking = rank(project.codebase, topic, FILES, reader.progress, material)
     return TopicSurvey(ranking, related(project, topic, [hit.path for hit in ranking.files]))
 
 
@@ -48,7 +49,9 @@ def describe_survey(reader: Reader, survey: TopicSurvey) -> str:
         specs=relatives.specs,
         changes=[change for change in relatives.changes if not reader.withheld(change.path)],
     )
-    return text + unindexed_notice(ranking.unindexed)  # No override can drop it.
+    excerpted = [hit.path for hit in ranking.files[:FILES_WITH_EXCERPTS]]
+    frames = describe_frames(reader, ranking.places, excerpted)
+    return frames + text + unindexed_notice(ranking.unindexed)  # No override can drop these.
 
 
 def _visible(reader: Reader, hits: Iterable[Hit]) -> list[Hit]:
