@@ -13,30 +13,37 @@ from sdd.codebase.view import Codebase
 from sdd.documents.span import Span
 from sdd.errors import SddError
 
+MAX_PATH_LENGTH = 500
 MAX_NAMESAKES_OPENED = 20
 LINES_ABOVE = 10
 LINES_BELOW = 5
 
-_VERSION = r"(?P<version>v?\d[^/]*)"
-# Where packages are installed. The last such folder in a path counts.
-_INSTALLED = [
-    re.compile(rf".*(?:^|/){pattern}")
-    for pattern in (
-        r"(?:site|dist)-packages/(?:[^/]+\.egg/)?(?P<inner>.+)",
-        r"node_modules/(?P<package>(?:@[^/]+/)?[^/]+)/(?P<inner>.+)",
-        rf"(?:pkg/mod/)(?P<package>[^@]+)@{_VERSION}/(?P<inner>.+)",
-        rf"registry/src/[^/]+/(?P<package>[^/]+?)-{_VERSION}/(?P<inner>.+)",
-        r"(?:rustc/[0-9a-f]+|rustlib/src/rust)/library/(?P<package>[^/]+)/(?P<inner>.+)",
-        r"bundler/gems/(?P<package>[^/]+)-[0-9a-f]{12}/(?P<inner>.+)",
-        rf"gems/(?P<package>[^/]+?)-{_VERSION}/(?P<inner>.+)",
-        r"(?:(?:python|pypy)[\d.]*t?|[Pp]ython[^/]*/Lib|lib/ruby/[\d.]+)/(?P<inner>.+\.(?:py|rb))",
-        r"(?:go[\d.-]*|go/[\d.]+/\w+|libexec)/src/(?P<inner>\w+/.+\.(?:go|s))",
-        r"vendor/(?P<inner>.+)",
-    )
-] + [re.compile(rf"(?P<package>\w+\.[^@]+)@{_VERSION}/(?P<inner>.+)")]  # Go, with -trimpath.
+_VERSION = r"(?P<version>v?\d+\.\d[^/]*)"
+# These tell Go's own `src` from a workspace's, as in `/go/src/app/main.go`.
+_GO_LIBRARY = """
+    archive bufio bytes compress container context crypto database encoding errors flag fmt go hash
+    html image internal io iter log maps math mime net os path reflect regexp runtime slices sort
+    strconv strings sync syscall testing text time unicode
+"""
+_INSTALLED = (
+    r"(?:site|dist)-packages/(?:[^/]+\.egg/)?(?P<inner>.+)",
+    r"node_modules/(?P<package>(?:@[^/]+/)?[^/]+)/(?P<inner>.+)",
+    rf"pkg/mod/(?!golang.org/toolchain@)(?P<package>[^@]+)@{_VERSION}/(?P<inner>.+)",
+    rf"registry/src/[^/]+/(?P<package>[^/]+?)-{_VERSION}/(?P<inner>.+)",
+    r"(?:rustc/[0-9a-f]+|rustlib/src/rust)/library/(?P<package>[^/]+)/(?P<inner>.+)",
+    r"bundler/gems/(?P<package>[^/]+)-[0-9a-f]{12}/(?P<inner>.+)",
+    rf"gems/(?P<package>[^/]+?)-{_VERSION}/(?P<inner>.+)",
+    r"(?:lib(?:64)?/(?:python|pypy)\d\.\d+t?|(?i:python|conda)[^/]*/Lib)/(?P<inner>.+\.py)",
+    r"lib/ruby/[\d.]+/(?P<inner>.+\.rb)",
+    rf"(?:go|libexec|toolchain@[^/]*|go[/-]?\d[\d.]*(?:/\w+)?)/src/"
+    rf"(?P<inner>(?:{'|'.join(_GO_LIBRARY.split())})/.+\.go)",
+    r"vendor/(?P<package>[^/]+/[^/]+)/(?P<inner>.+\.php)",
+    r"vendor/(?P<inner>.+\.(?:go|rs))",
+    rf"^(?P<package>\w+\.[^@]+)@{_VERSION}/(?P<inner>.+\.go)",  # As `go build -trimpath` has it.
+)
 _BUILT_IN = re.compile(r"node:|internal/.*\.js$|<")
 _COMPILED_FROM = {".js": (".ts", ".tsx", ".jsx"), ".mjs": (".mts",), ".cjs": (".cts",)}
-_MANIFESTS = ("package.json", "go.mod", "Cargo.toml")
+_MANIFESTS = ("package.json", "go.mod", "Cargo.toml", "composer.json")
 
 
 class Installed(NamedTuple):
@@ -86,10 +93,13 @@ class FramePlacer:
         for place in chain(ordered, mentions):
             if place.paths or place.installed:
                 distinct.setdefault((place.paths, place.installed, place.frame.line), place)
-        return list(distinct.values())
+        with_line = {place.paths for place in distinct.values() if place.frame.line}
+        return [
+            each for each in distinct.values() if each.frame.line or each.paths not in with_line
+        ]
 
     def _place(self, frame: Frame) -> Place:
-        if _BUILT_IN.match(frame.path):
+        if _BUILT_IN.match(frame.path) or len(frame.path) > MAX_PATH_LENGTH:
             return Place(frame, (), None)
         installed = _installed(frame.path)
         if not installed:
@@ -175,6 +185,8 @@ def span_of(frame: Frame, path: str, lines: list[str]) -> Span | None:
     file = OutlinedFile.of_lines(path, lines)
     named = [each.span for each in file.find_all(frame.function)] if frame.function else []
     is_outdated = not any(span.start <= frame.line <= span.end for span in named)
+    if path.endswith(".rb"):  # Ruby gives a built-in method the line that called it.
+        is_outdated = frame.line > len(lines)
     if named and is_outdated:
         start, end = min(named, key=lambda span: abs(span.start - frame.line))
         return Span(start, min(end, start + LINES_ABOVE + LINES_BELOW))
@@ -187,7 +199,7 @@ def span_of(frame: Frame, path: str, lines: list[str]) -> Span | None:
 
 def _installed(path: str) -> Installed | None:
     for pattern in _INSTALLED:
-        if match := pattern.fullmatch(path):
+        if match := re.fullmatch(rf"(?:.*/)?{pattern}", path):  # The last such folder counts.
             found = match.groupdict(default="")
             # Go writes a capital in a module's name as `!` and the small letter.
             package = re.sub("!(.)", lambda small: small[1].upper(), found.get("package", ""))

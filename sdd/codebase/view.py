@@ -33,6 +33,7 @@ class Codebase:
         self.root = root.resolve()
         self.top = git.top_level(self.root)
         self.exclude = exclude
+        self.also_hidden: set[str] = set()  # For one run, such as a log that is attached to it.
         self._last_listing: Mapping[str, os.stat_result] = {}
 
     def files(self) -> dict[str, os.stat_result]:
@@ -74,7 +75,7 @@ class Codebase:
 
     def hidden(self, path: str) -> bool:
         """Whether a path, existing or not, is a well-known secret or is excluded."""
-        return is_secret(path) or self._is_excluded(path)
+        return is_secret(path) or self._is_excluded(path) or path in self.also_hidden
 
     def relative(self, path: str) -> str:
         """A path as a model or a person wrote it, from the root; "" is the root itself."""

@@ -13,6 +13,7 @@ LINE_WIDTH = 1000
 OPENING_LINES = 5
 CLOSING_LINES = 10
 CONTEXT_LINES = 3
+ROUTINE_LINES = 50  # Once a failure is found, only the last so many of these are worth their room.
 # A longer failure keeps its two ends, since Python's cause is at one and Java's at the other.
 HALF_FAILURE_LINES = 60
 GIST_CHARACTERS = 3000
@@ -24,6 +25,7 @@ _TROUBLE = re.compile(
 )
 # A quick test for a line of a stack. To read every line of a long log for frames would be slow.
 _IN_STACK = re.compile(r'File "|\bat \S.*[:(]|:\d+:in | \+0x|#\d+ |\.py:\d+:(?: in |\s*$)|--> ')
+_FOLDERS = re.compile(r"(?<![\w./\\:-])(?:\w:)?(?:[/\\][\w.@-]+){3,}[/\\]")  # Of some machine.
 _ROUTINE = re.compile(r"(?i)^.{0,60}\b(?:INFO|DEBUG|TRACE)\b|^\W*\d{2,4}[-/:]\d\d")
 
 
@@ -57,7 +59,7 @@ def abridge(text: str, room: int) -> tuple[str, int]:
 def gist_of(text: str) -> str:
     """Its messages of trouble, and then whatever is neither a frame nor a log's routine."""
     worded = [line for line in lines_of(text) if _is_message(line) or not frames_in(line)]
-    lines = [line.strip()[:LINE_WIDTH] for line in worded]
+    lines = [_FOLDERS.sub("", line.strip()[:LINE_WIDTH]) for line in worded]
     trouble = [line for line in lines if _TROUBLE.search(line)]
     other = [line for line in lines if not _ROUTINE.search(line) and "[sdd left out" not in line]
     distinct = {_shape_of(line): line for line in chain(trouble, other) if line}
@@ -79,7 +81,9 @@ def _by_worth(lines: list[str]) -> Iterator[int]:
     for span in chain(_from_both_ends(with_stack), _from_both_ends(failures)):
         yield from _from_both_ends(span)[: 2 * HALF_FAILURE_LINES]
     yield from chain.from_iterable(map(_from_both_ends, with_stack))
-    yield from reversed(range(count))
+    for number in _from_both_ends(list(range(count))):
+        if not failures or number >= count - ROUTINE_LINES or not _ROUTINE.search(lines[number]):
+            yield number
 
 
 def _failures(lines: list[str]) -> list[list[int]]:

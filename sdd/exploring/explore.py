@@ -16,7 +16,7 @@ from sdd.exploring.filing import finish_killed_filing, with_findings
 from sdd.exploring.findings import earlier_exploration, require_unarchived
 from sdd.exploring.follow_up import commit_changes, plan_tickets
 from sdd.exploring.investigation import investigate
-from sdd.exploring.material import Attachment, cut_notices, default_topic, gather
+from sdd.exploring.material import Attachment, cut_notices, default_topic, gather, hide_originals
 from sdd.exploring.offline import decline_experiments, explore_offline
 from sdd.exploring.proposer import rehearse_ticket
 from sdd.exploring.request import ExploreRequest
@@ -123,6 +123,8 @@ def _carry_out(project: Project, asked: ExploreRequest, resume: bool, options: O
     else:
         run = SavedRun(project.root, asked)
     request = run.request
+    if request.material:
+        hide_originals(project, request.material)
     store = Store(project, request.store)
     if request.findings:
         filed = finish_killed_filing(store, request.change)

@@ -3,10 +3,10 @@
 import codecs
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sdd.codebase.dependencies.bounds import Bounds
+from sdd.codebase.dependencies.bounds import Bounds, real
 from sdd.errors import UsageError
 from sdd.exploring.abridging import abridge, gist_of
 from sdd.project.project import Project
@@ -30,6 +30,7 @@ class Material:
     name: str
     text: str
     left_out: int = 0  # How many lines were cut from it.
+    path: str = ""  # Its file, if that lies in the project and git doesn't track it.
 
 
 Attachment = str | os.PathLike[str] | Material  # A file, or a text from anywhere else.
@@ -47,6 +48,11 @@ def gather(project: Project, attach: Attachment | Iterable[Attachment]) -> list[
     if sum(len(piece.text) for piece in pieces) > MAX_BYTES:
         raise _too_large("What is attached")
     return _within_room([_cleaned(piece) for piece in pieces])
+
+
+def hide_originals(project: Project, pieces: Sequence[Material]) -> None:
+    """A log that lies about in the project would head the survey, secrets and all."""
+    project.codebase.also_hidden.update(piece.path for piece in pieces if piece.path)
 
 
 def decoded(name: str, content: bytes) -> Material:
@@ -109,17 +115,21 @@ def cut_notices(pieces: Sequence[Material]) -> list[str]:
 
 def _read(project: Project, written: str | os.PathLike[str]) -> Material:
     """It may be a pipe, and git may ignore it, as it does most logs."""
-    file = project.start / written
+    file = Path(os.path.abspath(project.start / written))
+    bounds = Bounds(project.codebase)
     try:
-        if Bounds(project.codebase).hides(Path(os.path.abspath(file))):
+        if bounds.hides(file):
             message = f"{written} is a secret file by its name, or `sdd.exclude` matches it."
             fix = "Copy what a model may see into another file, and attach that."
             raise UsageError("hidden-file", message, fix)
         with file.open("rb") as stream:
-            return decoded(file.name, stream.read(MAX_BYTES + 1))
+            piece = decoded(file.name, stream.read(MAX_BYTES + 1))
     except (OSError, ValueError) as error:
         message = f"{file} can't be attached: {getattr(error, 'strerror', error)}."
         raise UsageError("no-such-file", message, "Give --attach the path of a file.") from None
+    if real(file).is_relative_to(project.root) and not bounds.is_own(file):
+        return replace(piece, path=real(file).relative_to(project.root).as_posix())
+    return piece
 
 
 def _cleaned(piece: Material) -> Material:
@@ -129,7 +139,7 @@ def _cleaned(piece: Material) -> Material:
     if not text:
         fix = "A program's errors may need `2>&1` to get into a file. Or leave out --attach."
         raise UsageError("empty-material", f"{name} is empty.", fix)
-    return Material(name, text)
+    return replace(piece, name=name, text=text)
 
 
 def _within_room(pieces: list[Material]) -> list[Material]:
@@ -138,7 +148,7 @@ def _within_room(pieces: list[Material]) -> list[Material]:
     room = SHOWN_CHARACTERS
     for place, piece in enumerate(sorted(pieces, key=lambda piece: len(piece.text))):
         text, left_out = abridge(piece.text, room // (len(pieces) - place))
-        fitted[piece] = Material(piece.name, text, left_out)
+        fitted[piece] = replace(piece, text=text, left_out=left_out)
         room -= len(text)
     return [fitted[piece] for piece in pieces]
 

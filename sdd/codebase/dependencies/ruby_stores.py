@@ -83,7 +83,7 @@ def _version_of(prefix: Path, library: Path) -> str:
     """The library's folder is named for the first release of its series."""
     in_debian = prefix.glob(f"lib/*/ruby/{library.name}/rbconfig.rb")
     for settings in (*library.glob("*/rbconfig.rb"), *in_debian):
-        return first_match(r'"RUBY_PROGRAM_VERSION"\] = "(.+)"', text_of(settings))
+        return ".".join(re.findall(r'"(?:MAJOR|MINOR|TEENY)"\] = "(\d+)"', text_of(settings)))
     return library.name.rpartition(".")[0]
 
 
