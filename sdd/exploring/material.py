@@ -123,7 +123,8 @@ def _read(project: Project, written: str | os.PathLike[str]) -> Material:
             fix = "Copy what a model may see into another file, and attach that."
             raise UsageError("hidden-file", message, fix)
         with file.open("rb") as stream:
-            piece = decoded(file.name, stream.read(MAX_BYTES + 1))
+            name = file.name if file.is_file() else "the piped text"
+            piece = decoded(name, stream.read(MAX_BYTES + 1))
     except (OSError, ValueError) as error:
         message = f"{file} can't be attached: {getattr(error, 'strerror', error)}."
         raise UsageError("no-such-file", message, "Give --attach the path of a file.") from None

@@ -65,8 +65,8 @@ TRACEBACKS = {
         "/www/a.php:8",
         "/www/b.php:21",
     ],
-    "a.c:2:6: warning: unused\nb.c:3:9: error: x\nc.ts(4,1): error TS1: x\n[ERROR] /D.java:[5,2] x\n"
-    "warning: y\n --> e.rs:6:1\nerror: z\n --> f.rs:7:1": [
+    "a.c:2:6: warning: unused\nb.c:3:9: error: x\nc.ts(4,1): error TS1: x\n"
+    "[ERROR] /D.java:[5,2] x\nwarning: y\n --> e.rs:6:1\nerror: z\n --> f.rs:7:1": [
         "b.c:3",
         "c.ts:4",
         "/D.java:5",

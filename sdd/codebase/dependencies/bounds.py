@@ -49,14 +49,18 @@ class Bounds:
         return is_secret(written + ending)
 
     def _holds_too_much(self, path: Path) -> bool:
-        home = real(Path(os.path.expanduser("~")))
-        precious = (self._codebase.root, *self._codebase.root.parents, home, *home.parents)
-        # By identity, since a disk that ignores letter case has many names for one folder.
-        return os.path.isdir(path) and any(_is_same(path, folder) for folder in precious)
+        return os.path.isdir(path) and _identity(path) in self._precious
 
     def _is_tracked(self, path: Path) -> bool:
         """It may also lie behind a tracked link, or in a submodule."""
-        return any(self._from_top(each) in self._tracked for each in (path, *path.parents))
+        parts = self._from_top(path).split("/")
+        return any("/".join(parts[:end]) in self._tracked for end in range(1, len(parts) + 1))
+
+    @cached_property
+    def _precious(self) -> set[tuple[int, int]]:
+        home = real(Path(os.path.expanduser("~")))
+        folders = (self._codebase.root, *self._codebase.root.parents, home, *home.parents)
+        return set(map(_identity, filter(os.path.exists, folders)))
 
     def _from_top(self, path: Path) -> str:
         return path.as_posix().casefold().removeprefix(f"{self._top.as_posix().casefold()}/")
@@ -82,5 +86,7 @@ def real(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def _is_same(one: Path, other: Path) -> bool:
-    return os.path.exists(other) and os.path.samefile(one, other)
+def _identity(path: Path) -> tuple[int, int]:
+    """A disk that ignores letter case has many names for one folder."""
+    status = os.stat(path)
+    return status.st_dev, status.st_ino
