@@ -60,7 +60,7 @@ def read_commit_log(
     showable = showable_among(codebase, changed)
     commits = []
     for commit in logged:
-        shown_paths = [path for path in commit.paths if path in visible]
+        shown_paths = [path for path in commit.paths if path in showable]
         if shown_paths:
             commits.append(replace(commit, paths=shown_paths))
 

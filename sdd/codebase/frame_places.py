@@ -144,8 +144,8 @@ class FramePlacer:
         for path in self._by_name.get(posixpath.basename(installed.inner), []):
             if "vendor/" in path and frame.path.endswith(path):
                 return path
-            if not f"/{path}".endswith(f"/{installed.inner}"):
-                continue
+            if not f"/{path}".endswith(f"/{installed.inner}") or _installed(path):
+                continue  # An environment that git doesn't ignore is still not the project.
             folder = path.removesuffix(installed.inner)
             if installed.package and self._declares(folder, installed.package):
                 return path

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from sdd import git
-from sdd.codebase.commit_log import SECONDS, showable
+from sdd.codebase.commit_log import SECONDS, showable_among
 from sdd.codebase.view import Codebase
 from sdd.errors import SddError
 
@@ -67,7 +67,7 @@ class Past:
 
     def showable(self, paths: Collection[str]) -> set[str]:
         inside = {path for path in paths if not path.startswith("/") and not self.withheld(path)}
-        return showable(self.codebase, inside)
+        return showable_among(self.codebase, inside)
 
     def ever_hidden(self, paths: Collection[str], commit: str) -> set[str]:
         """Those that were renamed from or to a hidden file, at any time and by any steps."""

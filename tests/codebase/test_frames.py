@@ -89,6 +89,7 @@ FILES = {
     "src/desk/__init__.py": "",
     "src/desk/loans.py": "def lend(): ...",
     "src/desk/json/decoder.py": "def decode(): ...",
+    "env/site-packages/bank/loans.py": "",
     "tools/loans.py": "def count(): ...",
     "web/package.json": '{"name": "desk-ui"}',
     "web/lib/index.js": "",

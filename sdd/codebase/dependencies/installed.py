@@ -185,7 +185,7 @@ class Dependencies:
                 meant.append(f"{found.path} ({found.release})")
         if meant:
             return f"There is {join_names(meant)}. "
-        return did_you_mean(DEPENDENCY + first, [found.path for found in packages])
+        return did_you_mean(first, [found.name for found in packages])
 
 
 def _plain(path: str) -> str:
