@@ -5,7 +5,13 @@ from typing import Any
 import click
 
 from sdd.cli.output import print_envelope
-from sdd.cli.parameters import change_argument, directory_option, json_option, store_option
+from sdd.cli.parameters import (
+    change_argument,
+    directory_option,
+    experiments_option,
+    json_option,
+    store_option,
+)
 from sdd.cli.thinking import engine_options
 from sdd.cli.topic_argument import read_topic_argument
 
@@ -23,6 +29,7 @@ from sdd.cli.topic_argument import read_topic_argument
 @click.option("--dry-run", is_flag=True, help="Show the diff, and keep it for --apply.")
 @click.option("--apply", is_flag=True, help="Write the revision that was kept. Needs no model.")
 @store_option
+@experiments_option
 @engine_options
 @directory_option
 @json_option

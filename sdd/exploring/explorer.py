@@ -222,19 +222,19 @@ def write_up(
     report = submission.report
     areas = cite(reader, report.areas)
     ready = report.ready and not report.questions and not dispute.blocker
+    evidence = list(filter(None, map(reader.lab.find, dict.fromkeys(report.evidence))))
     values = dict(
         report,
         areas=areas,
         ready=ready,
-        cause_footing=_cause_footing(report, areas),
+        cause_footing=_cause_footing(report, areas, was_run=bool(evidence)),
         unverified=unmarked(submission.problems, areas),
         disputed=list(dispute.objections),
         blocker=dispute.blocker,
         surveyed=surveyed,
     )
     text = render_with_remarks(project.templates, "documents/exploration.md", values)
-    evidence = filter(None, map(reader.lab.find, dict.fromkeys(report.evidence)))
-    text = with_evidence(text, list(evidence))
+    text = with_evidence(text, evidence)
     document = exploration.with_edits_and_pins(
         text, pins_of(project, areas), earlier, project.prefix
     )
@@ -265,8 +265,10 @@ def write_up(
     )
 
 
-def _cause_footing(report: Exploration, areas: list[Cited]) -> str:
-    """The model's word that it saw the cause counts only beside lines that it was shown."""
+def _cause_footing(report: Exploration, areas: list[Cited], was_run: bool) -> str:
+    """The model's word that it saw the cause counts only beside a real run, or lines it read."""
+    if report.cause_seen and was_run:
+        return "seen; the runs are below"
     if report.cause_seen and any(area.pins for area in areas):
         return "seen in the code, not run"
     return "inferred"

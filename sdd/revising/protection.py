@@ -5,7 +5,10 @@ from typing import NamedTuple
 from sdd.documents.commonmark import Heading
 from sdd.documents.markdown import Document
 from sdd.documents.pins import pins_line
+from sdd.documents.recorded import EVIDENCE, REPRODUCTION, recorded_regions
 from sdd.documents.span import Span
+
+_NAMES = {EVIDENCE: "the recorded evidence", REPRODUCTION: "the reproduction"}
 
 
 class ProtectedRegion(NamedTuple):
@@ -23,12 +26,14 @@ def protected_regions(document: Document, kind: str) -> list[ProtectedRegion]:
         regions.append(ProtectedRegion("the front matter", span))
     if line := pins_line(document):
         regions.append(ProtectedRegion("the pins comment", Span(line, line)))
+    for recorded in recorded_regions(document):
+        regions.append(ProtectedRegion(_NAMES[recorded.kind], recorded.span))
     if kind == "exploration":
         for span in _sections(document, "evidence") + _labelled(document, "evidence"):
-            regions.append(ProtectedRegion("the recorded evidence", span))
+            regions.append(ProtectedRegion(_NAMES[EVIDENCE], span))
     if kind == "proposal":
         for span in _sections(document, "reproduction"):
-            regions.append(ProtectedRegion("the reproduction", span))
+            regions.append(ProtectedRegion(_NAMES[REPRODUCTION], span))
     return regions
 
 

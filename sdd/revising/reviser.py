@@ -20,7 +20,11 @@ from sdd.revising.revision_report import WhatIsLeft, render_attempt, render_repo
 from sdd.wording import counted, join_names, shell_name
 
 REVISER = RoleSpec(
-    name="reviser", submit_tool="submit_revision", report=Revision, model_key="reviser"
+    name="reviser",
+    submit_tool="submit_revision",
+    report=Revision,
+    model_key="reviser",
+    may_experiment=True,
 )
 
 

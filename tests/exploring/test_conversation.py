@@ -95,7 +95,8 @@ def test_a_challenger_starts_fresh_and_may_find_nothing(repo, model):
     result = challenged(repo)
     assert (result["outcome"], result["usage"]["turns"]) == ("handed_off", 4)
     assert len(model.requests[2]["messages"]) == 1 and "private thought" not in model.told(2)
-    assert [tool["name"] for tool in model.requests[2]["tools"]][5:] == ["submit_challenge"]
+    offered = [tool["name"] for tool in model.requests[2]["tools"]]
+    assert [name for name in offered if "submit" in name] == ["submit_challenge", "submit_repair"]
 
 
 @pytest.mark.parametrize("outcome", ["revised", "rebutted"])

@@ -68,6 +68,7 @@ BUG = "# Reproduction is slow\n\n## Why\nIt fails.\n\n{}\n" + RUN
         ("exploration", STATE.format("#### Evidence"), "the recorded evidence"),
         ("exploration", STATE.format("Evidence:"), "the recorded evidence"),
         ("exploration", STATE.format("**EVIDENCE**"), "the recorded evidence"),
+        ("exploration", STATE.format("<!-- sdd:evidence v1 -->"), "the recorded evidence"),
         ("proposal", BUG.format("## Reproduction"), "the reproduction"),
         ("proposal", BUG.format("### reproduction (run 1)"), "the reproduction"),
     ],
@@ -143,7 +144,7 @@ def problems(repo, edits):
 def test_edits_pass_the_checks_of_new_documents_and_reach_nothing_protected(repo, reviewed_change):
     rewrite(repo, TASKS, "[ ] 1.1", "[x] 1.1")
     rewrite(repo, TICKET, "status: ready", "status: draft")  # `sdd check` asks less of a draft.
-    rewrite(repo, EXPLORATION, "Yes — Loans can", "No — not before May. Loans can")
+    rewrite(repo, EXPLORATION, "Yes — a ticket can be written from this", "No — not before May")
     for edits, cause in REFUSED:
         assert cause in " ".join(problems(repo, edits)), edits
     for edits in ALLOWED:
