@@ -53,7 +53,7 @@ def show_commit(reader: Reader, revision: str, path: str, spans: Sequence[Span])
         parts.append("[A merge. The diff is against its first parent.]")
     parts += _show_files(past, commit, chosen, spans)
     if not chosen:
-        parts.append(f"It changed nothing under {path}.")
+        parts.append(f"Under {path}, it changed no file that sdd may show.")
     if len(visible) < len(changes) and not path:
         parts.append("[It also changed files that sdd may not show.]")
     return "\n\n".join(parts)
