@@ -13,6 +13,7 @@ from sdd.checking.listing import with_merge_errors
 from sdd.checking.rules import apply_rules
 from sdd.project.change import Change
 from sdd.project.project import Project
+from sdd.project.still import StillProject
 from sdd.specs.history import History
 from sdd.specs.recording import record_bases
 from sdd.wording import counted
@@ -95,7 +96,7 @@ def check(
 
     With `base`, a branch or a commit, only what differs from its merge base is reported.
     """
-    project = Project.find_plans(directory)
+    project = Project.find_plans(directory) if fix else StillProject.find_plans(directory)
     if base is not None:
         from sdd.checking.summary.fork import find_merge_base
 

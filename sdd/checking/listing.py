@@ -11,6 +11,7 @@ from sdd.backlog.manage import Shown
 from sdd.errors import SddError, UsageError
 from sdd.project.change import Change
 from sdd.project.project import Project
+from sdd.project.still import StillProject
 from sdd.wording import shell_name
 
 MAX_READY_MERGED = 50
@@ -103,6 +104,10 @@ def _merge_errors(root: Path, rows: Sequence[Row]) -> dict[str, list[SddError]]:
     from sdd.specs.history import History  # These are slow to import, and seldom needed.
     from sdd.specs.merge import merge
 
-    project = Project(root)
+    project = StillProject(root)
     history = History(project)
-    return {row.name: merge(Change(project, row.name), history=history).errors for row in rows}
+    errors = {}
+    for row in rows:
+        merged = merge(Change(project, row.name), history=history, only_errors=True)
+        errors[row.name] = merged.errors
+    return errors

@@ -158,22 +158,28 @@ class Project:
 
     def _location(self, path: str) -> str:
         """The same as text: making a `Path` takes longer than reading a small file."""
+        location = self._way_to(path)
+        if os.path.islink(location):
+            raise _link_refused(path)
+        return location
+
+    def _way_to(self, path: str) -> str:
+        """The location, where the caller is still to see that the last step is no link."""
         folder, _, _ = path.rpartition("/")
         if folder not in self._linkless_folders:
             self._location(folder)  # It refuses a link further up.
             self._linkless_folders.add(folder)
-        location = f"{self.root}/{path}"
-        steps = path.replace("\\", "/").split("/")
-        if os.path.islink(location) or ".." in steps:
-            fix = "Put the file or folder itself in its place."
-            raise SddError("link-refused", "sdd doesn't follow links here.", fix, path=path)
-        return location
+        if ".." in path and ".." in path.replace("\\", "/").split("/"):
+            raise _link_refused(path)
+        return f"{self.root}/{path}"
 
     def read(self, path: str) -> str | None:
         """A document exactly as saved, BOM and line ends included; None if there is none."""
-        location = self._location(path)
+        location = self._way_to(path)
         try:
-            status = os.stat(location)
+            status = os.lstat(location)
+            if stat.S_ISLNK(status.st_mode):
+                raise _link_refused(path)
             if not stat.S_ISREG(status.st_mode):
                 return None
             if status.st_size > MAX_DOCUMENT_BYTES:
@@ -324,6 +330,11 @@ def blaming(path: str, line: int = 0) -> Iterator[None]:
         error.path = error.path or path
         error.line = error.line or line
         raise
+
+
+def _link_refused(path: str) -> SddError:
+    fix = "Put the file or folder itself in its place."
+    return SddError("link-refused", "sdd doesn't follow links here.", fix, path=path)
 
 
 def _too_large(path: str) -> SddError:

@@ -50,6 +50,7 @@ class Merge:
     cautions: list[SddError] = field(default_factory=list)
     omissions: list[Omission] = field(default_factory=list)
     touched: list[Touch] = field(default_factory=list)
+    only_errors: bool = False  # Cautions and omissions may then be lacking, which is quicker.
 
 
 def merge(
@@ -59,10 +60,11 @@ def merge(
     texts: Mapping[str, str] | None = None,
     record: Record | None = None,
     history: History | None = None,
+    only_errors: bool = False,
 ) -> Merge:
     """Apply the deltas to drafts. `texts` (by path) and `record` stand in for unsaved files."""
     history = history or History(change.project)
-    result = Merge()
+    result = Merge(only_errors=only_errors)
     try:
         other_paths = other_files(change) if texts is None else []
         refuse_nested_changes(change, other_paths)
@@ -107,7 +109,7 @@ def _merge_file(result: Merge, file: DeltaFile, draft: DraftedSpec, bases: BaseF
     errors = _apply(file.delta, draft.editor, bases)
     result.errors += [_in_file(error, file.path) for error in errors]
     result.touched += touches(file)
-    if any(error.code in _FILE_MISREAD for error in errors):
+    if result.only_errors or any(error.code in _FILE_MISREAD for error in errors):
         return
     result.cautions += [_in_file(weakness, file.path) for weakness in weaknesses(file.delta)]
     if file.delta.loose:
