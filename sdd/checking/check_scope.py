@@ -6,7 +6,7 @@ Only small facts are kept: the parsed documents of thousands of changes would fi
 from functools import cached_property
 from typing import NamedTuple
 
-from sdd.backlog.board import Board
+from sdd.backlog.board import Board, has_begun
 from sdd.backlog.drift import CurrentCode
 from sdd.backlog.mentions import Mention, mentions
 from sdd.documents import pins
@@ -56,11 +56,12 @@ class CheckScope:
         self.board = board
         self.with_main_specs = with_main_specs
         self.documents: list[DocumentFacts] = []
-        self.mentions: list[Mention] = []
+        self.mentions: list[Mention] = []  # Of the changes whose work hasn't begun.
         for row in board.changes:
             change = Change(self.project, row.name)
             self.documents += _inspect_documents(change)
-            self.mentions += mentions(code, change)
+            if not has_begun(row.state == "claimed", row.tasks):
+                self.mentions += mentions(code, change)
         # A pass of its own: alternating the two kinds of work measured nearly a tenth slower.
         self.merges: dict[str, TrialMerge] = {}  # By change.
         for row in board.changes:

@@ -6,7 +6,6 @@ An error is only for what would break the gate or the archive.
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from sdd.backlog.board import has_begun
 from sdd.backlog.gate import obstacles, stale_plan
 from sdd.checking.check_scope import CheckScope
 from sdd.checking.delta_rules import (
@@ -179,11 +178,7 @@ def citations_past_the_end(scope: CheckScope) -> Iterator[Finding]:
     def length(path: str) -> int:
         return len(scope.code.lines(path))
 
-    rows = scope.board.changes
-    begun = {row.name for row in rows if has_begun(row.state == "claimed", row.tasks)}
     for cited in scope.mentions:
-        if cited.change in begun:
-            continue
         # A file that can't be read has no lines, and proves nothing.
         if not all(0 < length(path) < cited.last for path in cited.paths):
             continue

@@ -40,7 +40,7 @@ _COMMANDS = {
     "doctor": "doctor",
 }
 # Short commands make many objects and few cycles: looking for those took a tenth of their time.
-_OBJECTS_BETWEEN_COLLECTIONS = 10_000
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _LazyGroup(click.Group):

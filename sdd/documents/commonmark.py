@@ -93,6 +93,8 @@ def rendered_words(markdown: str) -> list[str]:
     html = with_straight_quotes(html)
     # It may also tighten a list, join two lists, or drop the blanks that make a line break.
     without_layout = re.sub(r"</?(?:p|ul|ol|li|br /)>", " ", html)
+    if without_layout.isascii():  # This pattern is quicker, both to compile and to match.
+        return re.findall(r"\s*+([0-9A-Z_a-z]++|</?\w+>|\S)", without_layout.rstrip())
     # Chinese and Japanese have no gaps between words, and a formatter may put one anywhere.
     return re.findall(r"</?\w+>|[^\W\u3040-\u9fff]+|\S", without_layout)
 

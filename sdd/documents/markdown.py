@@ -67,22 +67,22 @@ class Document:
     @cached_property
     def prose(self) -> list[str]:
         """The lines with front matter, code blocks and comments blanked."""
-        if not self._holds_any(*_OPENINGS, *_CODE_INDENTS):
-            return self._lines_without([])
+        if not self._may_hide and not self._holds_any(*_CODE_INDENTS):
+            return self._body_lines
         return self._lines_without(self._structure.code_blocks + self._structure.comments)
 
     @cached_property
     def unfenced(self) -> list[str]:
         """The lines with front matter, fenced code and comments blanked."""
-        if not self._holds_any(*_OPENINGS):
-            return self._lines_without([])
+        if not self._may_hide:
+            return self._body_lines
         return self._lines_without(self._structure.fences + self._structure.comments)
 
     @cached_property
     def visible(self) -> list[str]:
         """The lines with front matter and comments blanked: what a reader sees."""
         if not self._holds_any("<!--"):
-            return self._lines_without([])
+            return self._body_lines
         return self._lines_without(self._structure.comments)
 
     @cached_property
@@ -100,13 +100,15 @@ class Document:
     @property
     def unclosed_line(self) -> int:
         """The line of a fence or comment that swallows the rest of the file, or 0."""
-        if not self._holds_any(*_OPENINGS):
+        if not self._may_hide:
             return 0
         return self._structure.unclosed
 
     @property
     def conflict_line(self) -> int:
         """The line of a merge conflict's first marker, or 0. Git puts them in fences too."""
+        if not self._holds_any("<<<<<<<", ">>>>>>>"):
+            return 0
         # The added newline finds a marker on line 1, and makes up for the one that is matched.
         marker = _CONFLICT_MARKER.search(f"\n{self._normalized}")
         if not marker:
@@ -141,6 +143,14 @@ class Document:
             if line.strip() and number not in self._heading_lines:
                 content.append(line.rstrip())
         return content
+
+    @cached_property
+    def _may_hide(self) -> bool:
+        return self._holds_any(*_OPENINGS)
+
+    @cached_property
+    def _body_lines(self) -> list[str]:
+        return self._lines_without([])
 
     def _holds_any(self, *needles: str) -> bool:
         """Most files have no fence or comment, and then needn't be parsed to find one."""

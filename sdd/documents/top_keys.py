@@ -1,6 +1,7 @@
 """One top-level key of a YAML file, read alone: many a configuration is invalid further down."""
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from sdd.errors import SddError
@@ -28,6 +29,7 @@ class _Excerpt(NamedTuple):
     rest: str = ""
 
 
+@lru_cache(maxsize=1024)  # A command asks several times for each change's schema.
 def top_level_value(text: str, key: str) -> KeyValue | None:
     """None if the key is absent or empty. Errors carry a line, and no path."""
     excerpt = _excerpt(text, key)

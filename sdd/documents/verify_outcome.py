@@ -24,6 +24,8 @@ _WEAK_LABEL = "status|result|outcome|estado|resultado"
 
 def verification_outcome(report: str) -> str:
     """`passed`, `failed` or `untested`; "" if the report doesn't say."""
+    if not report:
+        return ""
     document = Document(report)
     text = report.removeprefix(document.bom)
     if outcomes := _OUTCOME_LINE.findall(text):

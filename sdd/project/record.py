@@ -1,5 +1,6 @@
 """A change's `.openspec.yaml`: the text its deltas were written against, and what is accepted."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +16,8 @@ from sdd.project.schemas import RECORD
 
 VERSION = 1
 Bases = dict[str, dict[str, str]]
+# Most records hold nothing of sdd's, and so need no parsing.
+_AS_OPENSPEC_WRITES_IT = re.compile(r"schema: [a-z][a-z0-9-]*\n(?:created: [0-9][0-9-]*\n)?")
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ def record_path(change: Change) -> str:
 def read_record(change: Change) -> Record:
     path = record_path(change)
     text = change.project.read(path)
-    if not text:
+    if not text or _AS_OPENSPEC_WRITES_IT.fullmatch(text):
         return Record()
     with blaming(path):
         table = yamltext.load(text.removeprefix("\ufeff")).folded()

@@ -4,6 +4,8 @@ import difflib
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import compress, count, repeat
+from operator import ne
 
 from sdd.documents.commonmark import rendered_words, with_straight_quotes
 from sdd.documents.specs import Requirement
@@ -75,13 +77,16 @@ def plain_title(title: str) -> str:
 def is_closer(one: Requirement, other: Requirement, *, to: Requirement) -> bool:
     """Whether a text is more like `one` than it is like `other`."""
     limit = _distance(other, to)
+    if abs(len(one.words) - len(to.words)) >= limit:
+        return False
     # Words that have no match at all mostly settle it, and are quicker to count.
     return _distance_in_any_order(one.words, to.words) < limit and _distance(one, to) < limit
 
 
 def _distance_in_any_order(ours: list[str], theirs: list[str]) -> int:
-    shared = Counter(ours) & Counter(theirs)
-    return len(ours) + len(theirs) - 2 * shared.total()
+    our_counts, their_counts = Counter(ours), Counter(theirs)
+    shared = sum(map(min, our_counts.values(), map(their_counts.get, our_counts, repeat(0))))
+    return len(ours) + len(theirs) - 2 * shared
 
 
 @lru_cache(maxsize=16)
@@ -103,18 +108,16 @@ def _longest_common_subsequence(ours: list[str], theirs: list[str]) -> int:
         places[word] = places.get(word, 0) | 1 << position
     every_place = (1 << len(ours)) - 1
     unmatched = every_place
-    for word in theirs:
-        matches = unmatched & places.get(word, 0)
+    for word_places in filter(None, map(places.get, theirs)):
+        matches = unmatched & word_places
         unmatched = ((unmatched + matches) | (unmatched - matches)) & every_place
     return len(ours) - unmatched.bit_count()
 
 
 def _common_start(ours: list[str], theirs: list[str]) -> int:
     """How many words the two begin with alike."""
-    for position, (our_word, their_word) in enumerate(zip(ours, theirs, strict=False)):
-        if our_word != their_word:
-            return position
-    return min(len(ours), len(theirs))
+    differences = compress(count(), map(ne, ours, theirs))
+    return next(differences, min(len(ours), len(theirs)))
 
 
 def _steps(scenario: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from sdd.documents.commonmark import rendered_words
@@ -85,6 +86,7 @@ def _is_within(loose: LooseText, kept_words: str) -> bool:
     return has_title and (not loose.text or _as_line(loose.text) in kept_words)
 
 
+@lru_cache(maxsize=64)  # Many deltas are held against one main spec.
 def _as_line(text: str) -> str:
     return f" {' '.join(rendered_words(text))} "
 
