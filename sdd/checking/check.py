@@ -9,7 +9,7 @@ from sdd.backlog.board import Board, read_board
 from sdd.backlog.drift import CurrentCode, Drift, pinned, repin, trace
 from sdd.checking.check_scope import CheckScope
 from sdd.checking.finding import LEVELS, Finding, tally
-from sdd.checking.listing import with_merge_errors
+from sdd.checking.listing import as_unmergeable
 from sdd.checking.rules import apply_rules
 from sdd.project.change import Change
 from sdd.project.project import Project
@@ -117,7 +117,7 @@ def check(
         board = read_board(code, chosen)
     scope = CheckScope(code, board, history, with_main_specs=not names)
     findings = apply_rules(scope)
-    rows = [with_merge_errors(row, scope.merges[row.name].errors) for row in board.changes]
+    rows = [as_unmergeable(row) if scope.merges[row.name].errors else row for row in board.changes]
     board = replace(board, changes=rows)
     result = CheckResult(
         findings=findings, board=board, fixed=fixed, cited=frozenset(code.asked), project=project

@@ -1,17 +1,15 @@
 """`list` and `show`. The gate reads no spec, so a step that needs the deltas is tried here."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from sdd.backlog import manage
 from sdd.backlog.board import Board, Row
 from sdd.backlog.manage import Shown
-from sdd.errors import SddError, UsageError
-from sdd.project.change import Change
+from sdd.checking.trial_merges import try_merges, unmergeable
+from sdd.errors import UsageError
 from sdd.project.project import Project
-from sdd.project.still import StillProject
 from sdd.wording import shell_name
 
 MAX_READY_MERGED = 50
@@ -47,13 +45,14 @@ def _with_merges_tried(board: Board) -> Board:
     # Merging them all would take as long as `sdd check`. The rest are left to `sdd show`.
     finished = [row for row in doubtful if row.next.startswith(_ARCHIVE)]
     marked_ready = [row for row in doubtful if row.state == "ready"]
-    errors = _merge_errors(root, finished + marked_ready[:MAX_READY_MERGED])
+    tried = {row.name for row in finished + marked_ready[:MAX_READY_MERGED]}
+    failing = unmergeable(root, tried)
 
     rows = {row.path: row for row in board.changes}
     for row in doubtful:
-        if row.name in errors:
-            rows[row.path] = with_merge_errors(row, errors[row.name])
-        else:
+        if row.name in failing:
+            rows[row.path] = as_unmergeable(row)
+        elif row.name not in tried:
             rows[row.path] = replace(row, next=f"sdd show {shell_name(row.name)}")
     return replace(board, changes=list(rows.values()))
 
@@ -71,13 +70,14 @@ def show(
     row = shown.change
     if not row or not _needs_merge(row):
         return shown
-    errors = _merge_errors(Project.find_plans(directory).root, [row])
-    return replace(shown, change=with_merge_errors(row, errors.get(row.name, [])))
+    if not try_merges(Project.find_plans(directory).root, [row.name]):
+        return shown
+    return replace(shown, change=as_unmergeable(row))
 
 
-def with_merge_errors(row: Row, errors: Sequence[SddError]) -> Row:
-    """The row, with `sdd check` in place of a next step that these errors would stop."""
-    if not errors or not _needs_merge(row):
+def as_unmergeable(row: Row) -> Row:
+    """The row, with `sdd check` in place of a next step that a failing merge would stop."""
+    if not _needs_merge(row):
         return row
     reason = "It is marked ready." if row.state == "ready" else row.reason
     if row.state != "blocked":  # That reason is a person's own words.
@@ -96,18 +96,3 @@ def _is_doubtful(root: Path, row: Row) -> bool:
     if not _needs_merge(row):
         return False
     return row.next.startswith(_ARCHIVE) or os.path.isdir(f"{root}/{row.path}/specs")
-
-
-def _merge_errors(root: Path, rows: Sequence[Row]) -> dict[str, list[SddError]]:
-    if not rows:
-        return {}
-    from sdd.specs.history import History  # These are slow to import, and seldom needed.
-    from sdd.specs.merge import merge
-
-    project = StillProject(root)
-    history = History(project)
-    errors = {}
-    for row in rows:
-        merged = merge(Change(project, row.name), history=history, only_errors=True)
-        errors[row.name] = merged.errors
-    return errors

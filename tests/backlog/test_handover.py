@@ -66,3 +66,15 @@ def test_deltas_that_the_list_has_no_time_to_merge_are_left_to_show(repo, monkey
     monkeypatch.setattr(listing, "MAX_READY_MERGED", 0)
     assert row(repo)["next"] == "sdd show renew"
     assert repo.sdd("show", "renew", "--json").json["next"] == "sdd deliver renew"
+
+
+def test_a_cached_trial_merge_gives_way_to_an_edit_of_a_delta_or_of_the_spec(repo):
+    delta = f"{FOLDER}/specs/loans/spec.md"
+    repo.commit({PROPOSAL: ticket(), delta: SPEC.format("Renew")})
+    assert advice(repo) == advice(repo) == FREE
+
+    repo.write({delta: SPEC.format("Renew").replace("ADDED", "MODIFIED")})
+    assert row(repo)["next"] == "sdd check renew"
+    main_spec = SPEC.format("Renew").replace("ADDED Requirements", "Requirements")
+    repo.write({"openspec/specs/loans/spec.md": main_spec})
+    assert row(repo)["next"] != "sdd check renew"
