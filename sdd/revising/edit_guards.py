@@ -3,23 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
-
-import pyromark
 
 from sdd.documents import exploration
 from sdd.documents.exploration_edits import personal_edits
 from sdd.documents.markdown import Document
-from sdd.documents.pins import LINK, without_pins
+from sdd.documents.markup import live_markup
 from sdd.documents.planned_for import lines_without_places
 from sdd.exploring.pointing_back import pointer_back
 from sdd.revising.protection import altered_regions
 
-# A link's definition, which no reader sees; and what would pass for front matter.
-_UNSEEN_OR_FORGED = re.compile(
-    r"^[ >]{0,8}\[[^\]\n]+\]:[ \t]*\S+(?:[ \t]+[\"'(].*)?$|^---\s*?\n(?i:status|reason) *:.*",
-    re.MULTILINE,
-)
 _TASK_NUMBER = re.compile(r"^\d+(?:\.\d+)*\.?\s+")
 _MAX_QUOTED = 80
 
@@ -33,7 +25,7 @@ def guard_problems(
         return
     for region in altered_regions(before, after, kind):
         yield f"An edit can't change, add or hide {region}."
-    for markup in _markup(after) - _markup(before):
+    for markup in live_markup(after) - live_markup(before):
         yield (
             f"{markup[:_MAX_QUOTED]!r} would be HTML, a comment, front matter or a link. "
             "Write it as plain text, or in backticks."
@@ -44,23 +36,6 @@ def guard_problems(
             yield f'"{pointer}" points at something that the developer won\'t have.'
     if kind == "exploration" and _has_firm_no(before) and not exploration.objection(after):
         yield "The verdict's No is a person's or the challenger's, and only a person lifts it."
-
-
-def _markup(document: Document) -> Counter[str]:
-    """All that could hide text from a reviewer, or lead elsewhere, but for citations."""
-    found = Counter(_UNSEEN_OR_FORGED.findall("\n".join(document.prose)))
-    events: Any = pyromark.events(without_pins(document).encode(errors="replace").decode())
-    for event in events:
-        match event:
-            case {"Html": html} | {"InlineHtml": html}:
-                found[html.strip()] += 1
-            case {"Start": {"Image": image}}:
-                found[f"![…]({image['dest_url']})"] += 1
-            case {"Start": {"Link": link}} if link["link_type"] not in ("Autolink", "Email"):
-                spelled = f"[…]({link['dest_url']})"
-                if link["title"] or not LINK.fullmatch(spelled):
-                    found[spelled] += 1
-    return found
 
 
 def _tick_problems(before: Document, after: Document, kind: str, prefix: str) -> Iterator[str]:
