@@ -10,12 +10,20 @@ from sdd.cli.thinking import engine_options
 from sdd.documents.schema import SPEC_DRIVEN
 
 
+class _DocumentName(click.Choice[str]):
+    """The usual names are for completion. Only the change's schema knows all that there are."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return str(value)
+
+
 @click.command("plan")
 @change_argument
 @click.option(
     "--only",
-    type=click.Choice(SPEC_DRIVEN.plans, case_sensitive=False),
-    help="Write just this document.",
+    type=_DocumentName(SPEC_DRIVEN.plans, case_sensitive=False),
+    metavar="DOCUMENT",
+    help="Write just this one: specs, design, tasks, or a custom schema's artifact.",
 )
 @click.option("--overwrite", is_flag=True, help="Replace documents that exist.")
 @engine_options
@@ -23,6 +31,8 @@ from sdd.documents.schema import SPEC_DRIVEN
 @json_option
 def plan_command(name: str, as_json: bool, **flags: Any) -> None:
     """Write the specs, design and tasks that a ticket lacks.
+
+    Under a custom OpenSpec schema, it writes that schema's documents.
 
     \b
     Example:

@@ -11,7 +11,7 @@ from sdd.errors import SddError
 
 MAX_ARTIFACTS = 1000
 MAX_PATTERN = 1000
-_LEAVES_FOLDER = re.compile(r"^/|^[A-Za-z]:|(?:^|/)\.\.(?:/|$)|\0")
+LEAVES_FOLDER = re.compile(r"^/|^[A-Za-z]:|(?:^|/)\.\.(?:/|$)|\0")
 
 
 class Artifact(NamedTuple):
@@ -21,17 +21,21 @@ class Artifact(NamedTuple):
     files: tuple[str, ...]
     requires: tuple[str, ...]
     line: int
+    description: str
+    instruction: str
+    template: str  # A path in the schema's `templates/`.
 
 
 class Declared(NamedTuple):
-    """The artifacts, each after those that it requires; and `apply.tracks`, if there is one."""
+    """The artifacts, each after those that it requires; and what `apply` tracks and requires."""
 
     artifacts: list[Artifact]
     tracked: tuple[str, ...]
+    needed: tuple[str, ...]
 
 
 def read_artifacts(text: str) -> Declared:
-    """Keys that sdd has no use for, such as `template`, may be anything."""
+    """Keys that only planning uses, such as `template`, may be anything."""
     table = yamltext.load(text.removeprefix("\ufeff")).folded()
     entries = table.get("artifacts")
     line = _line_of(table, "artifacts")
@@ -45,7 +49,7 @@ def read_artifacts(text: str) -> Declared:
         if artifact.id in by_id:
             raise _invalid(f"Two artifacts have the id `{artifact.id}`.", artifact.line)
         by_id[artifact.id] = artifact
-    return Declared(_in_order(by_id), _read_tracked(table))
+    return Declared(_in_order(by_id), *_read_apply(table))
 
 
 def _read_artifact(entry: object, list_line: int) -> Artifact:
@@ -56,21 +60,33 @@ def _read_artifact(entry: object, list_line: int) -> Artifact:
     id = entry.get("id")
     if not id or not isinstance(id, str):
         raise _invalid("An artifact has no `id`.", line)
-    requires = entry.get("requires") or []
+    return Artifact(
+        id=id,
+        files=_read_files(entry, "generates", line),
+        requires=_read_requires(entry),
+        line=line,
+        description=str(entry.get("description") or "").strip(),
+        instruction=str(entry.get("instruction") or "").strip(),
+        template=str(entry.get("template") or "").strip().replace("\\", "/"),
+    )
+
+
+def _read_requires(table: Table) -> tuple[str, ...]:
+    requires = table.get("requires") or []
     if not isinstance(requires, list) or not all(isinstance(other, str) for other in requires):
-        raise _invalid("`requires` is not a list of ids.", _line_of(entry, "requires"))
-    return Artifact(id, _read_files(entry, "generates", line), tuple(requires), line)
+        raise _invalid("`requires` is not a list of ids.", _line_of(table, "requires"))
+    return tuple(requires)
 
 
-def _read_tracked(table: Table) -> tuple[str, ...]:
+def _read_apply(table: Table) -> tuple[tuple[str, ...], tuple[str, ...]]:
     apply = table.get("apply") or Table()
     line = _line_of(table, "apply")
     if not isinstance(apply, Table):
         raise _invalid("`apply` is not a set of `key: value` lines.", line)
     apply = apply.folded()
     if apply.get("tracks") is None:
-        return ()
-    return _read_files(apply, "tracks", line)
+        return (), _read_requires(apply)
+    return _read_files(apply, "tracks", line), _read_requires(apply)
 
 
 def _read_files(table: Table, key: str, table_line: int) -> tuple[str, ...]:
@@ -82,7 +98,7 @@ def _read_files(table: Table, key: str, table_line: int) -> tuple[str, ...]:
         paths = globs.alternatives(pattern.strip().replace("\\", "/"))
     except ValueError as error:
         raise _invalid(f"The glob in `{key}` can't be followed: {error}.", line) from None
-    if any(_LEAVES_FOLDER.search(path) for path in paths):
+    if any(LEAVES_FOLDER.search(path) for path in paths):
         raise _invalid(f"`{key}` leads out of the change's folder.", line)
     return tuple(posixpath.normpath(path) for path in paths)
 

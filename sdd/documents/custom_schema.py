@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from sdd.documents import globs
+from sdd.documents.artifact_timing import timings
 from sdd.documents.artifacts import Artifact, read_artifacts
 from sdd.documents.schema import (
     DELTAS,
@@ -13,14 +14,15 @@ from sdd.documents.schema import (
     TASKS,
     DocumentKind,
     Schema,
+    Timing,
 )
 
-_EXPLORATION_IDS = ("exploration", "explore")
+_EXPLORATION_IDS = ("exploration", "explore", "brainstorm", "brainstorming")
 
 
-def read_schema(name: str, text: str) -> Schema:
+def read_schema(name: str, text: str, file: str = "") -> Schema:
     """Any other artifact is a kind of its own, which guides a delivery."""
-    artifacts, tracked = read_artifacts(text)
+    artifacts, tracked, needed = read_artifacts(text)
     tracked = tracked or _files_of("tasks", artifacts) or TASKS.files
     known = {
         "exploration": EXPLORATION,
@@ -30,19 +32,21 @@ def read_schema(name: str, text: str) -> Schema:
         "tasks": _tasks_kind(tracked),
     }
     kinds = {"exploration": known["exploration"], "proposal": known["proposal"]}
+    timing_by_id = timings(artifacts, tracked, needed)
     for artifact in artifacts:
         id = _known_id(artifact, tracked)
         if id:
-            kinds.setdefault(id, known[id])
+            kind = kinds.get(id, known[id])
+            kinds[id] = replace(kind, artifacts=(*kind.artifacts, artifact))
             continue
         id = artifact.id
         while id in known or id in kinds:
             id += f" ({artifact.files[0]})"
-        kinds[id] = _own_kind(id, artifact)
+        kinds[id] = _own_kind(id, artifact, timing_by_id[artifact.id])
     # A file under a usual name is still read, but the schema doesn't ask for it.
     for id, kind in known.items():
         kinds.setdefault(id, replace(kind, is_plan=False))
-    return Schema(name, tuple(kinds.values()))
+    return Schema(name, tuple(kinds.values()), file)
 
 
 def _known_id(artifact: Artifact, tracked: tuple[str, ...]) -> str:
@@ -93,11 +97,16 @@ def _tasks_kind(tracked: tuple[str, ...]) -> DocumentKind:
     return replace(TASKS, files=tracked, is_one_file=False)
 
 
-def _own_kind(id: str, artifact: Artifact) -> DocumentKind:
-    kind = DocumentKind(id, artifact.files, is_one_file=_is_one_document(artifact.files))
-    if artifact.id in _EXPLORATION_IDS:
-        return replace(kind, in_delivery="withheld")
-    return replace(kind, is_plan=artifact.id != "proposal")
+def _own_kind(id: str, artifact: Artifact, timing: Timing) -> DocumentKind:
+    is_one_file = _is_one_document(artifact.files)
+    kind = DocumentKind(
+        id, artifact.files, is_one_file=is_one_file, timing=timing, artifacts=(artifact,)
+    )
+    if artifact.id.lower() in _EXPLORATION_IDS:
+        return replace(kind, in_delivery="withheld", timing="before-ticket")
+    if artifact.id == "proposal" or timing == "after-work":
+        return kind
+    return replace(kind, is_plan=timing != "before-ticket", pinned=is_one_file)
 
 
 def _files_of(id: str, artifacts: list[Artifact]) -> tuple[str, ...]:

@@ -2,12 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from sdd.documents import globs
 
+if TYPE_CHECKING:
+    from sdd.documents.artifacts import Artifact
+
 # A delivery never sees what is withheld, is judged by the terms, and is helped by the guidance.
 DeliveryUse = Literal["withheld", "terms", "guidance"]
+# When a document is to be written. One that comes after the tasks may or may not report on them.
+Timing = Literal["before-ticket", "before-work", "after-tasks", "after-work"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,19 @@ class DocumentKind:
     in_delivery: DeliveryUse = "guidance"
     is_one_file: bool = True  # One Markdown file, under the first of these names that exists.
     is_plan: bool = False  # The schema asks for it, beside the ticket.
+    timing: Timing = "before-work"
+    artifacts: tuple["Artifact", ...] = ()  # What a custom schema calls it, and says of it.
+
+    @property
+    def names(self) -> list[str]:
+        """Its id, and the schema's own for it."""
+        return list(dict.fromkeys([self.id, *(artifact.id for artifact in self.artifacts)]))
+
+    @property
+    def has_own_form(self) -> bool:
+        """Whether the schema says how it reads. Deltas keep the form that can be merged."""
+        is_described = any(each.template or each.instruction for each in self.artifacts)
+        return is_described and self.id != "specs"
 
     def matches(self, path: str) -> bool:
         """Whether a path from the change's folder is of this kind."""
@@ -35,9 +53,26 @@ class Schema:
 
     name: str
     kinds: tuple[DocumentKind, ...]
+    file: str = ""  # Its `schema.yaml`: a path in the project, or the whole path of the user's.
 
     def kind(self, id: str) -> DocumentKind:
         return self._kinds_by_id[id]
+
+    def is_anothers(self, path: str, id: str) -> bool:
+        """Whether a path from the change's folder belongs to a kind other than this one.
+
+        The ticket, the deltas and the exploration come first, and then a name before a glob.
+        """
+        claims = []
+        for position, kind in enumerate(self.kinds):
+            is_guidance = kind.in_delivery == "guidance"
+            patterns = kind.files
+            if is_guidance:
+                patterns = tuple(file for each in kind.artifacts for file in each.files)
+            for pattern in patterns:
+                if globs.matches(pattern, path):
+                    claims.append((is_guidance, globs.is_glob(pattern), position, kind.id))
+        return bool(claims) and min(claims)[-1] != id
 
     @property
     def pinned(self) -> list[str]:

@@ -70,9 +70,13 @@ class Table(dict[str, Any]):
         """The same entries under keys spelled as sdd spells them: `Blocked-By` is `blocked_by`."""
         table = Table()
         for key, value in self.items():
-            words = key.lower().replace("-", " ").split()
-            table.put("_".join(words) or key, value, self.lines[key])
+            table.put(folded_key(key), value, self.lines[key])
         return table
+
+
+def folded_key(key: str) -> str:
+    words = key.lower().replace("-", " ").split()
+    return "_".join(words) or key
 
 
 def load(text: str, first_line: int = 1, *, as_written: bool = False) -> Table:

@@ -207,7 +207,7 @@ class EditorTools:
         self._advised.discard(role_name)
         if role_name == "explorer":  # The editor knows its own exploration better than that brief.
             self._briefings.pop("proposer", None)
-        self._withheld = spec.withheld if assignment.later else withholds_nothing
+        self._withheld = assignment.role.spec.withheld if assignment.later else withholds_nothing
         return Outcome(_saved_notice(project, envelope))
 
     def _briefing(self, role_name: str, change: str) -> _Briefing | None:

@@ -16,8 +16,10 @@ from sdd.exploring.findings import require_unarchived
 from sdd.exploring.material import Material, default_topic, gather
 from sdd.exploring.proposer import Proposals, Proposer, rehearse_ticket
 from sdd.exploring.rivals import edition_of, require_edition
+from sdd.planning.document_planner import DocumentPlanner
 from sdd.planning.missing import kinds_to_plan
-from sdd.planning.plan import PLANNERS
+from sdd.planning.plan import PLANNERS, planner_for
+from sdd.planning.planner import Planner
 from sdd.project.project import Project
 from sdd.project.stores import Store
 from sdd.revising.feedback import gather_feedback
@@ -97,16 +99,30 @@ def _assign_planner(project: Project, request: EditorRequest) -> Assignment:
     missing = kinds_to_plan(project, name)
     if not request.report:
         if not missing:
-            raise _planned_already(name, "specs, design and tasks")
-        return Assignment(PLANNERS[missing[0]](project, name), later=missing[1:])
+            raise _planned_already(name, "plan")
+        return Assignment(planner_for(project, name, missing[0]), later=missing[1:])
 
-    planner = _PLANNERS_BY_REPORT[type(request.report)]
-    if planner.kind not in missing:
-        raise _planned_already(name, planner.kind)
-    later = [kind for kind in missing if kind != planner.kind]
-    if request.briefed and isinstance(request.briefed.role, planner):
-        return Assignment(request.briefed.role, later=later)  # It knows what it was shown.
-    return Assignment(planner(project, name), later=later)
+    planner = _planner_answered(project, request, missing)
+    return Assignment(planner, later=[kind for kind in missing if kind != planner.kind])
+
+
+def _planner_answered(project: Project, request: EditorRequest, missing: list[str]) -> Planner[Any]:
+    """The one that was briefed, since it knows what it was shown; else the first that fits."""
+    briefed = request.briefed.role if request.briefed else None
+    if isinstance(briefed, Planner) and isinstance(request.report, briefed.spec.report):
+        if briefed.kind not in missing:
+            raise _planned_already(request.change, briefed.kind)
+        return briefed
+    for kind in missing:
+        planner = planner_for(project, request.change, kind)
+        if isinstance(request.report, planner.spec.report):
+            return planner
+    if not missing:
+        raise _planned_already(request.change, "plan")
+    message = f"{request.change} has that document already, or its schema has another form for it."
+    raise SddError(
+        "plan-exists", message, f"Call `brief` with role `planner` for the {missing[0]}."
+    )
 
 
 def _assign_reviser(project: Project, request: EditorRequest) -> Assignment:
@@ -123,11 +139,12 @@ EDITOR_ROLES = {
     "explorer": EditorRole([Explorer.spec], _assign_explorer, require_unarchived),
     "proposer": EditorRole([Proposer.spec], _assign_proposer, require_unarchived),
     "planner": EditorRole(
-        [planner.spec for planner in PLANNERS.values()], _assign_planner, Project.require_open
+        [*(planner.spec for planner in PLANNERS.values()), DocumentPlanner.spec],
+        _assign_planner,
+        Project.require_open,
     ),
     "reviser": EditorRole([Reviser.spec], _assign_reviser, Project.change_meant),
 }
-_PLANNERS_BY_REPORT = {planner.spec.report: planner for planner in PLANNERS.values()}
 
 
 def _require_change(request: EditorRequest) -> str:

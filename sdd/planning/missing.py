@@ -5,13 +5,16 @@ from dataclasses import replace
 from sdd.backlog.gate import read_backlog
 from sdd.backlog.handover import COMMIT_FIRST, held_up
 from sdd.backlog.next_step import advise, no_ticket, outlook_of
-from sdd.documents.schema import SPEC_DRIVEN
+from sdd.documents.schema import SPEC_DRIVEN, DocumentKind, Timing
 from sdd.envelope import Envelope
-from sdd.errors import UsageError
+from sdd.errors import SddError, UsageError
+from sdd.planning.document_paths import has_a_place
 from sdd.project.change import Change
 from sdd.project.project import Project, blaming
 from sdd.project.record import read_record
-from sdd.wording import shell_name
+from sdd.wording import join_names, shell_name
+
+MAX_GENERATED = 100  # Each may be a conversation that someone pays for.
 
 
 def kinds_to_plan(
@@ -20,39 +23,45 @@ def kinds_to_plan(
     """The kinds of document still to write, in order."""
     change = Change(project, project.require_open(name))
     _require_sound_ticket(change)
+    _require_modest_schema(change)
     kinds = writable_kinds(change)
-    if only and only not in kinds:
-        message = f"sdd writes no document {only!r} under the schema {change.schema.name}."
-        fix = f"Use {', '.join(kinds)}." if kinds else "Write its documents with OpenSpec."
-        raise UsageError("usage", message, fix)
-
-    present = {kind for kind in kinds if existing_texts(change, kind)}
-    if read_record(change).skip_specs:
-        present.add("specs")
     if only:
-        kinds = [only]
-    return [kind for kind in kinds if overwrite or kind not in present]
+        kinds = [kind_meant(change, only)]
+    return [kind for kind in kinds if overwrite or not _is_written(change, kind)]
+
+
+def kind_meant(change: Change, name: str) -> str:
+    """The kind that someone asks for by name, which may be one that isn't written unasked."""
+    kinds = [kind for kind in change.schema.kinds if _can_write(change, kind)]
+    exact = [kind for kind in kinds if kind.id == name]
+    alike = [kind for kind in kinds if name.lower() in map(str.lower, kind.names)]
+    for kind in exact + alike:
+        return kind.id
+    message = f"sdd writes no document {name!r} under the schema {change.schema.name}."
+    fix = "Write its documents with OpenSpec."
+    if kinds:
+        fix = f"Use {join_names([kind.id for kind in kinds])}."
+    raise UsageError("usage", message, fix)
 
 
 def writable_kinds(change: Change) -> list[str]:
-    """The plans that the schema asks for and that sdd has a planner for."""
-    kinds = []
-    for id in change.schema.plans:
-        is_usual_shape = id == "specs" or change.schema.kind(id).is_one_file
-        if id in SPEC_DRIVEN.plans and is_usual_shape:
-            kinds.append(id)
-    return kinds
+    """The plans that the schema asks for before the work, and that sdd has a planner for."""
+    due = [kind for kind in change.schema.kinds if kind.timing == "before-work"]
+    return [kind.id for kind in due if _can_write(change, kind)]
 
 
-def kinds_left(change: Change) -> list[str]:
-    """The plans that the schema asks for, that sdd can't write, and that nobody else has."""
+def kinds_left(change: Change) -> dict[Timing, list[str]]:
+    """What the schema asks for, sdd doesn't write unasked, and nobody else has; by its time."""
     writable = writable_kinds(change)
-    files = change.project.files_under(change.folder)
-    present = [path.removeprefix(f"{change.folder}/") for path in files]
-    left = []
-    for id in change.schema.plans:
-        if id not in writable and not any(map(change.schema.kind(id).matches, present)):
-            left.append(id)
+    left: dict[Timing, list[str]] = {}
+    for kind in change.schema.kinds:
+        if not kind.artifacts or kind.id in writable:
+            continue
+        if not _is_written(change, kind.id) and not any(
+            map(change.document_at, change.paths(kind.id))
+        ):
+            timing: Timing = "before-ticket" if kind.id == "exploration" else kind.timing
+            left.setdefault(timing, []).append(kind.artifacts[0].id)
     return left
 
 
@@ -61,9 +70,38 @@ def existing_texts(change: Change, kind: str) -> dict[str, str]:
     texts = {}
     for path in change.paths(kind):
         text = change.project.read(path) or ""
-        if text.strip("\ufeff \t\r\n"):
+        if text.strip("\ufeff \t\r\n") and _is_its_own(change, kind, path):
             texts[path] = text
     return texts
+
+
+def _is_its_own(change: Change, kind: str, path: str) -> bool:
+    """A schema's glob may take in the files of other kinds."""
+    if kind in ("proposal", "specs"):
+        return True
+    return not change.schema.is_anothers(path.removeprefix(f"{change.folder}/"), kind)
+
+
+def _is_written(change: Change, id: str) -> bool:
+    if existing_texts(change, id):
+        return True
+    if id == "specs":
+        return read_record(change).skip_specs
+    kind = change.schema.kind(id)
+    if kind.is_one_file:
+        return False
+    files = set(change.project.files_under(change.folder))
+    pictures = [path.removeprefix(f"{change.folder}/") for path in files - set(change.paths(id))]
+    return any(map(kind.matches, pictures))
+
+
+def _can_write(change: Change, kind: DocumentKind) -> bool:
+    if kind.id == "specs":
+        return kind.is_plan
+    if kind.in_delivery != "guidance" or kind.timing == "after-work":
+        return False
+    has_usual_planner = kind.id in SPEC_DRIVEN.plans and kind.is_plan and kind.is_one_file
+    return (kind.has_own_form or has_usual_planner) and has_a_place(change.schema, kind)
 
 
 def next_command(project: Project, name: str, doubtful: bool) -> str:
@@ -83,6 +121,14 @@ def with_commit_reminder(envelope: Envelope, change: Change) -> Envelope:
     if not held_up(change.project, {change.name: change.ticket}):
         return envelope
     return replace(envelope, executive_summary=envelope.executive_summary + COMMIT_FIRST)
+
+
+def _require_modest_schema(change: Change) -> None:
+    generated = [each.files for kind in change.schema.kinds for each in kind.artifacts]
+    if sum(map(len, generated)) > MAX_GENERATED:
+        message = f"The schema generates more than {MAX_GENERATED} paths and globs."
+        fix = "Shorten it, or write its documents with OpenSpec."
+        raise SddError("too-large", message, fix, path=change.schema.file)
 
 
 def _require_sound_ticket(change: Change) -> None:

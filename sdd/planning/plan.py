@@ -1,6 +1,7 @@
-"""`plan`: the specs, the design and the tasks, each by a planner in a conversation of its own."""
+"""`plan`: the documents that a ticket lacks, each by a planner in a conversation of its own."""
 
 import os
+import shlex
 from dataclasses import replace
 from typing import Any
 
@@ -8,10 +9,13 @@ from sdd.agents.options import Options
 from sdd.agents.session import Session
 from sdd.backlog.handover import COMMIT_FIRST
 from sdd.backlog.stale_plans import current_ticket, record_plans, unrecorded_plans
+from sdd.documents.schema import Timing
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.planning.design_planner import DesignPlanner
+from sdd.planning.document_planner import DocumentPlanner
 from sdd.planning.missing import (
+    kind_meant,
     kinds_left,
     kinds_to_plan,
     next_command,
@@ -19,12 +23,13 @@ from sdd.planning.missing import (
     writable_kinds,
 )
 from sdd.planning.planner import Planner
+from sdd.planning.schema_guidance import template_of
 from sdd.planning.specs_planner import SpecsPlanner
 from sdd.planning.tasks_planner import TasksPlanner
 from sdd.project.change import Change
 from sdd.project.project import Project
 from sdd.usage import Usage
-from sdd.wording import join_names
+from sdd.wording import join_names, shell_name
 
 # By the id of the kind of document. The change's schema gives their order.
 PLANNERS: dict[str, type[Planner[Any]]] = {
@@ -32,6 +37,20 @@ PLANNERS: dict[str, type[Planner[Any]]] = {
     "design": DesignPlanner,
     "tasks": TasksPlanner,
 }
+
+# What is said of a schema's documents that were left unwritten.
+_REMARKS: dict[Timing, str] = {
+    "before-work": "which sdd can't write: use OpenSpec, or write that by hand.",
+    "before-ticket": "which the ticket stands in for.",
+    "after-tasks": "which may report on the work; if not, run `{command}`.",
+    "after-work": "to be written after the work.",
+}
+
+
+def planner_for(project: Project, name: str, kind: str, overwrite: bool = False) -> Planner[Any]:
+    if Change(project, name).schema.kind(kind).has_own_form:
+        return DocumentPlanner(project, name, kind, overwrite)
+    return PLANNERS[kind](project, name, overwrite)
 
 
 def plan(
@@ -42,39 +61,47 @@ def plan(
     overwrite: bool = False,
     options: Options | None = None,
 ) -> Envelope:
-    """Write whichever are missing of the specs, the design and the tasks, or `only` one of them."""
+    """Write the missing specs, design and tasks, or a custom schema's documents; or `only` one."""
     project = Project.find(directory)
     options = options or Options()
     name = project.require_open(name)
     kinds = kinds_to_plan(project, name, only, overwrite)
     if not kinds:
-        return _with_what_is_left(_nothing_to_plan(project, name, only), Change(project, name))
+        envelope = _nothing_to_plan(project, name, only)
+        return _with_what_is_left(envelope, Change(project, name), only)
+    change = Change(project, name)
+    for kind in kinds:  # A template that can't be used is refused before anything is paid for.
+        template_of(change, change.schema.kind(kind))
 
     usage = Usage()
     results: list[Envelope] = []
     for kind in kinds:
         try:
-            planner = PLANNERS[kind](project, name, overwrite)
+            planner = planner_for(project, name, kind, overwrite)
             results.append(_perform_aloud(planner, project, options, usage))
         except SddError as error:
             saved = _artifacts(results)
             if saved:
                 error.fix += f" Saved so far, and kept: {', '.join(saved)}."
             raise
-    return _with_what_is_left(_joined(project, name, results, usage), Change(project, name))
+    return _with_what_is_left(_joined(project, name, results, usage), Change(project, name), only)
 
 
-def _with_what_is_left(envelope: Envelope, change: Change) -> Envelope:
+def _with_what_is_left(envelope: Envelope, change: Change, only: str | None) -> Envelope:
     envelope = with_commit_reminder(envelope, change)
-    left = kinds_left(change)
-    if not left:
+    if only:
         return envelope
-    remark = (
-        f"The schema {change.schema.name} also asks for {join_names(left)}, "
-        "which sdd can't write: use OpenSpec, or write that by hand."
-    )
-    summary = f"{envelope.executive_summary} {remark}".strip()
-    return replace(envelope, status="partial", executive_summary=summary)
+    left = kinds_left(change)
+    summary = envelope.executive_summary
+    asks = f"The schema {change.schema.name} also asks"
+    for timing, names in left.items():
+        command = f"sdd plan {shell_name(change.name)} --only {shlex.quote(names[0])}"
+        remark = _REMARKS[timing].format(command=command)
+        summary += f" {asks} for {join_names(names)}, {remark}"
+        asks = "It asks"
+    if "before-work" in left:
+        envelope = replace(envelope, status="partial")
+    return replace(envelope, executive_summary=summary)
 
 
 def _perform_aloud(
@@ -86,7 +113,8 @@ def _perform_aloud(
 
 
 def _nothing_to_plan(project: Project, name: str, only: str | None) -> Envelope:
-    kinds = [only] if only else writable_kinds(Change(project, name))
+    change = Change(project, name)
+    kinds = [kind_meant(change, only)] if only else writable_kinds(change)
     summary = "Its schema has no document that sdd writes."
     if kinds:
         *others, last = kinds
@@ -94,7 +122,7 @@ def _nothing_to_plan(project: Project, name: str, only: str | None) -> Envelope:
         summary = f"{name} has its {documents} already; --overwrite writes anew."
     return Envelope(
         executive_summary=summary,
-        artifacts=_record_own_plans(Change(project, name)),
+        artifacts=_record_own_plans(change),
         next_recommended=next_command(project, name, doubtful=False),
         outcome="unchanged",
     )
@@ -102,7 +130,8 @@ def _nothing_to_plan(project: Project, name: str, only: str | None) -> Envelope:
 
 def _record_own_plans(change: Change) -> list[str]:
     """No planner will come to record the documents that only the project's schema knows."""
-    own = [kind for kind in unrecorded_plans(change) if kind not in writable_kinds(change)]
+    usual = PLANNERS.keys() & writable_kinds(change)
+    own = [kind for kind in unrecorded_plans(change) if kind not in usual]
     return record_plans(change, own, current_ticket(change))
 
 

@@ -1,6 +1,7 @@
 """What the planners share. Each starts from the ticket, and never sees the exploration."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Generic, TypeVar
 
 from sdd.agents.brief import cited_code, orientation
@@ -15,8 +16,10 @@ from sdd.documents.ticket import read_ticket
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.planning.missing import existing_texts, next_command, with_commit_reminder
+from sdd.planning.schema_guidance import describe_artifacts, rule_keys, withheld_by
 from sdd.project.change import Change, is_exploration
 from sdd.project.project import Project, blaming
+from sdd.project.record import patch_record, read_record
 from sdd.wording import shell_name
 
 
@@ -49,6 +52,9 @@ class Planner(ABC, Generic[P]):
     def __init__(self, project: Project, name: str, overwrite: bool = False) -> None:
         self.name = project.require_open(name)
         project.templates.load(self.template)
+        change = Change(project, self.name)
+        rules = rule_keys(change.schema.kind(self.kind))
+        self.spec = replace(self.spec, rules=rules, withheld=withheld_by(change))
         self._asked = _what_is_asked(Change(project, self.name))
         # The plan is for the ticket as it is now, even if that is edited meanwhile.
         self._ticket = current_ticket(Change(project, self.name))
@@ -85,9 +91,10 @@ class Planner(ABC, Generic[P]):
         """The ticket, the other plans, and the code that they cite."""
         change = self.change(reader)
         texts = existing_texts(change, "proposal")
-        for kind in change.schema.plans:
-            if kind != self.kind:
-                texts |= existing_texts(change, kind)
+        for kind in change.schema.kinds:
+            is_groundwork = kind.timing == "before-ticket" and kind.in_delivery == "guidance"
+            if kind.id != self.kind and (kind.is_plan or is_groundwork):
+                texts |= existing_texts(change, kind.id)
 
         documents = {}
         pins: list[Pin] = []
@@ -100,7 +107,7 @@ class Planner(ABC, Generic[P]):
         title = _title(change)
         topic_to_survey = "" if pins else title  # Cited code is a better start than a survey.
         purposes, specs = self.main_specs_shown(reader.project, title, pins)
-        return reader.project.templates.render(
+        brief = reader.project.templates.render(
             "prompts/planner-brief.md",
             name=self.name,
             kind=self.kind,
@@ -110,6 +117,7 @@ class Planner(ABC, Generic[P]):
             purposes=purposes,
             specs=specs,
         )
+        return brief + describe_artifacts(change, change.schema.kind(self.kind))
 
     def finish(self, reader: Reader, submission: Submission[P]) -> Envelope:
         """A report that failed its checks is saved too, and the envelope says what is wrong."""
@@ -146,11 +154,19 @@ class Planner(ABC, Generic[P]):
             written = self.write(change, report, texts)
             saved = Change(project, self.name)
             written += record_plans(saved, [self.kind, *unrecorded_plans(saved)], self._ticket)
+            written += _note_lack_of_specs(saved)
         except OSError as error:
             message = f"The {self.kind} could not be written: {error.strerror or error}."
             fix = "Check the permissions and the free space."
             raise SddError("write-failed", message, fix, path=change.folder) from None
         return list(dict.fromkeys(written))
+
+
+def _note_lack_of_specs(change: Change) -> list[str]:
+    """OpenSpec's validation wants deltas or this flag, even under a schema that has no specs."""
+    if "specs" in change.schema.plans or change.spec_paths or read_record(change).skip_specs:
+        return []
+    return [patch_record(change, {"skip_specs": True})]
 
 
 def _what_is_asked(change: Change) -> tuple[str, ...]:

@@ -25,7 +25,7 @@ _SET_ASIDE = (
     r"(?i)(?<![a-z])(?:old|backup|previous|superseded|template|example|deferred|future|follow.?up)"
     r"s?(?![a-z])"
 )
-_VERIFICATION_FILES = (
+VERIFICATION_FILES = (
     "verify-report.md",
     "verify_report.md",
     "verification-report.md",
@@ -96,7 +96,7 @@ class Change:
     @property
     def verification_path(self) -> str:
         """Where the report of its last verification is, in whatever letter case."""
-        return self._first_present(_VERIFICATION_FILES)
+        return self._first_present(VERIFICATION_FILES)
 
     def paths_used_as(self, *uses: DeliveryUse) -> list[str]:
         """The files that a delivery puts to these uses, in the order of reading."""

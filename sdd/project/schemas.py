@@ -79,7 +79,7 @@ class Schemas:
             if text is not None:
                 from sdd.documents.custom_schema import read_schema  # It imports YAML.
 
-                return SchemaChoice(read_schema(name, text))
+                return SchemaChoice(read_schema(name, text, path))
         except SddError as error:
             return _failed(name, error, path)
         if name == SPEC_DRIVEN.name:

@@ -13,8 +13,10 @@ from sdd.checking.finding import Finding
 from sdd.checking.rules import apply_rules
 from sdd.documents.markdown import Document
 from sdd.documents.pins import without_pins
+from sdd.documents.template_fit import misfits
 from sdd.documents.ticket import Ticket
 from sdd.errors import SddError
+from sdd.planning.schema_guidance import template_of
 from sdd.project.change import Change
 from sdd.project.project import MAX_DOCUMENT_BYTES
 from sdd.revising.authorship import reworded_personal_blocks, written_after
@@ -110,11 +112,14 @@ class Redraft:
                 return ["It would be empty. Only a delta can be deleted."]
             self._project.texts[path] = None
             return []
+        problems = self._new_misfits(path, before, after)
         if not is_markdown(path):
-            return []
+            return problems
 
         subject = f"{self._originals.name} {(self._before.ticket or Ticket()).title}"
-        problems = list(guard_problems(before, after, kind, self._project.prefix, subject))
+        # A schema may track a document that it has another name for.
+        guarded_as = "tasks" if kind != "proposal" and path in self._before.paths("tasks") else kind
+        problems += guard_problems(before, after, guarded_as, self._project.prefix, subject)
         citations = EditedCitations(self._reader, before, after, self._edits[path])
         problems += citations.problems(given=self._grounds.feedback)
         if problems or kind not in self._before.schema.pinned:
@@ -130,6 +135,19 @@ class Redraft:
         self._project.write(path, with_pins_comment(after, pins))
         self._quoted[path] = citations.quoted
         return []
+
+    def _new_misfits(self, path: str, before: Document, after: Document) -> list[str]:
+        """How the edits take a custom schema's plan further from its template."""
+        kind = self._before.schema.kind(self._originals.kind_of(path))
+        if not kind.is_plan or not kind.has_own_form:
+            return []
+        try:
+            template = template_of(self._before, kind)
+        except SddError as error:
+            self.notes.append(f"{self._originals.short(path)} met no template. {error}")
+            return []
+        known = set(misfits(template, before, path))
+        return [misfit for misfit in misfits(template, after, path) if misfit not in known]
 
     def _settle_change(self) -> None:
         self._raise_terms()

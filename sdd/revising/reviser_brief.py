@@ -9,6 +9,7 @@ from sdd.documents.markdown import Document
 from sdd.documents.pins import Pin, link, read_pins, without_pins
 from sdd.documents.span import Span
 from sdd.documents.ticket import Ticket
+from sdd.planning.schema_guidance import rule_keys
 from sdd.project.change import Change
 from sdd.revising.feedback import Feedback
 from sdd.revising.originals import Originals
@@ -48,10 +49,13 @@ def write_brief(reader: Reader, originals: Originals, feedback: Feedback) -> str
 
 def _rules(reader: Reader, originals: Originals) -> dict[str, list[str]]:
     """The project's rules for each kind of document that the change has, or can be given."""
-    kinds = {*originals.kinds.values(), "specs"}
-    if "exploration" in kinds:
-        kinds.add("explore")
-    return {kind: rules for kind, rules in reader.project.config.rules.items() if kind in kinds}
+    schema = originals.change(reader.project).schema
+    keys: set[str] = set()
+    for kind in {*originals.kinds.values(), "specs"}:
+        keys.update(rule_keys(schema.kind(kind)))
+    if "exploration" in keys:
+        keys.add("explore")
+    return {key: rules for key, rules in reader.project.config.rules.items() if key in keys}
 
 
 def _written_by_hand(change: Change) -> list[str]:
