@@ -35,6 +35,8 @@ def misfits(template: Document, document: Document, path: str) -> list[str]:
     else:
         found = list(_syntax_faults(document.text.removeprefix("\ufeff"), path.lower()))
         left = _other_blanks(template, path) & _other_blanks(document, path)
+    if document.text.split() == template.text.split():
+        found.append("It is the template as it stands. Write it for this change.")
     for blank in sorted(left):
         found.append(f"{_quoted(blank)} is left from the template. Fill it in, or take it out.")
     return list(dict.fromkeys(found))

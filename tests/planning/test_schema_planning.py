@@ -7,8 +7,11 @@ import subprocess
 import pytest
 import yaml
 from conftest import ticket
-from delivering import row
+from delivering import WORK, row
 from messages import call
+from reviews import READ as READ_WORK
+from reviews import TEAM as BY_TEAM
+from reviews import reviewed
 from revisions import PLANNED, codes, edit, revised, rewrite
 from scripts import READ
 from spec_texts import LOANS, SPEC
@@ -168,6 +171,15 @@ def test_the_documents_go_stale_and_a_revision_keeps_their_form(repo, model):
     assert "Name an owner" in model.told(0)
     assert '"## Owner" is missing' in model.told(1) and "ticked task" in model.told(1)
     assert row(repo, "renew")["state"] == "ready"
+
+
+def test_a_teams_delivery_writes_them_and_merges(shop, repo, model):
+    shop.agent(WORK, f"edit('{FOLDER}/steps.md', '[ ]', '[x]')")
+    repo.commit({f"{FOLDER}/.openspec.yaml": "schema: team\n"})
+    model.will(SPECS, READ, wrote({"risks.md": RISK}), wrote({"steps.md": STEPS}))
+    model.will(READ_WORK, reviewed())
+    assert repo.sdd(*BY_TEAM).json["outcome"] == "merged"
+    assert "The desk." in shop.brief and "1.1 Add renew()" in shop.brief
 
 
 def test_an_editor_writes_the_same_documents(repo, editor):
