@@ -1,4 +1,4 @@
-"""Fits the survey's weights to runs saved by localisation.py, and cross-validates by repository."""
+"""Fits the survey's weights, for files or for lines, to the runs that localisation.py saved."""
 
 import argparse
 import json
@@ -8,6 +8,8 @@ from operator import mul
 from pathlib import Path
 
 from localisation import report
+
+from sdd.codebase.line_ranking import Signals
 
 FOLDS, STEPS, SHRINKAGE = 5, 150, 0.3
 
@@ -38,11 +40,20 @@ def fit(runs, size):
     return weights
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("saved", type=Path)
-    saved = json.loads(parser.parse_args().saved.read_bytes())
-    runs, names = saved["runs"], saved["signals"]
+def fit_lines(runs):
+    """The candidates are the pieces of the leading files. No held-out repository has a say."""
+    cases = []
+    for run in runs:
+        gold = [place for place, (is_changed, _) in enumerate(run["pieces"]) if is_changed]
+        if gold and run["topic"] == "whole text" and not run["held_out"]:
+            signals = dict(enumerate(strengths for _, strengths in run["pieces"]))
+            cases.append({"repo": run["repo"], "gold": gold, "signals": signals})
+    for name, weight in zip(Signals._fields, fit(cases, len(Signals._fields)), strict=True):
+        print(f"{name}={weight:.1f},")
+
+
+def fit_files(runs, names):
+    """It cross-validates by repository, and then fits to all."""
     repos = [repo for repo, _ in Counter(run["repo"] for run in runs).most_common()]
     for fold in range(FOLDS):
         held_out = repos[fold::FOLDS]
@@ -54,6 +65,18 @@ def main():
     report(runs, ("cross-validated", "survey", "bm25"))
     for name, weight in zip(names, fit(runs, len(names)), strict=True):
         print(f"signals.{name}: {weight:.1f},")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("saved", type=Path)
+    parser.add_argument("--lines", action="store_true", help="fit those of line_ranking.py")
+    options = parser.parse_args()
+    saved = json.loads(options.saved.read_bytes())
+    if options.lines:
+        fit_lines(saved["runs"])
+    else:
+        fit_files(saved["runs"], saved["signals"])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""How often the survey finds every file that a real fix changed. See docs/survey.md."""
+"""How often the survey finds the files and lines that a real fix changed. See docs/benchmarks.md."""
 
 import argparse
 import json
@@ -7,13 +7,31 @@ import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
+from statistics import mean
 
 from sdd import git
 from sdd.codebase.index import consult
 from sdd.codebase.inquiry import Inquiry, best
-from sdd.codebase.ranking import WEIGHTS, rank, weigh
+from sdd.codebase.line_ranking import LEADERS, weigh_pieces
+from sdd.codebase.ranking import WEIGHTS, rank, read_leaders, weigh
 from sdd.codebase.topic import read_topic
 from sdd.codebase.view import Codebase
+
+# The weights and the method for lines are tuned without these.
+HELD_OUT = {
+    "astral-sh/ruff",
+    "briannesbitt/carbon",
+    "caddyserver/caddy",
+    "gohugoio/hugo",
+    "javaparser/javaparser",
+    "matplotlib/matplotlib",
+    "pytest-dev/pytest",
+    "redis/redis",
+    "scikit-learn/scikit-learn",
+    "sphinx-doc/sphinx",
+    "tokio-rs/tokio",
+    "vuejs/core",
+}
 
 
 def checkouts(instances, clones, scratch):
@@ -40,13 +58,18 @@ def checkouts(instances, clones, scratch):
             yield instance, Codebase(tree)
 
 
-def measure(codebase, topic):
-    """The survey's ranking, BM25's over the same source files, and the leaders' signals."""
+def measure(codebase, topic, gold_lines):
+    """The survey's ranking and lines, BM25's ranking of the same files, and the signals."""
+
+    def is_changed(path, span):
+        return any(span.start <= line <= span.end for line in gold_lines.get(path, ()))
 
     def ask(index):
         inquiry = Inquiry(index, read_topic(topic))
         evidence = weigh(inquiry)
+        pieces = weigh_pieces(read_leaders(codebase, inquiry), inquiry.topic, inquiry.weights)
         return {
+            "pieces": [(is_changed(file.path, span), signals) for file, span, signals in pieces],
             "bm25": best(index.search("code", inquiry.topic.weights), 10),
             "signals": {
                 path: [round(found.strengths.get(path, 0), 4) for found in evidence]
@@ -54,7 +77,14 @@ def measure(codebase, topic):
             },
         }
 
-    return {"survey": [hit.path for hit in rank(codebase, topic).files], **consult(codebase, ask)}
+    files = rank(codebase, topic).files
+    spans = [(hit.path, span) for hit in files[:LEADERS] for span in hit.lines]
+    return {
+        "survey": [hit.path for hit in files],
+        "lines": sum(span.end - span.start + 1 for _, span in spans),
+        "holds_change": any(is_changed(path, span) for path, span in spans),
+        **consult(codebase, ask),
+    }
 
 
 def accuracy(runs, ranker):
@@ -66,12 +96,16 @@ def report(runs, rankers):
     groups = defaultdict(list)
     for run in runs:
         groups[f"{run['data']}, {run['topic']}"].append(run)
+        if run["held_out"]:
+            groups[f"{run['data']}, {run['topic']}, held out"].append(run)
         if len(run["gold"]) > 1:
             groups[f"{run['data']}, {run['topic']}, several files"].append(run)
-    print("Acc@1 / 5 / 10")
+    print("Acc@1 / 5 / 10; how often the top five's lines hold a changed one; how many they are")
     for name, group in sorted(groups.items()):
         figures = "   ".join(f"{ranker} {accuracy(group, ranker)}" for ranker in rankers)
-        print(f"{name} ({len(group)}): {figures}")
+        held = 100 * mean(run["holds_change"] for run in group)
+        lines = mean(run["lines"] for run in group)
+        print(f"{name} ({len(group)}): {figures}   by line {held:.1f} in {lines:.0f}")
 
 
 def main():
@@ -92,9 +126,10 @@ def main():
             print(instance["instance_id"], file=sys.stderr)
             text = instance["problem_statement"].strip()
             facts = {key: instance[key] for key in ("instance_id", "repo", "data")}
+            facts |= {"gold": instance["gold_files"], "held_out": instance["repo"] in HELD_OUT}
             for name, topic in (("whole text", text), ("title", text.partition("\n")[0])):
-                gold = instance["gold_files"]
-                runs.append(facts | {"topic": name, "gold": gold} | measure(codebase, topic))
+                measured = measure(codebase, topic, instance.get("gold_lines", {}))
+                runs.append(facts | {"topic": name} | measured)
     report(runs, ("survey", "bm25"))
     if options.save:
         names = [signal.__name__ for signal in WEIGHTS]

@@ -1,10 +1,10 @@
 """The ledger: which lines a model was really shown, and what they said at the time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from sdd.documents.pins import digest
-from sdd.documents.span import Span
+from sdd.documents.span import Span, join_spans
 
 
 @dataclass
@@ -43,14 +43,3 @@ class Ledger:
                 unchanged[number] = seen
         self.shown[path] = unchanged
         return len(unchanged) < len(before)
-
-
-def join_spans(spans: Iterable[Span], gap: int = 1) -> list[Span]:
-    """In order, with those no further apart than `gap` made one."""
-    joined: list[Span] = []
-    for span in sorted(spans):
-        if joined and span.start - joined[-1].end <= gap:
-            last = joined.pop()
-            span = Span(last.start, max(last.end, span.end))
-        joined.append(span)
-    return joined

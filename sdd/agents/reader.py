@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from sdd.agents import path_globs
-from sdd.agents.ledger import Ledger, join_spans
+from sdd.agents.ledger import Ledger
 from sdd.codebase.index import Progress
 from sdd.documents.pins import is_dependency
-from sdd.documents.span import Span
+from sdd.documents.span import Span, join_spans
 from sdd.errors import SddError
 from sdd.experiments.lab import Lab
 from sdd.project.project import Project

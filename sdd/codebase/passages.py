@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sdd.codebase.index import Index
@@ -27,11 +27,8 @@ def best_passages(index: Index, path: str, weights: dict[str, float]) -> list[Pa
     starts = index.definition_lines(path) or _paragraph_starts(lines)
     passages = []
     for span in _spans(starts, len(lines)):
-        span_terms = " ".join(span.of(lines)).split()
-        topic_terms = list(filter(weights.__contains__, span_terms))  # This is a hot loop.
-        if topic_terms:
-            counts = Counter(topic_terms)
-            passages.append(Passage(_score(counts, weights), span, list(counts)))
+        if counts := count_terms(span.of(lines), weights):
+            passages.append(Passage(score_terms(counts, weights), span, list(counts)))
     passages.sort(key=lambda passage: -passage.score)
 
     chosen = []
@@ -42,7 +39,12 @@ def best_passages(index: Index, path: str, weights: dict[str, float]) -> list[Pa
     return chosen
 
 
-def _score(counts: Counter[str], weights: dict[str, float]) -> float:
+def count_terms(term_lines: Sequence[str], weights: Mapping[str, float]) -> Counter[str]:
+    """How often each term that has a weight occurs."""
+    return Counter(filter(weights.__contains__, " ".join(term_lines).split()))  # A hot loop.
+
+
+def score_terms(counts: Counter[str], weights: Mapping[str, float]) -> float:
     shares = [weights[term] * count / (count + _SATURATION) for term, count in counts.items()]
     return math.fsum(shares)
 

@@ -1,7 +1,8 @@
 """Ranks the files that a topic touches, with their best lines and the reasons. No model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from os.path import splitext
 
 from sdd.codebase import leads, signals
@@ -9,11 +10,13 @@ from sdd.codebase.frame_places import Place
 from sdd.codebase.index import Index, Progress, consult
 from sdd.codebase.inquiry import Inquiry, Scores, best
 from sdd.codebase.kinds import kind_of, subject
+from sdd.codebase.line_ranking import LEADERS, Leader, Spot, choose_spots, lines_in, weigh_pieces
 from sdd.codebase.signals import Evidence
 from sdd.codebase.topic import Topic, read_topic
 from sdd.codebase.view import Codebase
 from sdd.codebase.words import terms
 from sdd.documents.span import Span
+from sdd.errors import SddError
 from sdd.wording import join_names
 
 # A file's score is the sum, over the signals, of the weight times the strength (about 0 to 1).
@@ -49,7 +52,7 @@ _MAX_WORDS_IN_REASON = 4
 
 @dataclass(frozen=True)
 class Hit:
-    """Scores compare only within one list of one survey."""
+    """Scores compare only within one list of one survey. `lines` are best first."""
 
     path: str
     score: float
@@ -66,6 +69,7 @@ class Ranking:
     docs: tuple[Hit, ...]
     unindexed: tuple[str, ...] = ()  # Only if no file matches, since one of these might have.
     places: tuple[Place, ...] = ()  # Those of the topic's tracebacks.
+    spots: tuple[Spot, ...] = ()  # The `lines` of the leading files, in one ranking.
 
 
 def rank(
@@ -83,8 +87,10 @@ def rank(
         files = _rank_files(inquiry, limit)
         tests = _rank_tests(inquiry, files, min(limit, MAX_TESTS))
         docs = _rank_docs(inquiry, min(limit, MAX_DOCS))
-        unindexed = () if files else _unindexed(codebase, index)
-        return Ranking(files, tests, docs, unindexed, tuple(inquiry.leads.places))
+        ranking = Ranking(files, tests, docs, places=tuple(inquiry.leads.places))
+        if files:
+            return _with_best_lines(ranking, codebase, inquiry)
+        return replace(ranking, unindexed=_unindexed(codebase, index))
 
     return consult(codebase, ask, progress)
 
@@ -115,6 +121,25 @@ def weigh(inquiry: Inquiry) -> list[Evidence]:
             inquiry.scores[path] = inquiry.scores.get(path, 0) + weight * strength
         all_evidence.append(evidence)
     return all_evidence
+
+
+def read_leaders(codebase: Codebase, inquiry: Inquiry) -> list[Leader]:
+    """The same files whatever the limit, so that a shorter list is the start of a longer one."""
+    leaders = []
+    for path in best(inquiry.scores, LEADERS):
+        lines: Sequence[str] = ()
+        with suppress(SddError):  # It may have gone since it was indexed.
+            lines = codebase.lines(path)
+        leaders.append(Leader(path, inquiry.scores[path], lines, inquiry.index.lines(path)))
+    return leaders
+
+
+def _with_best_lines(ranking: Ranking, codebase: Codebase, inquiry: Inquiry) -> Ranking:
+    """The leading files get their best pieces in place of their best passages."""
+    leaders = read_leaders(codebase, inquiry)
+    spots = choose_spots(weigh_pieces(leaders, inquiry.topic, inquiry.weights))
+    files = [replace(hit, lines=lines_in(hit.path, spots)) for hit in ranking.files[:LEADERS]]
+    return replace(ranking, files=(*files, *ranking.files[LEADERS:]), spots=tuple(spots))
 
 
 def _rank_files(inquiry: Inquiry, limit: int) -> tuple[Hit, ...]:

@@ -41,6 +41,7 @@ _WORD = re.compile("[\\w\u0300-\u036f\u3099\u309a]+")
 
 @dataclass(frozen=True)
 class Topic:
+    text: str
     weights: dict[str, float]  # By term: how much the topic leans on it.
     words: dict[str, str]  # By term: how it was first written.
     title: tuple[str, ...]  # The terms of the first line.
@@ -84,6 +85,7 @@ def read_topic(text: str, material: str = "") -> Topic:
 
     stacks = read_stacks(material) + read_stacks(text)
     return Topic(
+        text=text,
         weights=weights,
         words=first_written,
         title=tuple(title),

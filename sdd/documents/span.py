@@ -1,7 +1,7 @@
 """A range of lines."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 # `7`, `10-24`, `10:24` or `L10-L24`.
@@ -33,3 +33,14 @@ class Span(NamedTuple):
 
 def matched_span(match: re.Match[str]) -> Span:
     return Span(int(match["start"]), int(match["end"] or match["start"]))
+
+
+def join_spans(spans: Iterable[Span], gap: int = 1) -> list[Span]:
+    """In order, with those no further apart than `gap` made one."""
+    joined: list[Span] = []
+    for span in sorted(spans):
+        if joined and span.start - joined[-1].end <= gap:
+            last = joined.pop()
+            span = Span(last.start, max(last.end, span.end))
+        joined.append(span)
+    return joined

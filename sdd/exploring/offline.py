@@ -11,6 +11,8 @@ from sdd.agents.reports import Area
 from sdd.agents.role import Submission
 from sdd.agents.tools.traced import readable_frames
 from sdd.codebase.frame_places import Place
+from sdd.agents.tools.ranges import end_before_thought
+from sdd.codebase.line_ranking import Spot, lines_in
 from sdd.codebase.ranking import Hit, rank, unindexed_notice
 from sdd.codebase.search import history
 from sdd.codebase.syntax.definition import Definition
@@ -34,6 +36,7 @@ from sdd.project.stores import Store
 
 FILES = 5
 TESTS = 2
+CITED_SPOTS = 2  # In each file.
 NAMES = 3  # Of what a file's passages define.
 QUOTED_FILES = 2
 QUOTED_LINES = 30
@@ -104,7 +107,7 @@ def _survey_report(reader: Reader, topic: str, material: list[Material]) -> Expl
     """What an explorer would hand in, had it done no more than the survey."""
     words = survey_words(topic, material)
     ranking = rank(reader.project.codebase, words, FILES, reader.progress, joined(material))
-    files = [hit for hit in ranking.files if _can_be_named(hit)]
+    files = [_narrowed(hit, ranking.spots) for hit in ranking.files if _can_be_named(hit)]
     tests = [hit for hit in ranking.tests[:TESTS] if _can_be_named(hit)]
     areas = [_area(reader, hit) for hit in files + tests]
     areas += _failing_dependency(reader, ranking.places)
@@ -128,6 +131,12 @@ def _survey_report(reader: Reader, topic: str, material: list[Material]) -> Expl
 def _can_be_named(hit: Hit) -> bool:
     """A document can't hold a path with control characters in it."""
     return printable(hit.path) == hit.path
+
+
+def _narrowed(hit: Hit, spots: tuple[Spot, ...]) -> Hit:
+    """Whatever a document cites is pinned, so it cites only the likeliest."""
+    own = [spot for spot in spots if spot.path == hit.path]
+    return replace(hit, lines=lines_in(hit.path, own[:CITED_SPOTS]))
 
 
 def _area(reader: Reader, hit: Hit) -> Area:
@@ -180,8 +189,11 @@ def _current_state(reader: Reader, topic: str, files: list[Hit], areas: list[Are
 
 
 def _quotation(reader: Reader, hit: Hit) -> tuple[str, Span, str]:
-    first = hit.lines[0]
-    span = Span(first.start, min(first.end, first.start + QUOTED_LINES - 1))
-    lines = span.of(reader.open(hit.path).lines)
+    file = OutlinedFile.of_lines(hit.path, reader.open(hit.path).lines)
+    span = hit.lines[0]
+    limit = span.start + QUOTED_LINES - 1
+    if span.end > limit:
+        span = Span(span.start, end_before_thought(file, Span(span.start, limit)))
+    lines = span.of(file.lines)
     text = "\n".join(line[:QUOTED_WIDTH] for line in lines)
     return hit.path, span, textwrap.dedent(text)

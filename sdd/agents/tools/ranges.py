@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable
 
-from sdd.agents.ledger import join_spans
 from sdd.agents.reader import NEAR_LINES, Reader, SourceFile, excerpt_size
 from sdd.agents.tools.outlines import short_name
+from sdd.codebase.line_ranking import MAX_COMPLETED_LINES
 from sdd.codebase.syntax.definition import FUNCTIONS, VALUES, Definition
 from sdd.codebase.syntax.outlined import OutlinedFile
-from sdd.documents.span import Span
+from sdd.documents.span import Span, join_spans
 
 MAX_THOUGHT_LINES = 40  # A cut moves up by fewer lines than this, to keep a thought whole.
 MAX_PARAGRAPH_LINES = 12
-MAX_COMPLETED_LINES = 15  # An excerpt grows to take in all of a thought that is this short.
 
 
 def show_span(reader: Reader, file: OutlinedFile, span: Span, room: int) -> str:
@@ -25,7 +24,7 @@ def show_span(reader: Reader, file: OutlinedFile, span: Span, room: int) -> str:
 
 def show_thoughts(reader: Reader, file: OutlinedFile, spans: Iterable[Span], room: int) -> str:
     """Spans that sdd chose, made to start and end with a thought, as far as there is room."""
-    fitted = [_fit_to_thoughts(file, span) for span in spans if span.start <= len(file.lines)]
+    fitted = [fit_to_thoughts(file, span) for span in spans if span.start <= len(file.lines)]
     pieces = []
     for span in join_spans(fitted, NEAR_LINES):
         if lines := _show_what_fits(reader, file, span, room):
@@ -79,7 +78,7 @@ def end_before_thought(file: OutlinedFile, span: Span) -> int:
     return span.end
 
 
-def _fit_to_thoughts(file: OutlinedFile, span: Span) -> Span:
+def fit_to_thoughts(file: OutlinedFile, span: Span) -> Span:
     """It drops the comment or decorator of the next definition, and completes short statements."""
     end = min(span.end, len(file.lines))
     following = file.holding(end)

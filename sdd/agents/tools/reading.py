@@ -5,7 +5,6 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from sdd.agents.ledger import join_spans
 from sdd.agents.reader import Reader, SourceFile, excerpt_size
 from sdd.agents.reports import Report
 from sdd.agents.tools.limits import MAX_OUTPUT, MAX_PATTERN
@@ -14,7 +13,7 @@ from sdd.agents.tools.ranges import head_of, note_on_end, show_span
 from sdd.agents.tools.symbol_reading import look_up, show_definitions, split_symbols
 from sdd.agents.tools.symbols import completed
 from sdd.codebase.syntax.outlined import OutlinedFile
-from sdd.documents.span import Span
+from sdd.documents.span import Span, join_spans
 from sdd.errors import SddError
 
 LONG_FILE_LINES = 400
