@@ -1,4 +1,4 @@
-"""How often the survey finds the files and lines that a real fix changed. See docs/benchmarks.md."""
+"""How often the survey finds the files and lines that a fix changed. See docs/benchmarks.md."""
 
 import argparse
 import json

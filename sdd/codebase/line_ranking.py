@@ -1,4 +1,4 @@
-"""Ranks the pieces of the leading files against each other, and spends a budget of lines on them."""
+"""Ranks the pieces of the leading files against each other, and chooses the best that fit."""
 
 import math
 import re
@@ -19,7 +19,8 @@ MAX_LINES = 300
 MAX_COMPLETED_LINES = 15  # A piece grows to take in all of a thought that is this short.
 MAX_PARSED_CHARACTERS = 60_000  # Parsing is the slow step. Files past this are cut by indentation.
 
-_JOINING_GAP = 3  # Spans with at most two lines between them are made one.
+_JOINING_GAP = 3  # Spans with at most two lines between them are made one,
+_MAX_JOINED_LINES = 80  # up to this length. A longer span would hide where the best lines are.
 _MIN_QUOTED_CHARACTERS = 15
 # These bring each strength to about 0 to 1.
 _FILE_SCORE_RANGE = 5
@@ -42,7 +43,7 @@ class Signals(NamedTuple):
 # The logarithm of a piece's odds is the sum of weight times strength.
 # Fitted by benchmarks/fit_weights.py.
 WEIGHTS = Signals(
-    file=3.5, crowd=-3.0, code=2.5, words=3.5, name_words=1.5, defines=0.5, pointed_at=1.2
+    file=3.1, crowd=-2.9, code=2.2, words=3.2, name_words=2.1, defines=0.1, pointed_at=1.3
 )
 
 
@@ -122,7 +123,12 @@ def choose_spots(candidates: Sequence[Candidate]) -> list[Spot]:
 def lines_in(path: str, spots: Iterable[Spot]) -> tuple[Span, ...]:
     """A file's spots, with neighbours made one, in the order of the best spot in each."""
     spans = [spot.span for spot in spots if spot.path == path]
-    joined = join_spans(spans, _JOINING_GAP)
+    joined: list[Span] = []
+    for span in join_spans(spans, gap=0):
+        is_neighbour = joined and span.start - joined[-1].end <= _JOINING_GAP
+        if is_neighbour and span.end - joined[-1].start < _MAX_JOINED_LINES:
+            span = Span(joined.pop().start, span.end)
+        joined.append(span)
     ranked = []
     for span in spans:
         ranked += [whole for whole in joined if whole.start <= span.start <= whole.end]

@@ -14,6 +14,7 @@ _MIN_LINES_OF_PART = 8
 _BLANK_LINE_WORTH = 2  # A cut after a blank line may be indented this much further than another.
 
 _COMMENT_STARTS = ("# ", "#:", "##", "//", "/*", "* ", "*/", "-- ")
+_PROSE_STARTS = (*_COMMENT_STARTS, '"""', 'r"""')
 _CONTINUATION = re.compile(
     r"[)\]}{.?:&|+]|(?:end|else|elif|elsif|except|finally|catch|rescue|ensure)\b"
 )
@@ -66,12 +67,12 @@ class _Cutter:
             start = following
 
     def _harm(self, number: int) -> tuple[bool, int]:
-        """How bad it is to cut above a line: whether a thought goes on there, and how deep it is."""
+        """How bad a cut above a line is: whether a thought goes on there, and how deep it is."""
         code = self._code[number - 1]
         above = self._stripped[number - 2]
         line = self._file.lines[number - 1]
         opens_comment = not above and self._stripped[number - 1].startswith(_COMMENT_STARTS)
-        follows_comment = bool(above) and not self._code[number - 2]
+        follows_comment = above.startswith(_COMMENT_STARTS)
         opens_statement = bool(code) and not _CONTINUATION.match(code) and not follows_comment
         is_start = opens_comment or (opens_statement and not above.endswith(_UNFINISHED_ENDS))
         depth = len(line[: len(line) - len(line.lstrip())].expandtabs(4))
@@ -96,7 +97,7 @@ def _without_prose(stripped_lines: Sequence[str]) -> list[str]:
     in_docstring = False
     for line in stripped_lines:
         quotes = line.count('"""')
-        if in_docstring or quotes or line == "*" or line.startswith(_COMMENT_STARTS):
+        if in_docstring or line == "*" or line.startswith(_PROSE_STARTS):
             line = ""
         if quotes % 2:
             in_docstring = not in_docstring

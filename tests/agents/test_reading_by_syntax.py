@@ -165,7 +165,7 @@ def test_the_tests_inside_a_rust_file_come_after_all_source(ask, folder):
 def test_an_excerpt_of_the_survey_ends_with_a_statement(ask, folder):
     statement = "    shelve(\n        {},\n        2,\n        3,\n    )\n".format
     folder.write({"a.py": f"def main():\n{statement('zebra')}{statement(1) * 20}"})
-    assert "\n31\t    )\n[main goes on to line 106.]" in ask("survey", topic="zebra")
+    assert "\n36\t    )\n[main goes on to line 106.]" in ask("survey", topic="zebra")
 
 
 def test_files_that_were_not_parsed_are_named(ask, folder, monkeypatch):

@@ -18,7 +18,7 @@ from sdd.codebase.outline import definitions
 def test_shows_files_with_lines_and_reasons_then_tests_and_docs(repo):
     result = repo.sdd("survey", "`lend` gives members a wrong due date")
     assert result.code == 0
-    assert result.out.startswith("Files\n  src/loans.py:1-13\n      defines `lend`")
+    assert result.out.startswith("Files\n  src/loans.py:1-15\n      defines `lend`")
     assert "\nTests\n  tests/test_loans.py:1-5\n      named after src/loans.py" in result.out
     assert "\nDocs\n  README.md:1-3\n" in result.out
     assert "fines.py" not in result.out
