@@ -21,6 +21,7 @@ MAX_PARSED_CHARACTERS = 60_000  # Parsing is the slow step. Files past this are 
 
 _JOINING_GAP = 3  # Spans with at most two lines between them are made one,
 _MAX_JOINED_LINES = 80  # up to this length. A longer span would hide where the best lines are.
+_LENGTH_POWER = 0.75  # At 1, scraps of a line or two would fill the budget.
 _MIN_QUOTED_CHARACTERS = 15
 # These bring each strength to about 0 to 1.
 _FILE_SCORE_RANGE = 5
@@ -196,10 +197,10 @@ def _scaled(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 
 def _worth(candidate: Candidate) -> float:
-    """Its odds for its length. The root keeps scraps of a line or two from filling the budget."""
+    """Its odds for its length."""
     pairs = zip(WEIGHTS, candidate.signals, strict=True)
     odds = math.exp(sum(weight * strength for weight, strength in pairs))
-    return odds / math.sqrt(_length([candidate.span]))
+    return odds / math.pow(_length([candidate.span]), _LENGTH_POWER)
 
 
 def _length(spans: Iterable[Span]) -> int:
