@@ -214,6 +214,7 @@ def test_the_benchmark_surveys_at_the_base_commit(repo, tmp_path):
         "base_commit": repo.git("rev-parse", "HEAD"),
         "problem_statement": "Fines are too high",
         "gold_files": ["src/fines.py"],
+        "gold_lines": {"src/fines.py": [2]},
     }
     repo.git("mv", "src/fines.py", "src/later.py")
     repo.commit()
@@ -222,3 +223,4 @@ def test_the_benchmark_surveys_at_the_base_commit(repo, tmp_path):
     argv = [sys.executable, script, tmp_path / "data.jsonl", "--clones", tmp_path]
     out = subprocess.run(argv, capture_output=True, text=True, check=True).stdout
     assert "data, whole text (1): survey 100.0 / 100.0 / 100.0" in out
+    assert "by line 100.0 in 2" in out
