@@ -96,8 +96,8 @@ def weigh_pieces(
     return _scaled(candidates)
 
 
-def choose_spots(candidates: Sequence[Candidate]) -> list[Spot]:
-    """Best first. Each file has its best piece, and the other lines go to the best of the rest."""
+def choose_spots(candidates: Sequence[Candidate], given: Sequence[Spot] = ()) -> list[Spot]:
+    """Those given, then the best. Each file has its best piece, and the rest compete for room."""
     worths = [_worth(candidate) for candidate in candidates]
     order = sorted(range(len(candidates)), key=lambda place: -worths[place])
     best_of_file: dict[str, int] = {}
@@ -106,7 +106,9 @@ def choose_spots(candidates: Sequence[Candidate]) -> list[Spot]:
 
     chosen = {}
     taken: dict[str, list[Span]] = defaultdict(list)
-    room = MAX_LINES
+    for path, span in given:
+        taken[path] = join_spans([*taken[path], span], _JOINING_GAP)
+    room = MAX_LINES - sum(map(_length, taken.values()))
     for place in dict.fromkeys([*best_of_file.values(), *order]):
         file, span, _ = candidates[place]
         if _length([span]) > room:
@@ -118,7 +120,7 @@ def choose_spots(candidates: Sequence[Candidate]) -> list[Spot]:
             room -= cost
             taken[file.path] = joined
             chosen[place] = Spot(file.path, span)
-    return [chosen[place] for place in order if place in chosen]
+    return [*given, *(chosen[place] for place in order if place in chosen)]
 
 
 def lines_in(path: str, spots: Iterable[Spot]) -> tuple[Span, ...]:

@@ -126,18 +126,21 @@ def weigh(inquiry: Inquiry) -> list[Evidence]:
 def read_leaders(codebase: Codebase, inquiry: Inquiry) -> list[Leader]:
     """The same files whatever the limit, so that a shorter list is the start of a longer one."""
     leaders = []
-    for path in best(inquiry.scores, LEADERS):
+    for path in best(inquiry.leads.put_first(inquiry.scores, inquiry.candidates), LEADERS):
         lines: Sequence[str] = ()
         with suppress(SddError):  # It may have gone since it was indexed.
             lines = codebase.lines(path)
-        leaders.append(Leader(path, inquiry.scores[path], lines, inquiry.index.lines(path)))
+        leaders.append(Leader(path, inquiry.scores.get(path, 0), lines, inquiry.index.lines(path)))
     return leaders
 
 
 def _with_best_lines(ranking: Ranking, codebase: Codebase, inquiry: Inquiry) -> Ranking:
     """The leading files get their best pieces in place of their best passages."""
     leaders = read_leaders(codebase, inquiry)
-    spots = choose_spots(weigh_pieces(leaders, inquiry.topic, inquiry.weights))
+    at_frames = []
+    for path in inquiry.leads.leaders(inquiry.candidates):
+        at_frames += [Spot(path, span) for span in inquiry.leads.spans(path, otherwise=())]
+    spots = choose_spots(weigh_pieces(leaders, inquiry.topic, inquiry.weights), at_frames)
     files = [replace(hit, lines=lines_in(hit.path, spots)) for hit in ranking.files[:LEADERS]]
     return replace(ranking, files=(*files, *ranking.files[LEADERS:]), spots=tuple(spots))
 

@@ -9,9 +9,9 @@ from sdd.agents.options import Options
 from sdd.agents.reader import Reader
 from sdd.agents.reports import Area
 from sdd.agents.role import Submission
+from sdd.agents.tools.ranges import end_before_thought
 from sdd.agents.tools.traced import readable_frames
 from sdd.codebase.frame_places import Place
-from sdd.agents.tools.ranges import end_before_thought
 from sdd.codebase.line_ranking import Spot, lines_in
 from sdd.codebase.ranking import Hit, rank, unindexed_notice
 from sdd.codebase.search import history

@@ -139,5 +139,5 @@ def test_frames_lead_the_survey_at_their_lines_whatever_the_words_say(repo):
     )
     hits = found(repo, topic)
     assert list(hits) == ["src/desk.py", "src/loans.py", "src/fines.py"]
-    assert [hits[path]["lines"][0] for path in list(hits)[:2]] == ["121-122", "14-15"]
+    assert [hits[path]["lines"][0] for path in list(hits)[:2]] == ["121-122", "1-15"]
     assert "in the traceback" in found(repo, topic, "tests")["tests/test_loans.py"]["reasons"]

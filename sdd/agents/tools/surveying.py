@@ -8,12 +8,10 @@ from pydantic import Field
 from sdd.agents.reader import NEAR_LINES, Reader, SourceFile, excerpt_size
 from sdd.agents.reports import Report
 from sdd.agents.tools.hits import open_outlined
-from sdd.agents.tools.ranges import show_thoughts
-from sdd.agents.tools.traced import describe_frames
-from sdd.codebase.ranking import Hit, Ranking, rank, unindexed_notice
 from sdd.agents.tools.limits import MAX_OUTPUT
 from sdd.agents.tools.outlines import short_name
 from sdd.agents.tools.ranges import fit_to_thoughts, show_thoughts
+from sdd.agents.tools.traced import describe_frames
 from sdd.codebase.line_ranking import Spot
 from sdd.codebase.ranking import Hit, Ranking, rank, unindexed_notice
 from sdd.codebase.syntax.definition import FUNCTIONS
@@ -52,6 +50,7 @@ def take_survey(reader: Reader, topic: str, material: str = "") -> TopicSurvey:
 
 def describe_survey(reader: Reader, survey: TopicSurvey) -> str:
     ranking, relatives = survey
+    shown_before = len(reader.excerpts)
     text = reader.project.templates.render(
         "prompts/survey.md",
         **_describe_files(reader, ranking),
@@ -60,7 +59,7 @@ def describe_survey(reader: Reader, survey: TopicSurvey) -> str:
         specs=relatives.specs,
         changes=[change for change in relatives.changes if not reader.withheld(change.path)],
     )
-    excerpted = [hit.path for hit in ranking.files[:FILES_WITH_EXCERPTS]]
+    excerpted = [lines[0].path for lines in reader.excerpts[shown_before:] if lines]
     frames = describe_frames(reader, ranking.places, excerpted)
     return frames + text + unindexed_notice(ranking.unindexed)  # No override can drop these.
 
