@@ -54,17 +54,19 @@ def clone_of(clones, task):
 
 
 def prepare(folder, clones, *names):
-    """Only the parent's history is fetched, so that the fix is nowhere in the checkout."""
+    """A checkout's only ref is the fix's parent, so that no log shows anything later."""
     for name in names:
         clone = clone_of(clones, TASKS[name])
         parent = git(clone, "rev-parse", f"{TASKS[name]['commit']}^").strip()
-        first, second = (folder / name / arm for arm in ARMS)
-        first.mkdir(parents=True)
-        git(first, "init", "--initial-branch=main")
-        any_commit = "--upload-pack=git -c uploadpack.allowAnySHA1InWant=true upload-pack"
-        git(first, "fetch", "--no-tags", "--update-shallow", any_commit, clone, parent)
-        git(first, "reset", "--hard", parent)
-        git(folder, "clone", first, second)
+        objects = git(clone, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+        for arm in ARMS:
+            checkout = folder / name / arm
+            checkout.mkdir(parents=True)
+            git(checkout, "init", "--initial-branch=main")
+            (checkout / ".git/objects/info/alternates").write_text(objects)
+            git(checkout, "update-ref", "HEAD", parent)
+            # It reports a failure, and carries on, if the clone lacks some large file.
+            subprocess.run(["git", "-C", checkout, "checkout", "-qf"], capture_output=True)
 
 
 def start(folder, name, arm):
