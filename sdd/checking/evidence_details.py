@@ -81,9 +81,10 @@ class DriftDetails:
         if "\0" in now.file.text:
             return [f"{link} is not text."]
         place = f"{link.path}:{now.spans[0]}"
-        then = self._past.excerpt(pin, lock_path(standing.path))
-        if not then:
+        pinned = self._past.find(pin, lock_path(standing.path))
+        if not pinned:
             return [f"Git doesn't have the code that was confirmed. {place} is now:", *now.lines]
+        then = pinned.excerpt
         if max(len(then.lines), len(now.lines)) > _MAX_COMPARED_LINES:
             return [f"{place} is too long to compare here."]
         labels = (f"{link}, as confirmed", f"{place}, now")

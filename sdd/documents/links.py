@@ -38,7 +38,7 @@ _FILE = (
     r"|(?:src|lib|bin|scripts?|tests?|spec|app|cmd|pkg|\.\w+)/[^\s:]*"
 )
 # After the path comes `::lend`, `:lend`, `#lend` or ` > a test's title`.
-_ADDRESS = r"(?P<path>.*?)(?:(?:::|:(?!//)|#| [>›] )(?P<symbol>.*))?"
+_ADDRESS = r"(?P<path>.*?)(?:(?:::|:(?!//)|#(?!/)| [>›] )(?P<symbol>.*))?"
 _BARE_PATH = rf"(?:[^\s,;`:/]{{0,99}}/[^\s,;`:]{{0,200}}\.\w+|[^\s,;`:]{{1,99}}\.(?:{_SUFFIXES}))\b"
 # A title may hold commas and the names of files, so a symbol runs on until the next link.
 _END_OF_SYMBOL = (
@@ -148,7 +148,7 @@ def _read_entry(lines: list[str], start: int, label: re.Match[str]) -> LinkEntry
             written.append(found)
         else:
             prose.append(item[0])
-    files = [each.link for each in written if looks_like_file(each.link.path)]
+    files = [each.link for each in written if _is_surely_link(each, text)]
     if not files or (prose and _compiled(_RULE).search(" ".join(prose))):
         return None
     opening = text[label.end() : written[0].start]
@@ -156,6 +156,12 @@ def _read_entry(lines: list[str], start: int, label: re.Match[str]) -> LinkEntry
         return None  # A sentence that mentions a file.
     kinds = frozenset(each.link.kind for each in written)
     return LinkEntry(start, stop, kinds, tuple(written))
+
+
+def _is_surely_link(written: WrittenLink, text: str) -> bool:
+    path = written.link.path
+    has_double_colon = f"{path}::" in text[written.start : written.end]
+    return looks_like_file(path) or (has_double_colon and ("." in path or "/" in path))
 
 
 def _end_of_entry(lines: list[str], start: int, label: re.Match[str]) -> int:

@@ -2,27 +2,27 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from sdd.backlog import trail
 from sdd.backlog.drift import CurrentCode
 from sdd.codebase.syntax.canonical import renamed_forms
-from sdd.codebase.syntax.definition import TITLED, Definition
+from sdd.codebase.syntax.definition import TITLED, VALUES, Definition
 from sdd.codebase.syntax.fingerprint import Excerpt, excerpt_from, hash_of
 from sdd.codebase.syntax.languages import language_of
 from sdd.codebase.syntax.outlined import OutlinedFile
 from sdd.codebase.syntax.spelling import words_of
 from sdd.documents.evidence_lock import LinkPin
 from sdd.documents.links import Link
+from sdd.evidence.locks import lock_path
 from sdd.evidence.past import PinnedPast
 from sdd.evidence.standing import LinkStanding
 from sdd.evidence.versions import CodeVersion
 
 MAX_FILES = 200  # That are parsed in the search for one link.
 MAX_FILES_FOR_NEW_NAME = 20  # In these, every definition is hashed.
-_TELLING_LENGTH = 100  # Of a form. Shorter code, such as `DAYS = 14`, has twins by chance.
 
 
 class Successor(NamedTuple):
@@ -50,32 +50,27 @@ class Follower:
         if not pin:
             return None
 
+        pinned = self._past.find(pin, lock_path(standing.path))
+        return self._search(in_renamed_file, pin, pinned.version if pinned else None)
+
+    def _search(self, link: Link, pin: LinkPin, then: CodeVersion | None) -> Successor | None:
+        """What was there `then`, beside the pinned code, is a twin and no successor."""
         paths = self._likely_files(link, pin)
-        file_name = posixpath.basename(link.path)
-        paths.sort(key=lambda other: posixpath.basename(other) != file_name)
         namesakes = self._in_files(link, self._mentioning(link, paths))
-        is_new = self._newness(pin)
-        twins = [each for each, excerpt in namesakes.items() if excerpt.hash == pin.hash]
-        same = _only([twin for twin in twins if is_new(twin) is not False])
-        if not link.symbol:
-            return Successor(same, is_same=True) if same else None
-        for searched in ([path], paths[:MAX_FILES_FOR_NEW_NAME]):
-            same = same or _only(list(self._renamed(link, pin, searched)))
+        newcomers = [each for each in namesakes if not then or not then.excerpt(each)]
+        same = _only([each for each in newcomers if namesakes[each].hash == pin.hash])
+        if link.symbol:
+            for searched in ([link.path], paths[:MAX_FILES_FOR_NEW_NAME]):
+                same = same or _only(list(self._renamed(link, pin, then, searched)))
         if same:
             return Successor(same, is_same=True)
-        edited = _only([each for each in namesakes if is_new(each)])
+        edited = _only(newcomers) if then and link.symbol else None
         return Successor(edited, is_same=False) if edited else None
 
-    def _newness(self, pin: LinkPin) -> Callable[[Link], bool | None]:
-        """Whether some code came after the pin; None if git doesn't have that commit's code."""
-        then = self._past.at(pin.commit) if pin.commit else None
-        if not then or not then.excerpt(Link.parse("code", pin.was or pin.link)):
-            return lambda link: None
-        return lambda link: not then.excerpt(link)
-
-    def _renamed(self, link: Link, pin: LinkPin, paths: list[str]) -> Iterator[Link]:
+    def _renamed(
+        self, link: Link, pin: LinkPin, then: CodeVersion | None, paths: list[str]
+    ) -> Iterator[Link]:
         """The definitions that would have the pin's hash under the link's name."""
-        is_new = self._newness(pin)
         old_names = _last_names(link.symbol)
         for path in paths:
             for definition, excerpt in self._candidates(path):
@@ -83,9 +78,11 @@ class Follower:
                 if not any(hash_of(form) == pin.hash for form in forms):
                     continue
                 found = Link(link.kind, path, _spelled_like(link, definition))
-                newness = is_new(found)
-                is_telling = len(excerpt.form) >= _TELLING_LENGTH
-                if newness or (newness is None and is_telling):
+                if then:
+                    is_successor = not then.excerpt(found)
+                else:
+                    is_successor = definition.kind not in VALUES  # `DAYS = 14` has twins by chance.
+                if is_successor:
                     yield found
 
     def _definitions_in(self, path: str) -> list[tuple[Definition, Excerpt]]:
@@ -104,8 +101,10 @@ class Follower:
 
     def _likely_files(self, link: Link, pin: LinkPin) -> list[str]:
         """Those in the link's language that changed since the pin; any, if git can't say which."""
-        paths = self._changed_since(pin.commit)
-        return [path for path in paths if _is_same_language(path, link.path)]
+        changed = self._changed_since(pin.commit)
+        paths = [path for path in changed if _is_same_language(path, link.path)]
+        file_name = posixpath.basename(link.path)
+        return sorted(paths, key=lambda path: posixpath.basename(path) != file_name)
 
     def _list_changed(self, commit: str) -> list[str]:
         changed = trail.changed_since(self._current.project, commit)

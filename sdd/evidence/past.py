@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from sdd import git
 from sdd.codebase.syntax.fingerprint import Excerpt
@@ -15,19 +16,25 @@ MAX_VERSIONS = 10  # Of one file, that are searched for the pinned code.
 _CACHED_COMMITS = 16
 
 
+class PinnedCode(NamedTuple):
+    version: CodeVersion
+    excerpt: Excerpt
+
+
 class PinnedPast:
     def __init__(self, view: Codebase) -> None:
         self._view = view
-        self.at = lru_cache(maxsize=_CACHED_COMMITS)(self._version)
+        self._at = lru_cache(maxsize=_CACHED_COMMITS)(self._version)
         self._log = lru_cache(maxsize=None)(self._commits)
 
-    def excerpt(self, pin: LinkPin, lock_path: str) -> Excerpt | None:
+    def find(self, pin: LinkPin, lock_path: str) -> PinnedCode | None:
         """Only what has the pin's hash is taken for it."""
         link = Link.parse("code", pin.was or pin.link)
         for commit in self._likely_commits(pin, link.path, lock_path):
-            excerpt = self.at(commit).excerpt(link)
+            version = self._at(commit)
+            excerpt = version.excerpt(link)
             if excerpt and excerpt.hash == pin.hash:
-                return excerpt
+                return PinnedCode(version, excerpt)
         return None
 
     def _likely_commits(self, pin: LinkPin, path: str, lock_path: str) -> Iterator[str]:

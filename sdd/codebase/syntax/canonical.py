@@ -44,7 +44,9 @@ class Layout:
     spellings: Mapping[str, Callable[[str], str]] = field(default_factory=dict)
     # For a node kind, the pattern of those that are to stay as written after all.
     verbatim: Mapping[str, str] = field(default_factory=dict)
-    keeps_space: str = ""  # The node kind in which the space between children may mean something.
+    keeps_space: str | None = (
+        None  # The node kind in which the space between children may mean something.
+    )
     directives: str = "#!"  # The pattern of a comment that changes what the code does.
     opens_block: str = ""  # The pattern of one that the comments right after it belong to.
     has_optional_semicolons: bool = False
@@ -85,7 +87,7 @@ class FormReader:
             kind, children, forms = stack[-1]
             for child in children:
                 child_kind = child.kind()
-                if kind and kind == self._keeps_space:
+                if forms and kind == self._keeps_space:
                     self._add_space(forms, child.text())
                 if not self._is_token(child, child_kind) and (inner := child.children()):
                     stack.append((child_kind, iter(inner), []))

@@ -180,4 +180,4 @@ _LAYOUTS = {
 
 
 def layout_of(grammar: str) -> Layout:
-    return _LAYOUTS.get(grammar) or Layout()
+    return _LAYOUTS.get(grammar) or Layout(rules={"concatenated_string": group})

@@ -19,6 +19,8 @@ _SPACE = '" "'
 
 
 def _string(text: str) -> str:
+    if text == "string":  # TypeScript's type has the same kind of node.
+        return text
     content = re.sub(r"""\\(['"])|(\\.)""", r"\1\2", text[1:-1])
     return f'"{content}"'
 

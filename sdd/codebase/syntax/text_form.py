@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from sdd.codebase.syntax.canonical import GAP
 
 _STRING = r'''"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+\''''
-_LONG_STRING = r"`[^`]*+`|\[\[(?s:.*?)\]\]|\$\$(?s:.*?)\$\$"
+_LONG_STRINGS = {"lua": r"\[\[(?s:.*?)(?:\]\]|\Z)", "sql": r"\$\$(?s:.*?)\$\$"}
 _HEREDOC = r"""<<[-~]?['"]?(?P<end>\w+)(?s:.*?)(?:^\s*(?P=end)$|\Z)"""
 _YAML_BLOCK = r"^(?P<margin> *+).*[:-] +[|>][-+\d]{0,2}$(?:\n(?:(?P=margin) .*|$))*"
 _BLOCK_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)"
@@ -29,6 +29,8 @@ _BY_LINE = {
     "css scss less scala": rf"{_BLOCK_COMMENT}|^\s*+//.*",
     "html xml svg vue svelte md": r"<!--(?s:.*?)(?:-->|\Z)",
 }
+_WITH_TRAILING_COMMAS = ("kt", "kts", "swift", "dart", "jsonc", "json5", "zig")
+_WITH_EITHER_QUOTES = ("yaml", "yml", "toml", "css", "scss", "less")
 
 
 def text_form(path: str, lines: Sequence[str]) -> str:
@@ -36,16 +38,25 @@ def text_form(path: str, lines: Sequence[str]) -> str:
     text = "\n".join(lines)
     for suffixes, comment in _FREE_FORM.items():
         if suffix in suffixes.split():
-            pattern = rf"{comment}|({_STRING}|{_LONG_STRING}|\w+|\+\+|--|\S)"
-            return GAP.join(filter(None, re.findall(pattern, text)))
+            return _tokens(text, comment, suffix)
     for suffixes, comment in _BY_LINE.items():
         if suffix in suffixes.split():
-            return _without_comments(textwrap.dedent(text), comment)
+            return _without_comments(textwrap.dedent(text), comment, suffix)
     return text
 
 
-def _without_comments(text: str, comment: str) -> str:
+def _tokens(text: str, comment: str, suffix: str) -> str:
+    if suffix in _WITH_TRAILING_COMMAS:
+        comment += r"|,(?=\s*[)\]}])"
+    long_string = _LONG_STRINGS.get(suffix, "`[^`]*+`")
+    tokens = re.findall(rf"{comment}|({_STRING}|{long_string}|\w+|\+\+|--|\S)", text)
+    return GAP.join(filter(None, tokens))
+
+
+def _without_comments(text: str, comment: str, suffix: str) -> str:
     def replacement(match: re.Match[str]) -> str:
+        if suffix in _WITH_EITHER_QUOTES and re.fullmatch(r"""'[^'"\\]+'""", match[0]):
+            return f'"{match[0][1:-1]}"'
         if match["kept"]:
             return match["kept"].rstrip("\n").replace("\n", GAP) + "\n" * match[0].endswith("\n")
         return ""
