@@ -24,9 +24,9 @@ if TYPE_CHECKING:
     from sdd.checking.evidence_details import DriftDetails
 
 _UNCONFIRMED = {
-    "new": "{links} has not been confirmed yet.",
+    "new": "It has no pin for {links}.",
     "reworded": "Its words have changed since it was confirmed.",
-    "other-method": "{links} was hashed by another method, so sdd can't tell if it has changed.",
+    "other-method": "Another method hashed {links}, so sdd can't tell what has changed.",
 }
 
 

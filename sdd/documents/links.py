@@ -20,7 +20,7 @@ _LABEL = (
 )
 _BULLET = r"[^\S\n]*+(?P<bullet>(?:[-*+•]|\d{1,3}[.)])[^\S\n]*?)?"
 _LABELLED = _BULLET + _LABEL
-_ANY_LABEL = re.compile(r"(?:ode|ODE|digo|DIGO|est|EST|rueba|RUEBA)[sS()*_ ]{0,6}[:：]")
+_ANY_LABEL = r"[\r\n][^a-zA-Z\r\n#]*+(?i:code|c[oó]digo|test|prueba)[sS()*_ ]{0,6}[:：]"
 _INDENT = r"\s*+(?P<bullet>(?:[-*+•]|\d{1,3}[.)])\s+)?"
 _NONE = r"(?i)[\s`*_(]*+(?:none|ningun[oa])[\s`*_).]*+"
 _RULE = r"\b(?:SHALL|MUST|WHEN|THEN|DEBE)\b"
@@ -103,7 +103,7 @@ class LinkEntry(NamedTuple):
 
 def may_have_links(text: str) -> bool:
     """A quick test that spares most specs the rest."""
-    return bool(_ANY_LABEL.search(text))
+    return bool(re.search(_ANY_LABEL, f"\n{text}"))
 
 
 def read_entries(text: str) -> list[LinkEntry]:

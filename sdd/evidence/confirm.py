@@ -51,7 +51,7 @@ def confirm(
         pinned, gone = pin_requirements(project, lock, chosen)
         if gone:
             message = f"Nothing was confirmed, since sdd can't find {join_names(_named(gone))}."
-            fix = "`sdd check --fix` follows a rename or a move. Otherwise, correct the link."
+            fix = "`sdd check --fix` follows a rename or a move. Or correct the link by hand."
             raise SddError("evidence-gone", message, fix, path=spec_path, line=gone[0][0].line)
         written = lock.save()
     names = [requirement.name for requirement in chosen]

@@ -78,11 +78,9 @@ class Follower:
                 if not any(hash_of(form) == pin.hash for form in forms):
                     continue
                 found = Link(link.kind, path, _spelled_like(link, definition))
-                if then:
-                    is_successor = not then.excerpt(found)
-                else:
-                    is_successor = definition.kind not in VALUES  # `DAYS = 14` has twins by chance.
-                if is_successor:
+                # Without the past to go by, `DAYS = 14` may have a twin by chance.
+                may_be_twin = then.excerpt(found) if then else definition.kind in VALUES
+                if not may_be_twin:
                     yield found
 
     def _definitions_in(self, path: str) -> list[tuple[Definition, Excerpt]]:

@@ -161,7 +161,7 @@ class SpecEditor:
             said = self._reconcile(
                 now.without_links(), wanted.without_links(), base.without_links()
             )
-            if said.words != wanted.words:
+            if said.words != wanted.words or not wanted.links:
                 wanted = said
         elif layout(wanted.without_links()) == layout(now.without_links()):
             wanted = now

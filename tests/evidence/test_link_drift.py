@@ -72,7 +72,7 @@ def test_another_method_of_hashing_is_a_note(repo):
     confirmed(repo, HEAD + linked("Borrow", [DAYS]))
     edit(repo, LOCK, "syntax-1", "syntax-0")
     (finding,) = review(repo)
-    assert (finding.code, "another method" in finding.message) == ("evidence-unconfirmed", True)
+    assert (finding.code, "Another method" in finding.message) == ("evidence-unconfirmed", True)
 
 
 @pytest.mark.parametrize(

@@ -104,3 +104,10 @@ def test_links_pass_openspecs_validation_and_travel_through_its_archive(repo, cl
         subprocess.run([client("openspec"), *arguments], cwd=repo.root, env=quiet, check=True)
     assert f"- Code: `{LEND}`, `{FINE}`" in repo.read(SPEC)
     assert codes(repo) == ["evidence-unconfirmed"]
+
+
+def test_a_delivery_commits_the_pins_of_its_work(shop):
+    shop.repo.commit(change("renew", section("ADDED", linked("Renew", ["src/renew.py::DAYS"]))))
+    assert shop.repo.sdd("deliver", "renew").code == 0
+    assert "src/renew.py::DAYS" in shop.repo.git("show", f"main:{LOCK}")
+    assert (codes(shop.repo), shop.repo.git("status", "--porcelain")) == ([], "")
