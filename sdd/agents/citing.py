@@ -238,6 +238,8 @@ def _span_problem(reader: Reader, file: SourceFile, span: Span) -> str:
     problem = f"{file.path}: lines {spans} were not read, or have changed since."
     if not _is_nearly_read(reader, file, span, unseen):
         return problem
+    if not any(line.strip() for gap in unseen for line in gap.of(file.lines)):
+        return ""  # Showing blank lines would cost a turn, and tell the model nothing.
     mendable = NearlyRead(problem)
     mendable.path = file.path
     mendable.unread = unseen

@@ -21,6 +21,7 @@ from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.experiments.lab import Lab
 from sdd.experiments.sandbox import Sandbox
+from sdd.exploring.explorer import EXPLORER
 from sdd.project.project import Project
 from sdd.render import Templates
 
@@ -78,6 +79,7 @@ class EditorTools:
         self._briefings: dict[str, _Briefing] = {}
         self._advised: set[str] = set()  # The roles whose unsaved report has had its advice.
         self._sent_back = SentBack()
+        self._held = SentBack()  # Tickets that came while their exploration was sent back.
         # From a role's brief to its last report, every tool withholds what that role doesn't get.
         self._withheld: Callable[[str], bool] = withholds_nothing
 
@@ -147,6 +149,7 @@ class EditorTools:
             adopt=asked.adopt,
             feedback=asked.feedback,
             pr=asked.pr,
+            is_being_explored=bool(change and self._briefing("explorer", change)),
         )
         assignment = editor_role.assign(project, request)
         spec = assignment.role.spec
@@ -159,13 +162,14 @@ class EditorTools:
             change=change,
             basis=assignment.basis,
             later=assignment.later,
+            is_ahead=assignment.is_ahead,
         )
         if asked.role == "explorer":
             self._lab.start_over()
         self._briefings[asked.role] = _Briefing(change, assignment)
         self._withheld = spec.withheld
-        if self._sent_back.submit_tool == spec.submit_tool:  # That job has started afresh.
-            self._sent_back = SentBack()
+        if self._is_awaiting_repair(spec):  # That job has started afresh.
+            self._sent_back = self._held = SentBack()
         if spec.withheld is not withholds_nothing:
             self._pager.forget()  # The rest of an earlier answer may hold what is now withheld.
         return Outcome(text)
@@ -183,6 +187,10 @@ class EditorTools:
             change = briefing.change
             briefed = briefing.assignment
             refusals = briefing.refusals
+
+        if briefed and briefed.is_ahead and self._is_awaiting_repair(EXPLORER):
+            self._held = SentBack(spec.submit_tool, arguments)
+            return Outcome(_notice(project.templates, "held"), is_error=True)
 
         def assign(report: Report) -> Assignment:
             request = EditorRequest(change, report=report, briefed=briefed)
@@ -202,13 +210,16 @@ class EditorTools:
 
         assignment = assign(desk.accepted.report)
         envelope = assignment.role.finish(reader, desk.accepted)
-        self._sent_back = SentBack()
+        self._sent_back, self._held = self._held, SentBack()
         self._briefings.pop(role_name, None)
         self._advised.discard(role_name)
         if role_name == "explorer":  # The editor knows its own exploration better than that brief.
             self._briefings.pop("proposer", None)
         self._withheld = assignment.role.spec.withheld if assignment.later else withholds_nothing
         return Outcome(_saved_notice(project, envelope))
+
+    def _is_awaiting_repair(self, spec: RoleSpec[Any]) -> bool:
+        return self._sent_back.submit_tool == spec.submit_tool
 
     def _briefing(self, role_name: str, change: str) -> _Briefing | None:
         """The brief that a report answers: the role's last, unless it names another change."""

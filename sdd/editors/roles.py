@@ -10,7 +10,7 @@ from sdd.codebase.topic import require_topic
 from sdd.documents.markdown import Document
 from sdd.envelope import Envelope
 from sdd.errors import SddError
-from sdd.exploring.basis import Basis, saved_basis
+from sdd.exploring.basis import Basis, require_no_ticket, saved_basis
 from sdd.exploring.explorer import Explorer, rehearse_exploration
 from sdd.exploring.findings import require_unarchived
 from sdd.exploring.material import Material, default_topic, gather
@@ -33,6 +33,7 @@ class Assignment:
     role: Role[Any, Envelope]
     basis: Basis | None = None
     later: list[str] = field(default_factory=list)  # The documents to write after this one.
+    is_ahead: bool = False  # It is briefed beside the explorer, whose report must come first.
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class EditorRequest:
     adopt: bool = False  # A new name is meant as it is typed, however like another it is.
     feedback: str = ""
     pr: int = 0  # A pull request, whose review is feedback too.
+    is_being_explored: bool = False  # The explorer has its brief for this change, and no report.
     report: Report | None = None
     briefed: Assignment | None = None  # What the brief for this change gave, if one came first.
 
@@ -81,6 +83,10 @@ def _assign_proposer(project: Project, request: EditorRequest) -> Assignment:
     name = request.change
     if not name and isinstance(request.report, Proposals):
         name = require_unarchived(project, _change_meant(project, request.report))
+    if request.is_being_explored and not store.read(name, "exploration"):
+        require_no_ticket(store, name, overwrite=False)
+        basis = Basis(name, exploration="")
+        return Assignment(Proposer(store, basis), basis=basis, is_ahead=True)
     try:
         basis = saved_basis(store, name, adopt=request.adopt or bool(request.briefed))
     except SddError as error:

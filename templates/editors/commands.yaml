@@ -22,7 +22,8 @@ sdd-new:
     The first word of the request names the change. The rest, or else the name's words, is the topic.
     1. {{ hand_over }}
     2. If the exploration is not ready for a proposal, ask the user its questions and stop.
-    3. {{ propose }} If you are the explorer and it is ready, make this call in the same turn as `submit_exploration`.
+    3. {{ propose }}
+    If you explore it yourself, save two turns: call both briefs at once, and hand the ticket in right after a ready exploration, in the same turn.
     {{ tell }}
 
     Request: {{ request }}

@@ -105,7 +105,7 @@ def test_a_model_is_shown_the_likeliest_code_and_told_where_the_rest_is(folder):
     assert text.startswith("zebra.py (named in the topic; defines `feed`)\n1\tdef feed(shelf):\n")
     assert re.search(r"    return shelf\n\[Also likely: step\d+ \d+-\d+, ", text)
     assert "\npart0.py: step0 1-10\n" in text and "\npart5.py: step0 1-10, step1 25-34" in text
-    assert 4000 < len(text) < 5200 and "matches" not in text
+    assert 2500 < len(text) < 3700 and "matches" not in text
     assert list(reader.ledger.shown) == ["zebra.py"]
 
 

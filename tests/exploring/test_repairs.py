@@ -9,10 +9,10 @@ from sdd.errors import SddError
 
 SAVED = "openspec/changes/renew-loans/exploration.md"
 READ_AROUND_A_GAP = [
-    call("read", path="src/loans.py", start=5, end=5),
-    call("read", path="src/loans.py", start=8, end=11),
+    call("read", path="src/loans.py", start=8, end=8),
+    call("read", path="src/loans.py", start=11, end=11),
 ]
-ACROSS_THE_GAP = [AREA | {"lines": ["5-11"]}]
+ACROSS_THE_GAP = [AREA | {"lines": ["8-11"]}]
 
 
 def explore(repo):
@@ -44,25 +44,31 @@ def test_a_repair_is_checked_like_a_report_and_counts_as_a_try(repo, model):
 def test_a_range_that_lacks_a_few_lines_is_mended_by_showing_them(repo, model):
     model.will(READ_AROUND_A_GAP, explored(areas=ACROSS_THE_GAP), repair())
     assert explore(repo)["status"] == "success"
-    assert "src/loans.py\n6\t\n7\t" in model.results(2)[0]["content"]
-    assert "L5-L11" in repo.read(SAVED)
+    assert 'src/loans.py\n9\t    """Lend' in model.results(2)[0]["content"]
+    assert "L8-L11" in repo.read(SAVED)
+
+
+def test_unread_blank_lines_need_no_repair(repo, model):
+    read = call("read", path="src/loans.py", start=8, end=11)
+    model.will([read], explored(areas=[AREA | {"lines": ["8-13"]}]))
+    assert explore(repo)["status"] == "success"
 
 
 def test_a_range_that_was_mostly_unread_is_not_shown(repo, model):
     model.will(READ_AROUND_A_GAP[:1], explored(areas=ACROSS_THE_GAP), *[repair()] * 3)
     assert explore(repo)["status"] == "partial"
-    assert "def lend" not in model.results(2)[0]["content"]
+    assert "return loan" not in model.results(2)[0]["content"]
 
 
 def test_an_editor_repairs_in_the_same_way(repo, editor):
     assert "No report is waiting" in editor.refused("submit_repair")
-    editor.gets("read", path="src/loans.py", start=5, end=5)
-    editor.gets("read", path="src/loans.py", start=8, end=11)
+    editor.gets("read", path="src/loans.py", start=8, end=8)
+    editor.gets("read", path="src/loans.py", start=11, end=11)
     report = EXPLORATION | {"areas": ACROSS_THE_GAP, "change": "renew-loans"}
-    assert "6\t\n7\t" in editor.refused("submit_exploration", **report)
+    assert "10\t    loan =" in editor.refused("submit_exploration", **report)
     assert "no place areas.7.why" in editor.refused("submit_repair", fields={"areas.7.why": "x"})
     assert f"Wrote {SAVED}" in editor.gets("submit_repair")
-    assert "L5-L11" in repo.read(SAVED)
+    assert "L8-L11" in repo.read(SAVED)
     assert "No report is waiting" in editor.refused("submit_repair")
 
 
@@ -90,6 +96,18 @@ def test_a_repair_replaces_or_adds(fields, expected):
 def test_a_repair_that_fits_nowhere_is_refused(arguments):
     with pytest.raises(SddError):
         SentBack("submit_exploration", {"risks": ["a"], "ready": True}).mended(arguments)
+
+
+def test_tickets_that_come_with_a_refused_exploration_wait_for_it(repo, editor):
+    editor.gets("brief", role="explorer", topic="renew loans", change="renew-loans")
+    assert "in the same turn" in editor.gets("brief", role="proposer", change="renew-loans")
+    editor.gets("read", path="src/loans.py")
+    editor.refused("submit_exploration", **EXPLORATION | {"questions": ["How long?"]})
+    assert "are held" in editor.refused("submit_tickets", tickets=[TICKET])
+    assert not (repo.root / "openspec").exists()
+
+    assert f"Wrote {SAVED}" in editor.gets("submit_repair", fields={"questions": None})
+    assert "renew-loans is ready" in editor.gets("submit_repair")
 
 
 def test_an_accepted_report_is_not_echoed(editor):

@@ -20,9 +20,11 @@ from sdd.codebase.topic import MAX_CHARACTERS
 from sdd.documents.span import Span, join_spans
 from sdd.project.related import Related, related
 
-FILES = 10
-ROOM_FOR_EXCERPTS = 4500
-MAX_UNSHOWN = 4  # How many more places are named in a file.
+FILES = 8
+TESTS = 3
+DOCS = 2
+ROOM_FOR_EXCERPTS = 3000
+MAX_UNSHOWN = 3  # How many more places are named in a file.
 MAX_LINES_NAMED_WHOLE = 100  # In a longer definition, only the likely lines are named.
 
 _LEAST_ROOM = 800  # With less than this left, only unlikely scraps would fit.
@@ -54,8 +56,8 @@ def describe_survey(reader: Reader, survey: TopicSurvey) -> str:
     text = reader.project.templates.render(
         "prompts/survey.md",
         **_describe_files(reader, ranking),
-        tests=_visible(reader, ranking.tests),
-        docs=_visible(reader, ranking.docs),
+        tests=_visible(reader, ranking.tests)[:TESTS],
+        docs=_visible(reader, ranking.docs)[:DOCS],
         specs=relatives.specs,
         changes=[change for change in relatives.changes if not reader.withheld(change.path)],
     )
