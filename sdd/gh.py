@@ -60,20 +60,23 @@ def ask(cwd: Path, subject: str, *arguments: str) -> list[Any]:
 
     `subject` names what is asked for, such as `pull request 12`, for the errors.
     """
-    if not is_installed(cwd):
-        message = f"Reading {subject} needs the `gh` program, which is not on the PATH."
-        fix = "Install it from https://cli.github.com, then run `gh auth login`."
-        raise OutsideError("gh-missing", message, fix)
-    result = run(cwd, arguments, TIMEOUT_SECONDS)
-    if result.code is None:
-        message = f"gh gave no answer about {subject} in {TIMEOUT_SECONDS} seconds."
-        raise OutsideError("gh-failed", message, "Check the network, then try again.")
+    result = _run_to_end(cwd, subject, arguments)
     if result.code:
         raise _failure(subject, result.code, result.err)
     try:
         return _json_values(result.out)
     except ValueError:
         raise unexpected_answer(subject) from None
+
+
+def require_known_host(cwd: Path, subject: str, host: str) -> None:
+    """Asked about any other host, gh would send it the token in GH_ENTERPRISE_TOKEN."""
+    result = _run_to_end(cwd, subject, ["auth", "status", f"--hostname={host}"])
+    # A known host heads the answer even if it is down, which is for the next call to explain.
+    if host not in f"{result.out}\n{result.err}".splitlines():
+        message = f"gh can't read {subject}: it is not logged in to {host}."
+        fix = f"If you trust that host, run `gh auth login --hostname {host}`."
+        raise OutsideError("gh-failed", message, fix)
 
 
 def is_logged_out(exit_code: int | None, output: str) -> bool:
@@ -83,6 +86,18 @@ def is_logged_out(exit_code: int | None, output: str) -> bool:
 def unexpected_answer(subject: str) -> OutsideError:
     message = f"gh's answer about {subject} is not what GitHub would give."
     return OutsideError("gh-failed", message, "Check `gh auth status`, and upgrade gh.")
+
+
+def _run_to_end(cwd: Path, subject: str, arguments: Sequence[str]) -> GhResult:
+    if not is_installed(cwd):
+        message = f"Reading {subject} needs the `gh` program, which is not on the PATH."
+        fix = "Install it from https://cli.github.com, then run `gh auth login`."
+        raise OutsideError("gh-missing", message, fix)
+    result = run(cwd, arguments, TIMEOUT_SECONDS)
+    if result.code is None:
+        message = f"gh gave no answer about {subject} in {TIMEOUT_SECONDS} seconds."
+        raise OutsideError("gh-failed", message, "Check the network, then try again.")
+    return result
 
 
 def _failure(subject: str, exit_code: int, output: str) -> OutsideError:
@@ -96,6 +111,12 @@ def _failure(subject: str, exit_code: int, output: str) -> OutsideError:
     elif _NO_SUCH_NUMBER.search(output):
         cause = "the repository has none of that number"
         fix = "Check the number, and the repository that `gh repo view` shows."
+    elif "Could not resolve to a Repository" in output:
+        cause = "it finds no GitHub repository of that name"
+        fix = "Check the name, and that the account in `gh auth status` may see it."
+    elif "has disabled issues" in output:
+        cause = "the repository has its issues turned off, as a fork does at first"
+        fix = "Give the issue's whole address."
     elif NO_REPOSITORY.search(output):
         cause = "it finds no GitHub repository for this folder"
         fix = "Check `git remote -v` and `gh auth status`, or set GH_REPO to OWNER/NAME."

@@ -25,6 +25,11 @@ _attach_option = click.option(
     type=click.Path(readable=False),
     help="Add a log or a traceback as material; - is standard input. Up to 10 files and 10 MB.",
 )
+_issue_option = click.option(
+    "--issue",
+    metavar="N|URL",
+    help="Start from a GitHub issue and its comments. Delivering the ticket closes it.",
+)
 _interactive_option = click.option(
     "-i", "--interactive", is_flag=True, help="Explore as a conversation."
 )
@@ -51,6 +56,7 @@ _commit_option = click.option(
     "--change", metavar="NAME", shell_complete=complete_change, help="Save the report under NAME."
 )
 @_attach_option
+@_issue_option
 @_interactive_option
 @_challenge_option
 @_resume_option
@@ -70,6 +76,7 @@ def explore(topic: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     Example:
       sdd explore "why do reminders arrive twice?"
       sdd explore "why does lending fail?" --attach error.log
+      sdd explore --issue 12
     """
     envelope = sdd.explore(_topic(topic, flags) or "", **_with_input_attached(flags))
     print_envelope(envelope, as_json)
@@ -79,6 +86,7 @@ def explore(topic: tuple[str, ...], as_json: bool, **flags: Any) -> None:
 @change_argument
 @click.argument("topic", nargs=-1)
 @_attach_option
+@_issue_option
 @click.option("--park", metavar="REASON", help="Write the ticket as blocked.")
 @click.option("--plan", is_flag=True, help="Also write the specs, the design and the tasks.")
 @_commit_option
@@ -95,11 +103,12 @@ def explore(topic: tuple[str, ...], as_json: bool, **flags: Any) -> None:
 def new(name: str, topic: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """Explore a topic, then write its ticket.
 
-    TOPIC defaults to the words of NAME. A - in it adds standard input.
+    TOPIC defaults to the issue, or else the words of NAME. A - in it adds standard input.
 
     \b
     Example:
       sdd new renew-loans "let members renew a loan"
+      sdd new renew-loans --issue 12
     """
     envelope = sdd.new(name, _topic(topic, flags), **_with_input_attached(flags))
     print_envelope(envelope, as_json)
@@ -133,7 +142,7 @@ def _topic(words: tuple[str, ...], flags: dict[str, Any]) -> str | None:
     """The run that is resumed may be a conversation, which reads standard input by itself."""
     converses = flags["interactive"] or flags["resume"]
     if "-" not in flags["attach"]:
-        return read_topic_argument(words, converses)
+        return read_topic_argument(words, converses, scrubs=True)
     if flags["interactive"] or "-" in (*words[:1], *words[-1:]):
         message = "Standard input can't be attached, since the topic or the conversation reads it."
         raise UsageError("usage", message, "Save it in a file, and attach that.")

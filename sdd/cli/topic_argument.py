@@ -11,7 +11,7 @@ from sdd.codebase.topic import MAX_CHARACTERS
 
 
 def read_topic_argument(
-    words: tuple[str, ...], converses: bool = False, noun: str = "topic"
+    words: tuple[str, ...], converses: bool = False, noun: str = "topic", scrubs: bool = False
 ) -> str | None:
     """The words come first, since the first line counts most."""
     typed = " ".join(words)
@@ -21,6 +21,8 @@ def read_topic_argument(
         return typed if words else None
 
     piped = _read_input()
+    if scrubs:
+        piped = _without_secrets(piped)
     question = " ".join(word for word in words if word != "-")
     if not question:
         return piped
@@ -42,6 +44,19 @@ def _read_input() -> str:
     if isinstance(sys.stdin, io.TextIOWrapper) and _is_utf16(sys.stdin):
         sys.stdin.reconfigure(encoding="utf-16", errors="replace")
     return sys.stdin.read(MAX_CHARACTERS + 1)  # One more, so that too long a topic is refused.
+
+
+def _without_secrets(piped: str) -> str:
+    """It may be a log. A text that holds no secret stays as it is."""
+    from sdd.scrub import MARK, safe_text
+
+    if len(piped) > MAX_CHARACTERS:  # Made shorter, it would no longer be refused for its lost end.
+        return piped
+    scrubbed = safe_text(piped)
+    if scrubbed.count(MARK) == piped.count(MARK):
+        return piped
+    say(f"note: What looks like a secret in standard input is replaced by {MARK}.", err=True)
+    return scrubbed
 
 
 def _is_utf16(stream: io.TextIOWrapper) -> bool:

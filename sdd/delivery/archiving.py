@@ -22,7 +22,7 @@ def require_archivable(job: DeliveryJob) -> None:
             raise
 
 
-def commit_archive(job: DeliveryJob, scratch: ScratchWorktree) -> str:
+def commit_archive(job: DeliveryJob, scratch: ScratchWorktree, closes: str = "") -> str:
     """Whether open tasks may stay was decided before, so the archive isn't asked again."""
     change = scratch.change()
     try:
@@ -36,7 +36,7 @@ def commit_archive(job: DeliveryJob, scratch: ScratchWorktree) -> str:
     for path in (archive.folder, *archive.files):
         if change.project.path(path).exists():
             scratch.add_even_if_ignored(path)
-    return scratch.commit(f"Archive {job.name}\n\n{ARCHIVE_TRAILER}: {job.name}")
+    return scratch.commit(f"Archive {job.name}\n\n{closes}{ARCHIVE_TRAILER}: {job.name}")
 
 
 def _has_edited_specs(job: DeliveryJob, change: Change) -> bool:

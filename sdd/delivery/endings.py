@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 
 from sdd.backlog.claims import Stage
 from sdd.delivery import claiming
+from sdd.delivery.closing import Closing
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.pull_request import open_pull_request
 from sdd.delivery.repository.base import Base
 from sdd.delivery.verification import REPORT, Verification, without_result_line
+from sdd.documents.issue_references import without_closing
 from sdd.envelope import Envelope, Status
 from sdd.errors import OutsideError, SddError
 from sdd.project.project import undated
@@ -25,6 +27,7 @@ class MergeCandidate:
     unticked: int  # How many of its tasks are still open.
     verified: str  # The commit that adds the report.
     archived: str  # The commit after it, which archives the change.
+    closing: Closing
 
     @property
     def risks(self) -> list[str]:
@@ -63,7 +66,8 @@ def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
     outcome = "branch"
     next_command = ["git", "merge", job.clone.label(job.branch)]
     if settings.finish == "pr":
-        address = open_pull_request(job, candidate.report, candidate.archived)
+        closes = candidate.closing.paragraph
+        address = open_pull_request(job, candidate.report, candidate.archived, closes)
         outcome = "pull_request"
         next_command = ["gh", "pr", "view", job.branch]
         note = f"Its pull request is {address}"
@@ -80,7 +84,7 @@ def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
     return Envelope(
         status=status,
         outcome=outcome,
-        executive_summary=f"{job.name} is delivered. {note}",
+        executive_summary=" ".join([f"{job.name} is delivered.", *candidate.closing.notes, note]),
         detailed_report=_with_account(job, candidate),
         risks=risks,
         next_recommended=shlex.join(next_command),
@@ -111,7 +115,7 @@ def land(job: DeliveryJob, candidate: MergeCandidate) -> bool:
     """Merge the work into the base. False if the base has moved since the work was verified."""
     base, clone = job.base, job.clone
     verified_on = base.now.commit
-    merge = _commit_merge(job, candidate.archived)
+    merge = _commit_merge(job, candidate.archived, candidate.closing.paragraph)
     job.record(note="Merging.")  # It fails if the claim is no longer this delivery's.
     if clone.remote:
         # A plain push would also succeed on a base that was rewound, and bring back what it lost.
@@ -132,9 +136,10 @@ def land(job: DeliveryJob, candidate: MergeCandidate) -> bool:
     raise SddError("base-busy", f"{base} can't be fast-forwarded: {failure}", fix)
 
 
-def _commit_merge(job: DeliveryJob, commit: str) -> str:
+def _commit_merge(job: DeliveryJob, commit: str, closes: str) -> str:
     """Make the merge commit, on no branch. `commit` holds the base, so its tree is the result."""
-    message = f"Merge {job.branch}: {job.title}\n\nDelivered-by: {job.claim.owner}\n"
+    subject = without_closing(f"Merge {job.branch}: {job.title}")  # The name may end in "fix".
+    message = f"{subject}\n\n{closes}Delivered-by: {job.claim.owner}\n"
     if job.claim.approver:
         message += f"Approved-by: {job.claim.approver}\n"
     command = ["commit-tree"]
@@ -150,9 +155,10 @@ def close_merged(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
     _delete_remote_branch(job, candidate.archived)
     warnings = catch_up(base)
     archive_folder = base.now.archived()[undated(job.name)]
+    merged = f"{job.name} is merged into {base} and archived."
     return Envelope(
         outcome="merged",
-        executive_summary=" ".join([f"{job.name} is merged into {base} and archived.", *warnings]),
+        executive_summary=" ".join([merged, *candidate.closing.notes, *warnings]),
         detailed_report=_with_account(job, candidate),
         artifacts=[f"{archive_folder}/{REPORT}"],
         risks=candidate.risks + warnings,

@@ -5,6 +5,7 @@ A delivery comes here after each of the agent's rounds, and `sdd approve` comes 
 
 from sdd.delivery import endings
 from sdd.delivery.archiving import commit_archive
+from sdd.delivery.closing import closing_for
 from sdd.delivery.decision import MergeDecision, decide
 from sdd.delivery.endings import MergeCandidate
 from sdd.delivery.holds import require_no_hold
@@ -42,7 +43,7 @@ def finish(job: DeliveryJob, scratch: ScratchWorktree, tip: str) -> Envelope:
         if decision is MergeDecision.REJECT:
             raise _rejection(job, work)
         # The archive must succeed before anyone is asked to approve or to merge.
-        candidate = _commit_report_and_archive(job, scratch, work, is_approved)
+        candidate = _commit_report_and_archive(job, scratch, work, decision, is_approved)
         require_no_hold(job.base, job.name)  # Again, since checks and reviews take long.
         if decision is MergeDecision.AWAIT_APPROVAL:
             return endings.await_approval(job, candidate)
@@ -128,7 +129,11 @@ def _rejection(job: DeliveryJob, work: Verification) -> Rejected:
 
 
 def _commit_report_and_archive(
-    job: DeliveryJob, scratch: ScratchWorktree, work: Verification, is_approved: bool
+    job: DeliveryJob,
+    scratch: ScratchWorktree,
+    work: Verification,
+    decision: MergeDecision,
+    is_approved: bool,
 ) -> MergeCandidate:
     approved_report = ""
     if is_approved:
@@ -140,5 +145,10 @@ def _commit_report_and_archive(
     verified = scratch.commit(f"{verb} {job.name}")
 
     unticked = work.open_tasks  # Counted now, since the archive moves the task list.
-    archived = commit_archive(job, scratch)
-    return MergeCandidate(work, report, unticked=unticked, verified=verified, archived=archived)
+    closing = closing_for(job, work)
+    # Where the merge is someone else's, this is the last message that sdd writes.
+    closes = closing.paragraph if decision is MergeDecision.HAND_OVER else ""
+    archived = commit_archive(job, scratch, closes)
+    return MergeCandidate(
+        work, report, unticked=unticked, verified=verified, archived=archived, closing=closing
+    )

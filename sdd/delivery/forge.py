@@ -48,8 +48,9 @@ class ForgeRepository(NamedTuple):
 
 def remote_repository(clone: Clone) -> ForgeRepository | None:
     """None if the remote's address names none, as a local path doesn't."""
-    written = clone.ask("config", "--get-all", f"remote.{clone.remote}.url").partition("\n")[0]
-    rewritten = clone.ask("remote", "get-url", "--", clone.remote)
+    remote = clone.remote or "origin"  # Where the user is likely to push a local merge.
+    written = clone.ask("config", "--get-all", f"remote.{remote}.url").partition("\n")[0]
+    rewritten = clone.ask("remote", "get-url", "--", remote)
     # `insteadOf` may lead from the forge to a mirror, or from a short name to the forge.
     repository = _repository_at(written, clone)
     if repository and "." in repository.host:

@@ -21,6 +21,7 @@ from sdd.delivery.provenance import (
 )
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import AgentWorktree
+from sdd.documents.issue_references import without_closing
 from sdd.documents.markdown import Document
 from sdd.documents.pins import without_pins
 from sdd.errors import SddError
@@ -46,7 +47,8 @@ class DeliveryJob:
         self.worktree = AgentWorktree(base, claim.name)
         self.branch = self.worktree.branch
         ticket = Change(base.now, claim.name).ticket
-        self.title = ticket.title if ticket and ticket.title else claim.name
+        # It goes into commit messages, and may come from a model or from an issue.
+        self.title = without_closing(ticket.title if ticket and ticket.title else claim.name)
         self.account = AgentAccount()  # Of the agent's last run, until the person has been told.
         self.may_give_back = False  # Whether this command made the claim.
         self._was_given_back = False

@@ -6,6 +6,7 @@ from sdd.delivery.job import DeliveryJob
 from sdd.delivery.programs import TAIL_CHARACTERS, ProgramResult, safe_text
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.clone import NETWORK_SECONDS, Clone
+from sdd.documents.issue_references import without_closing
 from sdd.errors import OutsideError
 from sdd.scrub import scrub_for_git
 
@@ -37,14 +38,14 @@ def require_gh(base: Base) -> None:
         raise OutsideError("gh-failed", message, f"Run `{login}`, or set `finish: branch`.")
 
 
-def open_pull_request(job: DeliveryJob, report: str, commit: str) -> str:
+def open_pull_request(job: DeliveryJob, report: str, commit: str, closes: str) -> str:
     """Returns its address, or the branch's name if `gh` printed none. Links lead to `commit`."""
     repository = remote_repository(job.clone)
     arguments = ["pr", "create", f"--base={job.base.branch}", f"--head={job.branch}"]
     arguments += [f"--title={job.title}", "--body-file=-"]
     if repository:
         arguments.append(f"--repo={repository}")
-    body = _body(report, repository, commit)
+    body = closes + _body(report, repository, commit)
     result = _gh(job.clone, arguments, NETWORK_SECONDS, stdin=body)
     if result.code != 0 and "already exists" not in result.tail:
         fix = f"{_quoted(result)} See `gh auth status`."
@@ -57,7 +58,7 @@ def open_pull_request(job: DeliveryJob, report: str, commit: str) -> str:
 
 def _body(report: str, repository: ForgeRepository | None, commit: str) -> str:
     address = repository.address if repository else ".."  # From a pull request's own page.
-    body = with_absolute_links(scrub_for_git(report), address, commit)
+    body = without_closing(with_absolute_links(scrub_for_git(report), address, commit))
     if len(body) <= MAX_PULL_REQUEST_CHARACTERS:
         return body
     whole_lines = body[:MAX_PULL_REQUEST_CHARACTERS].rpartition("\n")[0]

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import replace
 
+from sdd.delivery.closing import unasked_closings
 from sdd.delivery.coder.account import AgentAccount
 from sdd.delivery.docket import Docket
 from sdd.delivery.job import DeliveryJob
@@ -60,6 +61,7 @@ def with_standing(job: DeliveryJob, work: Verification, tip: str) -> Verificatio
         objections += _unfinished_tasks(work.change)
 
     for_a_person = [*work.for_a_person, *docket.unanswered("agent"), *undone_edits(job, tip)]
+    for_a_person += unasked_closings(job, work, tip)
     if not job.claim.team:
         for text in docket.unanswered("reviewer"):
             for_a_person.append(f"No reviewer has seen the work since this objection: {text}")

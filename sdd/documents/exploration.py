@@ -69,6 +69,7 @@ def with_edits_and_pins(fresh: str, pins: Pins, earlier: Document | None, prefix
     if earlier is None:
         return _with_pins(fresh, pins, written=blocks)
 
+    pins = replace(pins, issue=pins.issue or read_pins(earlier).issue)
     edits = personal_edits(earlier)
     edited = {edit.fingerprint for edit in edits}
     # A block that the person wrote stays theirs, even if the new text repeats it.

@@ -105,12 +105,15 @@ class Pins:
     commit: str = ""
     pins: tuple[Pin, ...] = ()
     written: tuple[str, ...] = ()
+    issue: str = ""  # The address of the one that an exploration began from.
 
     def comment(self) -> str:
         pins = [pin.to_json() for pin in dict.fromkeys(self.pins)]
         data = {"v": VERSION, "commit": self.commit, "pins": pins}
         if self.written:
             data["written"] = " ".join(self.written)
+        if self.issue:
+            data["issue"] = self.issue
         body = json.dumps(data, separators=(",", ":"))
         body = body.replace(">", r"\u003e")  # Or a path could end the comment.
         return f"{_COMMENT_OPENING}{body} -->"
@@ -210,7 +213,7 @@ def _parse_comment(comment: str, line: int) -> Pins:
         pin = Pin(str(entry["path"]), span, str(entry["hash"]), str(entry["head"]), around)
         pins.append(replace(pin, release=str(entry["release"])) if "release" in entry else pin)
     written = data.get("written", "").split()
-    return Pins(commit=str(data["commit"]), pins=tuple(pins), written=tuple(written))
+    return Pins(str(data["commit"]), tuple(pins), tuple(written), str(data.get("issue") or ""))
 
 
 def without_pins(document: Document) -> str:
@@ -219,6 +222,21 @@ def without_pins(document: Document) -> str:
     if comment_line := pins_line(document):
         del lines[comment_line - 1]
     return "\n".join(lines).strip() + "\n"
+
+
+def with_pins_comment(document: Document, updated: Pins) -> str:
+    """The same bytes, with the comment replaced or added if it has anything new to say."""
+    saved = read_pins(document)
+    if updated.comment() == saved.comment():
+        return document.text
+    lines = list(document.lines)
+    if line := pins_line(document):
+        lines[line - 1] = lines[line - 1].replace(lines[line - 1].strip(), updated.comment())
+    else:
+        newline = document.newline
+        gap = newline if document.text.endswith("\n") else 2 * newline
+        lines.append(gap + updated.comment() + newline)
+    return document.bom + "".join(lines)
 
 
 def repinned(document: Document, prefix: str, moves: Mapping[Pin, Pin], commit: str = "") -> str:

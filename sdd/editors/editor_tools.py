@@ -32,6 +32,7 @@ class _BriefArguments(Report):
     role: Literal[tuple(EDITOR_ROLES)]  # type: ignore[valid-type]
     topic: str = ""
     material: str = ""
+    issue: str = ""
     change: str = ""
     adopt: bool = False
     feedback: str = ""
@@ -142,10 +143,13 @@ class EditorTools:
         change = editor_role.change_named(project, asked.change)
         if asked.material and asked.role != "explorer":
             raise SddError("usage", "Only the explorer takes `material`.", "Leave it out.")
+        if asked.issue and asked.role != "explorer":
+            raise SddError("usage", "Only the explorer takes `issue`.", "Leave it out.")
         request = EditorRequest(
             change,
             topic=asked.topic,
             material=asked.material,
+            issue=asked.issue,
             adopt=asked.adopt,
             feedback=asked.feedback,
             pr=asked.pr,
@@ -192,8 +196,11 @@ class EditorTools:
             self._held = SentBack(spec.submit_tool, arguments)
             return Outcome(_notice(project.templates, "held"), is_error=True)
 
+        last = self._briefings.get(role_name)
+        unnamed = last.assignment if last and not last.change else None
+
         def assign(report: Report) -> Assignment:
-            request = EditorRequest(change, report=report, briefed=briefed)
+            request = EditorRequest(change, report=report, briefed=briefed, unnamed=unnamed)
             return editor_role.assign(project, request)
 
         reader.withheld = spec.withheld

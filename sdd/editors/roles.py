@@ -13,6 +13,7 @@ from sdd.errors import SddError
 from sdd.exploring.basis import Basis, require_no_ticket, saved_basis
 from sdd.exploring.explorer import Explorer, rehearse_exploration
 from sdd.exploring.findings import require_unarchived
+from sdd.exploring.github_issue import read_issue
 from sdd.exploring.material import Material, default_topic, gather
 from sdd.exploring.proposer import Proposals, Proposer, rehearse_ticket
 from sdd.exploring.rivals import edition_of, require_edition
@@ -43,12 +44,14 @@ class EditorRequest:
     change: str
     topic: str = ""
     material: str = ""
+    issue: str = ""
     adopt: bool = False  # A new name is meant as it is typed, however like another it is.
     feedback: str = ""
     pr: int = 0  # A pull request, whose review is feedback too.
     is_being_explored: bool = False  # The explorer has its brief for this change, and no report.
     report: Report | None = None
     briefed: Assignment | None = None  # What the brief for this change gave, if one came first.
+    unnamed: Assignment | None = None  # What the role's last brief gave, if that named no change.
 
 
 class EditorRole(NamedTuple):
@@ -68,14 +71,23 @@ def _assign_explorer(project: Project, request: EditorRequest) -> Assignment:
     topic = ""
     material = []
     if not request.report:
-        if request.material:
-            material = gather(project, Material("the attached text", request.material))
-        topic = request.topic or request.change.replace("-", " ")
+        material = _material(project, request)
+        topic = request.topic
+        if not topic and not request.issue:
+            topic = request.change.replace("-", " ")
         topic = require_topic(topic or (default_topic(material) if material else ""))
         rehearse_exploration(project)
     elif request.briefed:
         return request.briefed  # It knows the topic, and which exploration it may replace.
+    elif request.unnamed and isinstance(request.unnamed.role, Explorer):
+        material = list(request.unnamed.role.material)  # The report is the first to give a name.
     return Assignment(Explorer(store, topic, request.change, material=material))
+
+
+def _material(project: Project, request: EditorRequest) -> list[Material]:
+    attached = [Material("the attached text", request.material)] if request.material else []
+    issue = read_issue(project, request.issue) if request.issue else None
+    return gather(project, attached, issue)
 
 
 def _assign_proposer(project: Project, request: EditorRequest) -> Assignment:

@@ -78,10 +78,10 @@ def _by_worth(lines: list[str]) -> Iterator[int]:
     yield from reversed(range(max(0, count - CLOSING_LINES), count))
     failures = _failures(lines)
     with_stack = [span for span in failures if any(_IN_STACK.search(lines[at]) for at in span)]
-    for span in chain(_from_both_ends(with_stack), _from_both_ends(failures)):
-        yield from _from_both_ends(span)[: 2 * HALF_FAILURE_LINES]
-    yield from chain.from_iterable(map(_from_both_ends, with_stack))
-    for number in _from_both_ends(list(range(count))):
+    for span in chain(from_both_ends(with_stack), from_both_ends(failures)):
+        yield from from_both_ends(span)[: 2 * HALF_FAILURE_LINES]
+    yield from chain.from_iterable(map(from_both_ends, with_stack))
+    for number in from_both_ends(list(range(count))):
         if not failures or number >= count - ROUTINE_LINES or not _ROUTINE.search(lines[number]):
             yield number
 
@@ -105,7 +105,7 @@ def _failures(lines: list[str]) -> list[list[int]]:
     return list(distinct.values())
 
 
-def _from_both_ends(items: list[T]) -> list[T]:
+def from_both_ends(items: list[T]) -> list[T]:
     """The last, the first, the last but one, and so on."""
     alternating = chain.from_iterable(zip(reversed(items), items, strict=True))
     return list(alternating)[: len(items)]

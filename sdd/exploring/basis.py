@@ -26,6 +26,11 @@ class Basis:
     overwrite: bool = False
     init_repo: bool = False
 
+    @property
+    def issue(self) -> str:
+        """Every ticket that comes of the exploration is for its issue, if it has one."""
+        return read_pins(Document(self.exploration)).issue
+
 
 def _refuse_dropped(store: Store, name: str) -> None:
     """Whoever names it may not know, and would get a ticket for the last exploration instead."""

@@ -8,6 +8,7 @@ from sdd.agents.choice import NO_MODEL, choose_engine, converses
 from sdd.agents.options import Options
 from sdd.agents.reader import Reader
 from sdd.codebase.topic import require_topic
+from sdd.documents.issue_references import issues_written_in
 from sdd.envelope import Envelope
 from sdd.errors import UsageError
 from sdd.exploring.basis import require_no_ticket
@@ -15,8 +16,17 @@ from sdd.exploring.explorer import rehearse_exploration
 from sdd.exploring.filing import finish_killed_filing, with_findings
 from sdd.exploring.findings import earlier_exploration, require_unarchived
 from sdd.exploring.follow_up import commit_changes, plan_tickets
+from sdd.exploring.github_issue import read_issue
 from sdd.exploring.investigation import investigate
-from sdd.exploring.material import Attachment, cut_notices, default_topic, gather, hide_originals
+from sdd.exploring.material import (
+    Attachment,
+    Material,
+    cut_notices,
+    default_topic,
+    gather,
+    hide_originals,
+    issue_among,
+)
 from sdd.exploring.offline import decline_experiments, explore_offline
 from sdd.exploring.proposer import rehearse_ticket
 from sdd.exploring.request import ExploreRequest
@@ -31,6 +41,7 @@ def explore(
     *,
     change: str | None = None,
     attach: Attachment | Sequence[Attachment] = (),
+    issue: int | str | None = None,
     interactive: bool = False,
     challenge: bool = False,
     resume: bool = False,
@@ -40,22 +51,26 @@ def explore(
     directory: str | os.PathLike[str] = ".",
     options: Options | None = None,
 ) -> Envelope:
-    """Investigate a topic. With `resume`, the topic is optional and answers the saved run."""
+    """Investigate a topic. With `resume`, the topic is optional and answers the saved run.
+
+    `issue` is a GitHub issue's number or address. The topic is optional with that too.
+    """
     project = Project.find(directory)
+    options = options or Options()
     if change is not None:
         change = require_unarchived(project, change)
     request = ExploreRequest(
         command="explore",
         topic=topic,
         change=change or "",
-        material=gather(project, attach),
+        material=_material(project, attach, issue, options),
         interactive=interactive,
         challenge=challenge,
         overwrite=overwrite,
         init_repo=init_repo,
         store=store,
     )
-    return _carry_out(project, request, resume, options or Options())
+    return _carry_out(project, request, resume, options)
 
 
 def new(
@@ -64,6 +79,7 @@ def new(
     *,
     park: str | None = None,
     attach: Attachment | Sequence[Attachment] = (),
+    issue: int | str | None = None,
     plan: bool = False,
     commit: bool = False,
     interactive: bool = False,
@@ -75,7 +91,7 @@ def new(
     directory: str | os.PathLike[str] = ".",
     options: Options | None = None,
 ) -> Envelope:
-    """Explore, then write the ticket. The topic defaults to the name's words."""
+    """Explore, then write the ticket. The topic defaults to the `issue`, or the name's words."""
     project = Project.find(directory)
     options = options or Options()
     name = require_unarchived(project, name)
@@ -83,14 +99,14 @@ def new(
         raise UsageError("usage", "--park has no reason.", "Say what the ticket waits for.")
     if plan or commit:
         project.require_files(store)
-    if topic is None and not resume:
+    if topic is None and issue is None and not resume:
         topic = name.replace("-", " ")
 
     request = ExploreRequest(
         command="new",
         topic=topic or "",
         change=name,
-        material=gather(project, attach),
+        material=_material(project, attach, issue, options),
         interactive=interactive,
         challenge=challenge,
         overwrite=overwrite,
@@ -108,8 +124,19 @@ def new(
     return envelope
 
 
+def _material(
+    project: Project,
+    attach: Attachment | Sequence[Attachment],
+    issue: int | str | None,
+    options: Options,
+) -> list[Material]:
+    if issue is None:
+        return gather(project, attach)
+    return gather(project, attach, read_issue(project, issue, options.observer.note))
+
+
 def _carry_out(project: Project, asked: ExploreRequest, resume: bool, options: Options) -> Envelope:
-    if asked.interactive and not asked.topic and not resume:
+    if asked.interactive and not (asked.topic or resume or issue_among(asked.material)):
         asked.topic = options.observer.listen() or ""
     if asked.material and not asked.topic and not resume:
         asked.topic = default_topic(asked.material)
@@ -133,6 +160,8 @@ def _carry_out(project: Project, asked: ExploreRequest, resume: bool, options: O
             filed = with_findings(filed, request.findings)
             return replace(filed, usage=Usage(run.transcript.engine))
     _rehearse_saving(store, request)
+    if notice := _unlinked_ticket_notice(store, request):
+        options.observer.note(notice)
 
     engine = run.transcript.engine or choose_engine(options, project.config.sdd, "explorer")
     run.transcript.engine = engine
@@ -145,6 +174,17 @@ def _carry_out(project: Project, asked: ExploreRequest, resume: bool, options: O
         reader = Reader(project, progress=options.observer.indexing)
         return replace(explore_offline(reader, store, request), usage=Usage(NO_MODEL))
     return investigate(store, run, options, asked.topic, asked.material)
+
+
+def _unlinked_ticket_notice(store: Store, request: ExploreRequest) -> str:
+    """Exploring never edits a ticket, so one that is there already doesn't learn of the issue."""
+    issue = issue_among(request.material)
+    if not issue or not request.change or request.command == "new":
+        return ""
+    ticket = store.read(request.change, "proposal")
+    if not ticket or issues_written_in(ticket):
+        return ""
+    return f"For {request.change} to close it, add `issue: {issue.issue}` to its ticket."
 
 
 def _rehearse_saving(store: Store, request: ExploreRequest) -> None:

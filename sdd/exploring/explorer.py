@@ -1,7 +1,7 @@
 """The explorer: it investigates a topic, and its report becomes `exploration.md`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
@@ -28,7 +28,7 @@ from sdd.exploring.findings import (
     keep_findings,
     require_unarchived,
 )
-from sdd.exploring.material import Material, joined, presented, survey_words
+from sdd.exploring.material import Material, issue_among, joined, presented, survey_words
 from sdd.exploring.remarks import render_with_remarks
 from sdd.exploring.rivals import (
     Edition,
@@ -174,16 +174,18 @@ class Explorer:
 
         Without the `dispute` of a new challenge, what an earlier one left unsettled stays.
         """
+        issue = issue_among(self.material)
         with self.store.lock():
             try:
                 self._require_room()
                 # Read it anew: a person may have edited it during the run.
                 earlier = earlier_exploration(self.store, self.change, self.overwrite)
             except SddError as error:
-                unsaved = write_up(reader, submission, dispute=dispute or UNDISPUTED)
+                unsaved = write_up(reader, submission, dispute=dispute or UNDISPUTED, issue=issue)
                 error.document = unsaved.document
                 raise
-            findings = write_up(reader, submission, earlier, dispute or _dispute_in(earlier))
+            dispute = dispute or _dispute_in(earlier)
+            findings = write_up(reader, submission, earlier, dispute, issue=issue)
             findings = keep_findings(self.store, findings, self.change)
         self._edition = edition_of(Document(findings.document))
         return findings
@@ -216,6 +218,7 @@ def write_up(
     earlier: Document | None = None,
     dispute: Dispute = UNDISPUTED,
     surveyed: bool = False,
+    issue: Material | None = None,
 ) -> Findings:
     """The report as a document, with the edits in `earlier`. A `surveyed` one had no model."""
     project = reader.project
@@ -235,9 +238,8 @@ def write_up(
     )
     text = render_with_remarks(project.templates, "documents/exploration.md", values)
     text = with_evidence(text, evidence)
-    document = exploration.with_edits_and_pins(
-        text, pins_of(project, areas), earlier, project.prefix
-    )
+    pins = replace(pins_of(project, areas), issue=issue.issue if issue else "")
+    document = exploration.with_edits_and_pins(text, pins, earlier, project.prefix)
 
     merged = Document(document)
     is_overruled = not dispute.blocker and exploration.is_approved_by_hand(merged)

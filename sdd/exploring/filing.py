@@ -31,6 +31,7 @@ def front_matter(
     blocked_by: Sequence[str] = (),
     reversible: bool = True,
     blast_radius: str = "low",
+    issue: str = "",
 ) -> str:
     """The front matter is the gate, so no template has a say in it. A hold blocks the ticket."""
     lines = ["---"]
@@ -44,6 +45,8 @@ def front_matter(
         lines.append(f"blocked_by: {yamltext.one_line_list(names)}")
     lines.append(f"reversible: {str(reversible).lower()}")
     lines.append(f"blast_radius: {blast_radius}")
+    if issue:
+        lines.append(f"issue: {yamltext.scalar(printable(issue))}")
     lines.append("---")
     return "\n".join(lines) + "\n"
 

@@ -31,12 +31,16 @@ class Material:
     text: str
     left_out: int = 0  # How many lines were cut from it.
     path: str = ""  # Its file, if that lies in the project and git doesn't track it.
+    issue: str = ""  # The address of the GitHub issue that it is.
+    title: str = ""  # That issue's.
 
 
 Attachment = str | os.PathLike[str] | Material  # A file, or a text from anywhere else.
 
 
-def gather(project: Project, attach: Attachment | Iterable[Attachment]) -> list[Material]:
+def gather(
+    project: Project, attach: Attachment | Iterable[Attachment], issue: Material | None = None
+) -> list[Material]:
     """Each as a model may see it: scrubbed of secrets, and cut to its share of the room."""
     if isinstance(attach, str | os.PathLike | Material):
         attach = [attach]
@@ -47,6 +51,8 @@ def gather(project: Project, attach: Attachment | Iterable[Attachment]) -> list[
     pieces = [each if isinstance(each, Material) else _read(project, each) for each in distinct]
     if sum(len(piece.text) for piece in pieces) > MAX_BYTES:
         raise _too_large("What is attached")
+    if issue:
+        pieces.insert(0, issue)
     return _within_room([_cleaned(piece) for piece in pieces])
 
 
@@ -95,10 +101,26 @@ def joined(pieces: Sequence[Material]) -> str:
 
 def survey_words(topic: str, pieces: Sequence[Material]) -> str:
     """The topic, and what the material says, less a log's routine."""
-    return "\n".join([topic, *(gist_of(piece.text) for piece in pieces)])
+    return "\n".join([subject_of(topic, pieces), *(gist_of(piece.text) for piece in pieces)])
+
+
+def issue_among(pieces: Sequence[Material]) -> Material | None:
+    """A resumed run may have been given a second, which then counts."""
+    return next((piece for piece in reversed(pieces) if piece.issue), None)
+
+
+def subject_of(topic: str, pieces: Sequence[Material]) -> str:
+    """For a search or a heading: the issue's title, unless the person gave a topic."""
+    issue = issue_among(pieces)
+    if issue and issue.title and topic == default_topic(pieces):
+        return issue.title
+    return topic
 
 
 def default_topic(pieces: Sequence[Material]) -> str:
+    """A model takes the topic for the person's own words, so an issue's title stays out of it."""
+    if issue := issue_among(pieces):
+        return f"What should be done about {issue.name}?"
     return f"What is wrong in {' and '.join(piece.name for piece in pieces)}?"
 
 
@@ -106,9 +128,12 @@ def cut_notices(pieces: Sequence[Material]) -> list[str]:
     notices = []
     for piece in pieces:
         if piece.left_out:
+            kept = "description and its newest and oldest comments"
+            if not piece.issue:
+                kept = "failures and its two ends"
             notices.append(
                 f"{piece.name} is long, so {piece.left_out:,} of its lines are left out or cut. "
-                "Its failures and its two ends come first."
+                f"Its {kept} come first."
             )
     return notices
 
@@ -149,7 +174,7 @@ def _within_room(pieces: list[Material]) -> list[Material]:
     room = SHOWN_CHARACTERS
     for place, piece in enumerate(sorted(pieces, key=lambda piece: len(piece.text))):
         text, left_out = abridge(piece.text, room // (len(pieces) - place))
-        fitted[piece] = replace(piece, text=text, left_out=left_out)
+        fitted[piece] = replace(piece, text=text, left_out=piece.left_out + left_out)
         room -= len(text)
     return [fitted[piece] for piece in pieces]
 

@@ -20,7 +20,7 @@ from sdd.codebase.syntax.outlined import OutlinedFile
 from sdd.documents import exploration
 from sdd.documents.escape import Markdown, code, printable
 from sdd.documents.markdown import Document
-from sdd.documents.pins import is_dependency, read_pins
+from sdd.documents.pins import is_dependency, read_pins, with_pins_comment
 from sdd.documents.span import Span
 from sdd.envelope import Envelope
 from sdd.experiments.sandbox import sandbox_if_asked
@@ -29,7 +29,7 @@ from sdd.exploring.explorer import Exploration, write_up
 from sdd.exploring.filing import file_tickets, front_matter, with_findings, with_pins
 from sdd.exploring.findings import Findings, earlier_exploration, findings_envelope, keep_findings
 from sdd.exploring.headline import name_of, title_of
-from sdd.exploring.material import Material, joined, quoted, survey_words
+from sdd.exploring.material import Material, issue_among, joined, quoted, subject_of, survey_words
 from sdd.exploring.request import ExploreRequest
 from sdd.project.related import related
 from sdd.project.stores import Store
@@ -53,6 +53,7 @@ def decline_experiments(options: Options) -> None:
 
 
 def explore_offline(reader: Reader, store: Store, request: ExploreRequest) -> Envelope:
+    request = replace(request, topic=subject_of(request.topic, request.material))
     report = _survey_report(reader, request.topic, request.material)
     with store.lock():  # Another run's documents come wholly before these, or wholly after.
         if request.command == "new":
@@ -64,12 +65,16 @@ def _save_survey(
     reader: Reader, store: Store, request: ExploreRequest, submission: Submission[Exploration]
 ) -> Envelope:
     earlier = earlier_exploration(store, request.change, request.overwrite)
+    issue = issue_among(request.material)
     if earlier and not exploration.is_survey(earlier):
         summary = "The saved exploration is more than a survey, so it stays as it is."
         hold = exploration.objection(earlier)
         findings = Findings(earlier.text, summary, request.change, partial=True, hold=hold)
+        if issue:
+            noted = with_pins_comment(earlier, replace(read_pins(earlier), issue=issue.issue))
+            findings = keep_findings(store, replace(findings, document=noted), request.change)
     else:
-        findings = write_up(reader, submission, earlier, surveyed=True)
+        findings = write_up(reader, submission, earlier, surveyed=True, issue=issue)
         findings = keep_findings(store, findings, request.change)
 
     if not ticket_follows(store, request, findings):
@@ -96,7 +101,8 @@ def draft_ticket(store: Store, basis: Basis, topic: str = "") -> Envelope:
         has_areas=areas not in ("", "None found."),
         surveyed=is_survey,
     )
-    text = with_pins(front_matter("draft", basis.hold) + body, read_pins(document))
+    front = front_matter("draft", basis.hold, issue=basis.issue)
+    text = with_pins(front + body, replace(read_pins(document), issue=""))
 
     envelope = file_tickets(store, basis, {basis.name: text})
     summary = f"No model was used. {envelope.executive_summary}"

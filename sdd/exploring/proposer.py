@@ -122,7 +122,9 @@ class Proposer:
                 name = proposal.name
                 if name in texts or not self._is_free(name):
                     name = self.store.free_name(name, besides=[*texts, self.basis.name])
-                texts[name] = render_ticket(reader, proposal, self.basis.hold, submission.problems)
+                texts[name] = render_ticket(
+                    reader, proposal, self.basis.hold, submission.problems, self.basis.issue
+                )
                 risks += proposal.risks
             envelope = file_tickets(self.store, self.basis, texts)
 
@@ -177,13 +179,16 @@ def _pointers_back(proposal: Proposal) -> list[Advice]:
     return [Advice(f'{proposal.name}: "{pointer}" {remark}') for pointer in pointers if pointer]
 
 
-def render_ticket(reader: Reader, proposal: Proposal, hold: str, problems: tuple[str, ...]) -> str:
+def render_ticket(
+    reader: Reader, proposal: Proposal, hold: str, problems: tuple[str, ...], issue: str = ""
+) -> str:
     front = front_matter(
         status="draft" if problems else "ready",
         hold=hold or proposal.blocked_reason,
         blocked_by=proposal.blocked_by,
         reversible=proposal.reversible,
         blast_radius=proposal.blast_radius,
+        issue=issue,
     )
     areas = cite(reader, proposal.areas)
     values = dict(proposal, areas=areas, unverified=unmarked(problems, areas))

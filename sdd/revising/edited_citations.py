@@ -110,21 +110,6 @@ class EditedCitations:
         return self._places(Document(" ".join(["x", *excerpt.split()])))
 
 
-def with_pins_comment(document: Document, updated: Pins) -> str:
-    """The same bytes, with the comment replaced or added if it has anything new to say."""
-    saved = pins.read_pins(document)
-    if updated.comment() == saved.comment():
-        return document.text
-    lines = list(document.lines)
-    if line := pins.pins_line(document):
-        lines[line - 1] = lines[line - 1].replace(lines[line - 1].strip(), updated.comment())
-    else:
-        newline = document.newline
-        gap = newline if document.text.endswith("\n") else 2 * newline
-        lines.append(gap + updated.comment() + newline)
-    return document.bom + "".join(lines)
-
-
 def _areas(document: Document) -> list[Area]:
     areas = []
     for heading in document.sections("affected areas", "areas afectadas"):

@@ -12,7 +12,7 @@ from sdd.checking.check_scope import CheckScope
 from sdd.checking.finding import Finding
 from sdd.checking.rules import apply_rules
 from sdd.documents.markdown import Document
-from sdd.documents.pins import without_pins
+from sdd.documents.pins import with_pins_comment, without_pins
 from sdd.documents.template_fit import misfits
 from sdd.documents.ticket import Ticket
 from sdd.errors import SddError
@@ -22,7 +22,7 @@ from sdd.project.project import MAX_DOCUMENT_BYTES
 from sdd.revising.authorship import reworded_personal_blocks, written_after
 from sdd.revising.delta_record import purpose_problems, record_new_bases
 from sdd.revising.edit_guards import guard_problems
-from sdd.revising.edited_citations import EditedCitations, Place, with_pins_comment
+from sdd.revising.edited_citations import EditedCitations, Place
 from sdd.revising.originals import Originals, is_markdown
 from sdd.revising.overlay import Overlay
 from sdd.revising.raised_terms import raises_terms, refused_lowerings, with_raised_terms

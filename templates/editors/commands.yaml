@@ -1,14 +1,14 @@
 {# The slash commands of every editor. `request` is how the editor passes on what was typed. #}
 {% set tell = "Relay the result, its open questions and the next step." %}
-{% set explore = "Call the sdd server's `brief` tool with role `explorer`, the topic, and the change's name if one was given, then do as it says." %}
-{% set hand_over = "If you can start the sub-agent `sdd-explorer`, give it the topic, any change name and what matters from this conversation. Otherwise do it yourself. " ~ explore %}
+{% set explore = "Call the sdd server's `brief` tool with role `explorer`, the topic, the change's name if one was given, and as `issue` any GitHub issue to start from, then do as it says." %}
+{% set hand_over = "If you can start the sub-agent `sdd-explorer`, give it the topic, any change name or issue, and what matters from this conversation. Otherwise do it yourself. " ~ explore %}
 {% set propose = "Call the sdd server's `brief` tool with role `proposer` and the change's name, then do as it says. Do this yourself, not in a sub-agent: the ticket must carry what this conversation decided and ruled out." %}
 sdd-explore:
   description: >-
     Explore an idea, bug or question in this codebase, read-only, and compare approaches with
     verified citations. Use when the user asks "how would I implement X?" or "what's the best way
     to...", or wants to think a change through before any code is written.
-  hint: TOPIC [--change NAME]
+  hint: TOPIC [--change NAME] [--issue N]
   isolated: true
   body: |
     {{ explore if forks else hand_over }}
@@ -17,7 +17,7 @@ sdd-explore:
     Topic: {{ request }}
 sdd-new:
   description: Explore a change, then write its ticket (proposal.md). Use when the user wants to start a new sdd change.
-  hint: NAME [TOPIC]
+  hint: NAME [TOPIC] [--issue N]
   body: |
     The first word of the request names the change. The rest, or else the name's words, is the topic.
     1. {{ hand_over }}

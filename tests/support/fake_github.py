@@ -14,6 +14,7 @@ from messages import POLL_SECONDS
 
 HOST = "github.localhost"  # The one host to which gh speaks plain HTTP.
 TOKEN = "made-up-token"
+PAGE = 100
 
 
 class GraphQLError(Exception):
@@ -26,9 +27,12 @@ class GitHub:
     def __init__(self):
         self.repositories = {"acme/library"}
         self.pull_requests = []  # What each was created with, and its `url`.
+        self.issues = {}  # By `owner/name#number`.
         self.status = 200
         self.operations = {
             "RepositoryInfo": self._repository_info,
+            "IssueByNumber": self._issue_by_number,
+            "CommentsForIssue": self._comments_for_issue,
             "PullRequestForBranch": self._pull_requests_for_branch,
             "PullRequestCreate": self._create_pull_request,
         }
@@ -40,6 +44,22 @@ class GitHub:
     def close(self):
         self._http.shutdown()
         self._http.server_close()
+
+    def add_issue(self, number, title, body="", comments=(), repository="acme/library", **fields):
+        """A comment is its text, or the fields in which it differs from a stranger's."""
+        usual = {"author": {"login": "reader"}, "authorAssociation": "NONE", "isMinimized": False}
+        nodes = [usual | (each if isinstance(each, dict) else {"body": each}) for each in comments]
+        self.issues[f"{repository}#{number}"] = {
+            "__typename": "Issue",
+            "id": f"{repository}#{number}",
+            "url": f"http://{HOST}/{repository}/issues/{number}",
+            "state": "OPEN",
+            "title": title,
+            "body": body,
+            "author": {"login": "reporter"},
+            "labels": {"nodes": [{"name": "bug"}]},
+            "comments": nodes,
+        } | fields
 
     def answer(self, request, authorization):
         """The status and the body of the reply."""
@@ -69,6 +89,22 @@ class GitHub:
             "defaultBranchRef": {"name": "main"},
         }
         return {"repository": repository}
+
+    def _issue_by_number(self, variables):
+        self._repository_info({"owner": variables["owner"], "name": variables["repo"]})
+        issue = self.issues.get("{owner}/{repo}#{number}".format(**variables))
+        if not issue:
+            message = "Could not resolve to an issue or pull request with that number."
+            raise GraphQLError("NOT_FOUND", message)
+        first_page = self._comments_for_issue({"id": issue["id"]})["node"]
+        return {"repository": {"hasIssuesEnabled": True, "issue": issue | first_page}}
+
+    def _comments_for_issue(self, variables):
+        comments = self.issues[variables["id"]]["comments"]
+        start = int(variables.get("endCursor") or 0)
+        info = {"hasNextPage": start + PAGE < len(comments), "endCursor": str(start + PAGE)}
+        page = {"nodes": comments[start : start + PAGE], "totalCount": len(comments)}
+        return {"node": {"comments": page | {"pageInfo": info}}}
 
     def _pull_requests_for_branch(self, variables):
         nodes = []

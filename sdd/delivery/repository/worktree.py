@@ -23,6 +23,7 @@ from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.checkout import Checkout
 from sdd.delivery.repository.half_update import undo_half_update
 from sdd.delivery.repository.merging import merge_commit
+from sdd.delivery.repository.rewording import reword_closing_commits
 from sdd.delivery.repository.staging import stage_everything
 from sdd.delivery.repository.submodules import (
     Submodule,
@@ -216,6 +217,8 @@ class AgentWorktree(Worktree):
             agent_history.take_over_branch(checkout, start, self.branch)
         if self._obstacle():
             return
+        others = [f"refs/heads/{name}" for name in start.branches if name != self.branch]
+        reword_closing_commits(checkout, older=[start.tip, self.base.now.commit, *others])
         if not checkout.contains("HEAD", start.tip):
             self._graft(start)
         agent_history.forget_start(checkout)
