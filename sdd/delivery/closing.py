@@ -36,9 +36,7 @@ def closing_for(job: DeliveryJob, work: Verification) -> Closing:
         issue = parse_issue(written)
         if not issue:
             quoted = code(written[:MAX_QUOTED])
-            notes.append(
-                f"The ticket's issue, {quoted}, names no GitHub issue, so it isn't closed."
-            )
+            notes.append(f"The ticket's issue, {quoted}, names no GitHub issue to close.")
         elif reason := _work_left(job, work, issue):
             notes.append(f"Issue {issue} stays open: {reason}.")
         else:

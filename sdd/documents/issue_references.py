@@ -15,7 +15,9 @@ _ADDRESS = re.compile(
     rf"/{_REPOSITORY}/issues/{_NUMBER}/?(?:[?#]\S*)?",
     re.IGNORECASE | re.ASCII,
 )
-_KEY_LINE = re.compile(r"^[ \t]*issue[ \t]*:(?P<value>.*)", re.IGNORECASE | re.MULTILINE)
+_KEY_LINES = re.compile(
+    r"^[ \t]*issue[ \t]*:(?P<value>.*(?:\n[ \t]*-.*)*)", re.IGNORECASE | re.MULTILINE
+)
 # Wider than GitHub's own rule, so as to see through emphasis, escapes and links.
 _CLOSING = re.compile(
     r"(?<![a-z0-9])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?![a-z0-9])"
@@ -73,12 +75,12 @@ def issues_written_in(ticket: Document) -> list[str]:
         value = table["issue"]
     except SddError:  # A broken ticket is still work to be done on its issue.
         value = None
-    if not value and (line := _KEY_LINE.search(ticket.front_matter.yaml)):
-        value = line["value"].strip(
-            " \t\r[]\"'"
-        )  # To YAML, the `#12` of `issue: #12` is a comment.
     entries = value if isinstance(value, list) else str(value or "").split(",")
-    return [str(entry).strip() for entry in entries if str(entry).strip()]
+    # To YAML, the `#12` of `issue: #12` is a comment.
+    if not all(entries) and (typed := _KEY_LINES.search(ticket.front_matter.yaml)):
+        entries = re.split(r",|\n[ \t]*-", typed["value"])
+    trimmed = [str(entry).strip(" \t\r\n[]\"'") for entry in entries]
+    return list(filter(None, trimmed))
 
 
 def closed_by(text: str) -> list[str]:

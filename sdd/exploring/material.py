@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,6 +21,7 @@ QUOTED_LINES = 6
 QUOTED_WIDTH = 200
 
 _BINARY_PROBE_BYTES = 8000
+_BYLINE = re.compile(r"\n\[.*")
 _SHORTEN = "Attach the part around the failure, such as the output of `tail -n 5000 FILE`."
 
 
@@ -90,7 +92,7 @@ def quoted(project: Project, pieces: Sequence[Material]) -> str:
         return ""
     gists = []
     for piece in pieces:
-        lines = scrub_for_git(gist_of(piece.text)).split("\n")[:QUOTED_LINES]
+        lines = scrub_for_git(_gist(piece)).split("\n")[:QUOTED_LINES]
         gists.append((piece.name, "\n".join(line[:QUOTED_WIDTH] for line in lines)))
     return project.templates.render("documents/material.md", pieces=gists) + "\n"
 
@@ -101,7 +103,7 @@ def joined(pieces: Sequence[Material]) -> str:
 
 def survey_words(topic: str, pieces: Sequence[Material]) -> str:
     """The topic, and what the material says, less a log's routine."""
-    return "\n".join([subject_of(topic, pieces), *(gist_of(piece.text) for piece in pieces)])
+    return "\n".join([subject_of(topic, pieces), *map(_gist, pieces)])
 
 
 def issue_among(pieces: Sequence[Material]) -> Material | None:
@@ -136,6 +138,13 @@ def cut_notices(pieces: Sequence[Material]) -> list[str]:
                 f"Its {kept} come first."
             )
     return notices
+
+
+def _gist(piece: Material) -> str:
+    """The lines that say who wrote what in an issue would have a search look for "comment"."""
+    if piece.issue:
+        return gist_of(_BYLINE.sub("", piece.text))
+    return gist_of(piece.text)
 
 
 def _read(project: Project, written: str | os.PathLike[str]) -> Material:

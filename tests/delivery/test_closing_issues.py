@@ -86,3 +86,11 @@ def test_a_pull_requests_body_closes_it_whatever_the_template_and_the_ticket_say
     assert pull["title"] == "Resolve issue #7"
     assert pull["body"].startswith("Closes acme/library#12\n\nIt fixes issue acme/web#8")
     assert closed(shop.remote, "sdd/renew") == ["acme/library#12"]
+
+
+def test_an_agent_that_amends_the_base_and_fails_pushes_no_keyword(shop, repo):
+    shop.share()
+    shop.agent(WORK, "git('add', '-A'); git('commit', '--amend', '-m', 'Fix #8')", "sys.exit(1)")
+    assert repo.sdd("deliver").code == 3
+    assert "Fix issue #8" in shop.remote.git("log", "--format=%s", "sdd/renew")
+    assert closed(shop.remote, "sdd/renew") == []

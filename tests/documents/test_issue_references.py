@@ -37,6 +37,7 @@ def test_the_key_is_read_however_it_is_typed():
         "issue:\r\n  - 12\r\n  - a/b#13": ["12", "a/b#13"],
         f"issue: {ADDRESS}": [ADDRESS],
         "issue: 12\nbroken: [": ["12"],
+        "issue:\n  - 12\n  - #13\nstatus: ready": ["12", "#13"],
         "issue:": [],
         "other:\n  issue: 12": [],
     }

@@ -56,7 +56,7 @@ class GitHub:
             "state": "OPEN",
             "title": title,
             "body": body,
-            "author": {"login": "reporter"},
+            "author": {"login": "reporter", "id": "U1"},
             "labels": {"nodes": [{"name": "bug"}]},
             "comments": nodes,
         } | fields
