@@ -90,6 +90,10 @@ def on_loopback(mcp_server: Server[Any]) -> Iterator[str]:
 
 
 def _hints(effect: Effect) -> types.ToolAnnotations:
-    return types.ToolAnnotations(
-        read_only_hint=effect == "reads", destructive_hint=False, open_world_hint=False
-    )
+    """Only what differs from the protocol's defaults, and makes a difference to some client.
+
+    Codex asks before a call that may write, unless it is neither destructive nor open-world.
+    """
+    if effect == "reads":
+        return types.ToolAnnotations(read_only_hint=True)
+    return types.ToolAnnotations(destructive_hint=effect == "edits", open_world_hint=False)

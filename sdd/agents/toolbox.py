@@ -21,7 +21,7 @@ from sdd.agents.tools.searching import SearchArguments, search_files
 from sdd.agents.tools.surveying import SurveyArguments, survey_topic
 from sdd.errors import SddError
 
-Effect = Literal["reads", "runs", "submits"]
+Effect = Literal["reads", "runs", "submits", "edits"]
 
 
 @dataclass(frozen=True)

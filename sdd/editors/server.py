@@ -24,6 +24,7 @@ from sdd.errors import SddError
 from sdd.experiments.sandbox import sandbox_if_asked
 from sdd.project.project import Project
 from sdd.render import Templates
+from sdd.revising.reviser import Reviser
 
 ROOTS_SECONDS = 10
 _ROOTS = "roots"  # Our key for the question, in the protocol's versions that ask by result.
@@ -68,6 +69,8 @@ class _Connection:
             return definitions(plain, self._sandbox)
 
     def _effect(self, name: str) -> Effect:
+        if name == Reviser.spec.submit_tool:  # The other reports only add to what people wrote.
+            return "edits"
         return effect_of(Project(self._workspace.start), name)
 
     async def _answer(

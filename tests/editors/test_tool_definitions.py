@@ -1,0 +1,23 @@
+"""The tools' definitions are paid for in every conversation, and their hints decide who is asked."""
+
+import json
+
+MAX_BYTES = 10_000
+
+
+def listed(editor):
+    tools = editor.tools().values()
+    return [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in tools]
+
+
+def test_the_definitions_stay_under_ten_kilobytes_even_when_written_with_spaces(editor):
+    assert len(json.dumps(listed(editor)).encode()) < MAX_BYTES
+
+
+def test_only_a_revision_is_destructive_and_no_report_leaves_the_project(editor):
+    for tool in listed(editor):
+        name = tool["name"]
+        hints = {"readOnlyHint": True}
+        if name.startswith("submit_"):
+            hints = {"destructiveHint": name == "submit_revision", "openWorldHint": False}
+        assert tool["annotations"] == hints, name
