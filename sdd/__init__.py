@@ -9,9 +9,11 @@ if TYPE_CHECKING:
     from sdd.checking.check import check
     from sdd.checking.listing import list_changes, show
     from sdd.checking.ready import ready
+    from sdd.delivery.apply import apply
     from sdd.delivery.approve import approve
     from sdd.delivery.claim import claim, release
     from sdd.delivery.deliver import deliver, deliver_all
+    from sdd.delivery.guarded_archive import archive
     from sdd.delivery.verify import verify
     from sdd.envelope import Envelope
     from sdd.errors import SddError
@@ -24,7 +26,6 @@ if TYPE_CHECKING:
     from sdd.lifecycle.rename import rename
     from sdd.planning.plan import plan
     from sdd.revising.revise import revise
-    from sdd.specs.archive import archive
 else:
 
     def __getattr__(name: str) -> object:
@@ -38,13 +39,14 @@ else:
 _HOMES = {
     "agents.options": ("Observer", "Options"),
     "errors": ("SddError",),
-    "specs.archive": ("archive",),
+    "delivery.guarded_archive": ("archive",),
     "backlog.manage": ("block",),
     "checking.check": ("check",),
     "checking.listing": ("list_changes", "show"),
     "checking.ready": ("ready",),
     "delivery.claim": ("claim", "release"),
     "delivery.deliver": ("deliver", "deliver_all"),
+    "delivery.apply": ("apply",),
     "delivery.approve": ("approve",),
     "envelope": ("Envelope",),
     "evidence.confirm": ("confirm",),
@@ -64,6 +66,7 @@ __all__ = [
     "Observer",
     "Options",
     "SddError",
+    "apply",
     "approve",
     "archive",
     "block",

@@ -51,6 +51,7 @@ class Claim:
     submitted: str = ""  # The commit put up for a second check.
     approver: str = ""  # Who gave that check.
     allow_incomplete: bool = False
+    in_editor: bool = False  # `sdd apply` took it, and the work is in the checkout itself.
     id: str = ""  # The claim's own commit, which every update names.
 
     @property

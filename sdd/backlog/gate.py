@@ -198,6 +198,9 @@ def _claimed_verdict(claim: Claim, argument: str) -> Verdict:
     if stage == Stage.WORKING and not claim.started:
         stage = Stage.CLAIMED
     doing, command = _STAGE_WORDING.get(stage, _UNKNOWN_STAGE_WORDING)
+    if stage == Stage.CLAIMED and claim.in_editor:
+        doing = "is building it in an editor."
+        command = "sdd deliver {} --resume" if claim.note else "sdd apply {}"
     reason = f"{claim.owner} {doing} {claim.note}"
     on_one_line = " ".join(reason.split())
     return Verdict("claimed", on_one_line, command.format(argument))

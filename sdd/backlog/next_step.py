@@ -135,7 +135,8 @@ def _for_ready(project: Project, name: str, verdict: Verdict) -> Verdict:
 def _for_this_checkout(project: Project, claim: Claim, verdict: Verdict) -> Verdict:
     """Only the checkout that holds a claim may go on with it, and only someone else may approve."""
     show = f"sdd show {shell_name(claim.name)}"
-    if verdict.next.startswith("sdd deliver") and not claims.nonce_path(project, claim).exists():
+    goes_on = verdict.next.startswith(("sdd deliver", "sdd apply"))
+    if goes_on and not claims.nonce_path(project, claim).exists():
         reason = f"{verdict.reason} It goes on in the checkout that claimed it."
         return replace(verdict, reason=reason, next=show)
     if claim.stage == Stage.AWAITING_APPROVAL:

@@ -38,7 +38,7 @@ def archive_command(
     Example:
       sdd archive renew-loans --dry-run
     """
-    from sdd.specs.archive import archive
+    from sdd.delivery.guarded_archive import archive
 
     envelope = archive(
         name, directory=directory, dry_run=dry_run, allow_incomplete=allow_incomplete, accept=accept

@@ -1,4 +1,4 @@
-"""`sdd claim`, `release`, `deliver`, `verify` and `approve`."""
+"""`sdd claim`, `release`, `deliver`, `apply`, `verify` and `approve`."""
 
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sdd.agents.options import Options
-from sdd.cli.output import print_envelope, print_json, print_next, say
+from sdd.cli.output import print_envelope, print_json, print_next, print_risks, say
 from sdd.cli.parameters import change_argument, complete_change, directory_option, json_option
 from sdd.cli.thinking import Terminal, engine_options
 from sdd.wording import shell_name
@@ -140,6 +140,29 @@ def deliver(
 
 @click.command()
 @change_argument
+@_who_option
+@directory_option
+@json_option
+def apply(name: str, who: str, directory: str, as_json: bool) -> None:
+    """Take a ticket for your editor's agent, and print its brief.
+
+    /sdd-apply runs this. The work is done in your checkout, and `sdd verify` and `sdd archive` then
+    hold it to delivery's rules. Run it again to go on.
+
+    \b
+    Example:
+      sdd apply renew-loans
+    """
+    from sdd.delivery.apply import apply
+
+    envelope = apply(name, directory=directory, who=who)
+    if not as_json:
+        print_risks(envelope)
+    print_envelope(envelope, as_json)
+
+
+@click.command()
+@change_argument
 @directory_option
 @json_option
 def verify(name: str, directory: str, as_json: bool) -> int:
@@ -192,4 +215,4 @@ def _print_claim(claim: "Claim", *, summary: str, next_command: str, as_json: bo
 
 
 def _exit_code(envelope: "Envelope") -> int:
-    return 1 if envelope.outcome == "failed" else 0
+    return 1 if envelope.outcome in ("failed", "needs_delivery") else 0

@@ -31,6 +31,7 @@ _COMMANDS = {
     "claim": "deliver",
     "release": "deliver",
     "deliver": "deliver",
+    "apply": "deliver",
     "verify": "deliver",
     "approve": "deliver",
     "archive": "archive",

@@ -1,11 +1,12 @@
 """Archiving a delivered change, and finding out beforehand that it can be done."""
 
 from sdd.delivery.job import DeliveryJob, Rejected
+from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import ARCHIVE_TRAILER, ScratchWorktree
 from sdd.delivery.terms import same_terms
 from sdd.errors import SddError
 from sdd.project.change import Change
-from sdd.project.project import SPECS
+from sdd.project.project import SPECS, Project
 from sdd.specs.transaction import archive_change
 
 
@@ -15,11 +16,18 @@ def require_archivable(job: DeliveryJob) -> None:
     if not change.document("proposal"):
         return
     try:
-        archive_change(change.project, job.name, dry_run=True, allow_incomplete=True)
-    except SddError as error:
+        rehearse_archive(job.base, change.project, job.name)
+    except SddError:
         if not _has_edited_specs(job, change):
-            error.fix += f" For a delivery, commit that edit to {job.base}."
             raise
+
+
+def rehearse_archive(base: Base, project: Project, name: str) -> None:
+    try:
+        archive_change(project, name, dry_run=True, allow_incomplete=True)
+    except SddError as error:
+        error.fix += f" For a delivery, commit that edit to {base}."
+        raise
 
 
 def commit_archive(job: DeliveryJob, scratch: ScratchWorktree, closes: str = "") -> str:

@@ -2,9 +2,11 @@
 
 import os
 
-from sdd.backlog.claims import Claim
+from sdd.backlog.claims import Claim, Stage
 from sdd.delivery import claiming
+from sdd.delivery.in_editor.leaving import give_up
 from sdd.delivery.repository.base import Base
+from sdd.delivery.stint import has_stint
 from sdd.errors import SddError
 
 
@@ -45,6 +47,9 @@ def release(name: str, *, directory: str | os.PathLike[str] = ".", force: bool =
     held = claiming.refresh_and_prune(base)
     if name not in held:  # A claim can outlive its change, so the claims are asked first.
         name = base.project.require_open(name)
+    if name not in held and force and has_stint(base.project, name):
+        give_up(base, name, force=True)
+        return Claim(name, claiming.acting_name(base, ""), Stage.RELEASED)
     if name not in held:
         raise SddError("not-claimed", f"Nobody holds {name}.", "`sdd list` shows the claims.")
 
@@ -56,4 +61,6 @@ def release(name: str, *, directory: str | os.PathLike[str] = ".", force: bool =
             claiming.drop(base, released)
     else:
         raise claiming.refusal(base, released)
+    if has_stint(base.project, name):
+        give_up(base, name, force=force)
     return released

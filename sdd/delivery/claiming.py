@@ -14,6 +14,7 @@ from sdd.backlog.claims import Claim, Stage, read_claims
 from sdd.delivery.docket import DocketFile
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import tidy
+from sdd.delivery.stint import forget_stint
 from sdd.documents.escape import printable
 from sdd.errors import OutsideError, SddError
 from sdd.project.change import Change
@@ -36,6 +37,7 @@ def refresh_and_prune(base: Base) -> dict[str, Claim]:
     for name, claim in read_claims(base.project).items():
         if base.now.is_done(name):
             with suppress(SddError):  # Someone else was quicker, or the next run will do it.
+                forget_stint(base.project, name)
                 DocketFile(base, name).delete()
                 drop(base, claim)
         else:
@@ -166,6 +168,10 @@ def refusal(base: Base, claim: Claim) -> SddError:
     if not is_ours(base, claim):
         fix = "It goes on in the checkout that claimed it."
         fix += f" If abandoned: sdd release {name} --force"
+    elif claim.in_editor:
+        fix = f"It is being built in this checkout. `sdd apply {name}` goes on here,"
+        fix += f" `sdd deliver {name} --resume` takes that work over,"
+        fix += f" and `sdd release {name}` gives it up."
     elif claim.started:
         fix = f"It is this checkout's: `sdd deliver {name} --resume`, or `sdd release {name}`."
     else:

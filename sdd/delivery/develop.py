@@ -1,5 +1,6 @@
 """The agent's rounds on a claimed ticket: it builds, and rejected work goes back to it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from enum import StrEnum
 
@@ -18,6 +19,8 @@ from sdd.delivery.team import team_plan
 from sdd.delivery.verification import REPORT
 from sdd.envelope import Envelope
 from sdd.errors import SddError
+from sdd.project.change import Change
+from sdd.wording import shell_name
 
 
 class WorkState(StrEnum):
@@ -93,13 +96,21 @@ def _build(job: DeliveryJob, rejection: Rejected | None) -> None:
     with worktree.without_explorations():
         if job.claim.team and not conflicts and not rejection:
             team_plan.write_missing_plans(job)
-        _run_agent(job, _developer_brief(job, conflicts, rejection), env)
+        diffstat = worktree.checkout.diffstat(job.base.now.commit)
+        brief = developer_brief(job, worktree.change(), diffstat, conflicts, rejection)
+        _run_agent(job, brief, env)
     drop_secrets_from_history(job)
 
 
-def _developer_brief(job: DeliveryJob, conflicts: list[str], rejection: Rejected | None) -> str:
-    change = job.worktree.change()
-    diffstat = job.worktree.git("diff", "--stat=100", "--stat-count=30", job.base.now.commit, "--")
+def developer_brief(
+    job: DeliveryJob,
+    change: Change,
+    diffstat: str,
+    conflicts: Sequence[str] = (),
+    rejection: Rejected | None = None,
+) -> str:
+    """What the coding agent is told, be it a delivery's or an editor's."""
+    in_editor = job.claim.in_editor
     brief = job.brief(
         "developer-brief",
         change,
@@ -108,12 +119,15 @@ def _developer_brief(job: DeliveryJob, conflicts: list[str], rejection: Rejected
         conflicts=conflicts,
         rejected=rejection,
         team=job.claim.team,
+        in_editor=in_editor,
     )
     # A template of its own, so that a project's older copy of the brief can't leave it out.
     duties = job.base.now.templates.render(
         "prompts/developer-duties.md",
         change=change,
         checks_command=AGENT_CHECKS_COMMAND if job.base.settings.checks else "",
+        in_editor=in_editor,
+        argument=shell_name(job.name),
         objections=job.docket.unanswered("reviewer"),
     )
     return f"{brief}\n{duties}"

@@ -10,6 +10,7 @@ from sdd.delivery import claiming
 from sdd.delivery.coder.presets import agent_command
 from sdd.delivery.develop import develop
 from sdd.delivery.holds import require_no_hold
+from sdd.delivery.in_editor.leaving import move_to_delivery
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.pull_request import require_gh
 from sdd.delivery.repository.base import Base
@@ -59,7 +60,7 @@ class Dispatcher:
         return [name for name in names if name not in self.tried]
 
     def _is_ours_to_deliver(self, claim: Claim) -> bool:
-        if not claiming.is_ours(self.base, claim):
+        if not claiming.is_ours(self.base, claim) or claim.in_editor:
             return False
         if claim.started:
             return self.resume and claim.stage == Stage.FAILED
@@ -70,10 +71,14 @@ class Dispatcher:
         base = self.base
         if claim and not claiming.is_ours(base, claim):
             raise claiming.refusal(base, claim)
-        base.admit(name, fresh=not (claim and claim.started))
+        from_editor = bool(claim and claim.in_editor)
+        if claim and from_editor and not self.resume:
+            raise claiming.refusal(base, claim)
+        is_begun = bool(claim and claim.started) or from_editor
+        base.admit(name, fresh=not is_begun)
         require_no_hold(base, name)
         mode = self._mode_for(claim)
-        self._check_before_claiming(mode)
+        self._check_before_claiming(mode, needs_agent=not from_editor)
 
         with claiming.lock_delivery(base, name):
             is_new_claim = not claim
@@ -83,9 +88,11 @@ class Dispatcher:
                 raise claiming.refusal(base, claim)
             job = DeliveryJob(base, claim, self.options, self.usage)
             job.may_give_back = is_new_claim
+            if from_editor:
+                move_to_delivery(job)
             self._begin(job, mode)
             with job.recording_failure(f"Go on with `sdd deliver {shell_name(name)} --resume`."):
-                return develop(job, resumed=claim.started)
+                return develop(job, resumed=is_begun)
 
     def _begin(self, job: DeliveryJob, mode: str) -> None:
         job.record(
@@ -112,7 +119,7 @@ class Dispatcher:
             return claiming.acting_name(self.base, self.who)
         return claim.owner
 
-    def _check_before_claiming(self, mode: str) -> None:
+    def _check_before_claiming(self, mode: str, *, needs_agent: bool) -> None:
         """Refuse if something that the delivery will need is missing."""
         base = self.base
         settings = base.settings
@@ -121,7 +128,8 @@ class Dispatcher:
         is_first_ticket = len(self.tried) <= 1
         if settings != base.project.config.sdd.delivery and is_first_ticket:
             self.options.observer.note(f"The delivery settings on {base} apply; yours differ.")
-        _require_agent(base)
+        if needs_agent:  # Work from an editor may be finished, and its user have no other agent.
+            _require_agent(base)
         base.clone.require_committable()
         if settings.finish == "pr":
             require_gh(base)

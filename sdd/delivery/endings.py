@@ -142,11 +142,7 @@ def _commit_merge(job: DeliveryJob, commit: str, closes: str) -> str:
     message = f"{subject}\n\n{closes}Delivered-by: {job.claim.owner}\n"
     if job.claim.approver:
         message += f"Approved-by: {job.claim.approver}\n"
-    command = ["commit-tree"]
-    if job.clone.ask("config", "--bool", "commit.gpgSign") == "true":
-        command.append("-S")  # Unlike `git commit`, it doesn't read that setting.
-    parents = ("-p", job.base.now.commit, "-p", commit)
-    return job.clone.git(*command, *parents, f"{commit}^{{tree}}", stdin=message)
+    return job.clone.commit_tree(f"{commit}^{{tree}}", [job.base.now.commit, commit], message)
 
 
 def close_merged(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:

@@ -32,7 +32,7 @@ def finish(job: DeliveryJob, scratch: ScratchWorktree, tip: str) -> Envelope:
 
     opinion = None
     for _ in range(MAX_RACES):
-        work = _verify_on_base(job, scratch, tip)
+        work = verify_on_base(job, scratch, tip)
         if job.claim.team and not is_approved and not work.failures:
             opinion = _ask_reviewers(job, scratch, work, earlier=opinion)
             work = work.with_opinion(opinion)
@@ -81,8 +81,8 @@ def _report_path(job: DeliveryJob) -> str:
     return f"{CHANGES}/{job.name}/{REPORT}"
 
 
-def _verify_on_base(job: DeliveryJob, scratch: ScratchWorktree, tip: str) -> Verification:
-    """Merge the base as it is now into the work, and verify what results."""
+def require_current_terms(job: DeliveryJob, tip: str) -> None:
+    """Refuse unless the ticket is still ready, and still the one that the work was done for."""
     base = job.base
     base.refresh()
     base.admit(job.name)
@@ -95,6 +95,11 @@ def _verify_on_base(job: DeliveryJob, scratch: ScratchWorktree, tip: str) -> Ver
     if is_for_another_ticket(base, job.name, fork, strictly=True):
         raise Rejected("ticket-changed", f"The ticket has changed on {base} since this work.", "")
 
+
+def verify_on_base(job: DeliveryJob, scratch: ScratchWorktree, tip: str) -> Verification:
+    """Merge the base as it is now into the work, and verify what results."""
+    base = job.base
+    require_current_terms(job, tip)
     conflicts = scratch.integrate(tip)
     if conflicts:
         message = f"{base} has moved, and conflicts with the work in {join_names(conflicts)}."

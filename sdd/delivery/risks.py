@@ -26,7 +26,7 @@ def find_risks(base: Base, agreed: Change, change: Change, paths: list[str]) -> 
     if stale := stale_plan(change.name, change.ticket or Ticket()):
         risks.append(stale.message)
 
-    sensitive = _sensitive_paths(base, change, paths)
+    sensitive = sensitive_paths(base, change, paths)
     if sensitive:
         risks.append(f"It touches sensitive files: {_listed(sensitive)}.")
 
@@ -46,7 +46,7 @@ def ticket_risks(ticket: Ticket) -> list[str]:
     return risks
 
 
-def _sensitive_paths(base: Base, change: Change, paths: list[str]) -> list[str]:
+def sensitive_paths(base: Base, change: Change, paths: list[str]) -> list[str]:
     """The main specs that the archive will write count as touched."""
     main_specs = [path.replace(change.folder, "openspec", 1) for path in change.spec_paths]
     is_sensitive = matcher(base.settings.sensitive)

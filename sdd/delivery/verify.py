@@ -4,7 +4,9 @@ import os
 
 from sdd.agents.options import Observer
 from sdd.backlog.next_step import no_ticket
+from sdd.delivery.in_editor.judging import held_job, judge
 from sdd.delivery.repository.base import Base
+from sdd.delivery.stint import has_stint
 from sdd.delivery.verification import Verification, verify_work_by_hand
 from sdd.envelope import Envelope, Status
 from sdd.project.change import Change
@@ -16,17 +18,26 @@ def verify(
 ) -> Envelope:
     """Run the base's checks on the files as they are, and write `verify-report.md`."""
     base = Base(directory)
-    _use_newest_known_commit(base)
+    base.use_newest_known_commit()
     change = Change(base.project, base.project.require_open(name))
     if not change.ticket:
         raise no_ticket(change, f"{change.name} has no ticket to verify against.")
 
     observer = observer or Observer()
-    work = verify_work_by_hand(base, change, observer.note)
-    base.project.write(work.path, work.report(base))
+    is_applied = has_stint(base.project, change.name)
+    if is_applied:
+        work = judge(held_job(base, change.name, observer))
+    else:
+        work = verify_work_by_hand(base, change, observer.note)
+        base.project.write(work.path, work.report(base))
 
     status, outcome = _ending(work)
-    next_command = "verify" if work.failures else "archive"
+    next_command = f"sdd archive {shell_name(change.name)}"
+    if work.failures:
+        next_command = f"sdd verify {shell_name(change.name)}"
+    elif is_applied and work.risks:
+        status, outcome = "blocked", "needs_delivery"
+        next_command = f"sdd deliver {shell_name(change.name)} --resume"
     return Envelope(
         status=status,
         outcome=outcome,
@@ -34,19 +45,8 @@ def verify(
         detailed_report=work.report_with_output(base),
         artifacts=[work.path],
         risks=work.risks,
-        next_recommended=f"sdd {next_command} {shell_name(change.name)}",
+        next_recommended=next_command,
     )
-
-
-def _use_newest_known_commit(base: Base) -> None:
-    """The remote is asked only if this clone has never seen the base."""
-    clone = base.clone
-    fetched = clone.tip(base.branch, clone.remote)
-    local = clone.tip(base.branch)
-    if not local and not fetched:
-        base.refresh()
-    elif fetched and (not local or clone.contains(fetched, local)):
-        base.now = base.at(fetched)
 
 
 def _ending(work: Verification) -> tuple[Status, str]:

@@ -15,21 +15,24 @@ from sdd.agents.reports import Report, validation_problems
 from sdd.agents.role import RoleSpec
 from sdd.agents.toolbox import Effect, Outcome, Toolbox, tool_definition
 from sdd.checking.listing import list_changes
+from sdd.delivery.apply import applied_brief
 from sdd.editors.paging import REST_PREFIX, Page, Pager
-from sdd.editors.roles import EDITOR_ROLES, Assignment, EditorRequest
+from sdd.editors.roles import EDITOR_ROLES, Assignment, EditorRequest, require_change
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.experiments.lab import Lab
 from sdd.experiments.sandbox import Sandbox
 from sdd.exploring.explorer import EXPLORER
+from sdd.project.change import is_exploration
 from sdd.project.project import Project
 from sdd.render import Templates
 
 _MAX_OPENING = 2000  # Characters.
+_DEVELOPER = "developer"  # It hands in no report, so it has no row among the roles.
 
 
 class _BriefArguments(Report):
-    role: Literal[tuple(EDITOR_ROLES)]  # type: ignore[valid-type]
+    role: Literal[(*EDITOR_ROLES, _DEVELOPER)]  # type: ignore[valid-type]
     topic: str = ""
     material: str = ""
     issue: str = ""
@@ -139,6 +142,8 @@ class EditorTools:
 
     def _brief(self, reader: Reader, asked: _BriefArguments) -> Outcome:
         project = reader.project
+        if asked.role == _DEVELOPER:
+            return self._brief_developer(project, asked.change)
         editor_role = EDITOR_ROLES[asked.role]
         change = editor_role.change_named(project, asked.change)
         if asked.material and asked.role != "explorer":
@@ -176,6 +181,14 @@ class EditorTools:
             self._sent_back = self._held = SentBack()
         if spec.withheld is not withholds_nothing:
             self._pager.forget()  # The rest of an earlier answer may hold what is now withheld.
+        return Outcome(text)
+
+    def _brief_developer(self, project: Project, change: str) -> Outcome:
+        """Only `sdd apply` claims a ticket: the exploring sub-agent has this tool too."""
+        name = project.require_open(require_change(EditorRequest(change)))
+        text = applied_brief(project.root, name)
+        self._withheld = is_exploration
+        self._pager.forget()
         return Outcome(text)
 
     def _submit(

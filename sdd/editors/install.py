@@ -47,7 +47,8 @@ class _SlashCommand:
     description: str = ""
     hint: str = ""
     body: str = ""
-    isolated: bool = False
+    isolated: bool = False  # It runs in the exploring sub-agent.
+    builds: bool = False  # It runs in a fresh context, with the editor's own tools.
 
 
 class _Workflow(NamedTuple):
@@ -147,6 +148,7 @@ def _render_editor_files(project: Project, editor_name: str) -> dict[str, str]:
             hint=json.dumps(command.hint),
             body=command.body,
             isolated=command.isolated,
+            builds=command.builds,
             forks=editor.forks,
             tools=tools,
         )

@@ -113,7 +113,7 @@ def _assign_proposer(project: Project, request: EditorRequest) -> Assignment:
 
 
 def _assign_planner(project: Project, request: EditorRequest) -> Assignment:
-    name = _require_change(request)
+    name = require_change(request)
     missing = kinds_to_plan(project, name)
     if not request.report:
         if not missing:
@@ -146,7 +146,7 @@ def _planner_answered(project: Project, request: EditorRequest, missing: list[st
 def _assign_reviser(project: Project, request: EditorRequest) -> Assignment:
     if request.briefed:
         return request.briefed  # It knows the feedback, and what the documents said.
-    reviser = Reviser(Store(project), _require_change(request))
+    reviser = Reviser(Store(project), require_change(request))
     words = request.feedback or request.topic
     reviser.hear(gather_feedback(project, reviser.name, words, request.pr))
     return Assignment(reviser)
@@ -165,7 +165,7 @@ EDITOR_ROLES = {
 }
 
 
-def _require_change(request: EditorRequest) -> str:
+def require_change(request: EditorRequest) -> str:
     if not request.change:
         raise SddError("usage", "No change is named.", "Give `change`; `board` lists them.")
     return request.change

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sdd.backlog.claims import read_claims
+from sdd.backlog.claims import nonce_path, read_claims
 from sdd.backlog.gate import Backlog, obstacles, stale_plan
 from sdd.documents.ticket import Ticket
 from sdd.documents.verify_outcome import verification_outcome
@@ -23,7 +23,8 @@ def objections(change: Change, *, alters_specs: bool) -> Iterator[SddError]:
     if ticket:
         yield from _gate_objections(change, ticket)
     claim = read_claims(change.project).get(change.name)
-    if claim and claim.started:
+    is_elsewhere = claim and claim.in_editor and not nonce_path(change.project, claim).exists()
+    if claim and (claim.started or is_elsewhere):
         message = f"{claim.owner} has begun to deliver it, and that work isn't merged."
         yield SddError("change-claimed", message, f"See `sdd show {name}`", path=change.folder)
     yield from _verification_objections(change)

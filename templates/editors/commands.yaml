@@ -52,3 +52,15 @@ sdd-revise:
     Relay the diff, the answer to each point, any notes and the next step.
 
     Request: {{ request }}
+sdd-apply:
+  description: Build a ready sdd ticket in this checkout, then verify and archive it. Use when the user wants a ticket implemented here.
+  hint: NAME
+  builds: true
+  body: |
+    {% if not forks %}
+    If you can start a sub-agent that edits files and runs commands, give it the rest of this text and nothing from this conversation. Otherwise do it yourself.
+    {% endif %}
+    Run `sdd apply NAME` in the shell, with the change's name. It claims the ticket and prints your brief: do as that says. If the output is cut, the sdd server's `brief` tool gives all of it, with role `developer`.
+    If sdd refuses the ticket, change nothing. Relay how it ended, and sdd's next step.
+
+    Change: {{ request }}

@@ -16,6 +16,7 @@ from sdd.project.project import CHANGES, Project
 from sdd.project.record import record_path
 
 SNAPSHOTS_KEPT = 4
+BASE_SETTING = "sddBase"  # Of a branch that sdd moved the checkout to: the base that it left.
 
 
 class Base:
@@ -57,6 +58,16 @@ class Base:
             if self.clone.remote:
                 self.clone.fetch(self.clone.tracking_refspec(self.branch))
             self.now = self.at(self.clone.tip(self.branch, self.clone.remote))
+
+    def use_newest_known_commit(self) -> None:
+        """The remote is asked only if this clone has never seen the base."""
+        clone = self.clone
+        fetched = clone.tip(self.branch, clone.remote)
+        local = clone.tip(self.branch)
+        if not local and not fetched:
+            self.refresh()
+        elif fetched and (not local or clone.contains(fetched, local)):
+            self.now = self.at(fetched)
 
     def require_open(self, name: str) -> str:
         """The name of a change that is open on the base, or a refusal that says why it isn't."""
@@ -163,7 +174,8 @@ def _usual_base(clone: Clone, remote: str) -> str:
     for name in (remote_default, "main", "master"):
         if name and (clone.tip(name) or clone.tip(name, remote)):
             return name
-    return clone.git("branch", "--show-current") or "main"
+    current = clone.git("branch", "--show-current")
+    return clone.ask("config", f"branch.{current}.{BASE_SETTING}") or current or "main"
 
 
 def _changes_holding(paths: set[str]) -> list[str]:

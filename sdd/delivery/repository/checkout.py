@@ -156,6 +156,9 @@ class Checkout:
             differences[path] = Difference(TreeEntry(old_mode, old_id), TreeEntry(new_mode, new_id))
         return differences
 
+    def diffstat(self, *revisions: str) -> str:
+        return self.git("diff", "--stat=100", "--stat-count=30", *revisions, "--")
+
     def new_files(self) -> list[str]:
         """Those that could be work. A nested repository is one name, which ends in a slash."""
         litter = [f"--exclude={pattern}" for pattern in _LITTER]

@@ -105,13 +105,22 @@ class Clone:
         diff = ("diff", "--name-only", "--no-renames", "--ignore-submodules=dirty", start)
         edited = self.paths(*diff, "--", *under, cwd=project.top)
         new = self.paths("ls-files", "-o", "--exclude-standard", "--", *under, cwd=project.top)
-        paths = set()
-        for path in edited + new:
-            if path.startswith(project.prefix):
-                paths.add(path.removeprefix(project.prefix))
-            else:
-                paths.add(f"/{path}")
-        return sorted(paths)
+        return sorted({self.named_from_root(project, path) for path in edited + new})
+
+    @staticmethod
+    def named_from_root(project: Project, path_from_top: str) -> str:
+        if path_from_top.startswith(project.prefix):
+            return path_from_top.removeprefix(project.prefix)
+        return f"/{path_from_top}"
+
+    def commit_tree(self, tree: str, parents: list[str], message: str) -> str:
+        """Make a commit, on no branch."""
+        command = ["commit-tree"]
+        if self.ask("config", "--bool", "commit.gpgSign") == "true":
+            command.append("-S")  # Unlike `git commit`, it doesn't read that setting.
+        for parent in parents:
+            command += ["-p", parent]
+        return self.git(*command, tree, stdin=message)
 
     def branches(self, under: str = "") -> list[str]:
         listing = self.git("for-each-ref", "--format=%(refname:lstrip=2)", f"refs/heads/{under}")

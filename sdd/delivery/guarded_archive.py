@@ -1,0 +1,45 @@
+"""The command `sdd archive`. A change that was taken with `sdd apply` meets delivery's rules."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+
+from sdd.delivery.stint import has_stint
+from sdd.envelope import Envelope
+from sdd.errors import SddError
+from sdd.project.project import Project
+from sdd.specs import archive as plain
+
+
+def archive(
+    name: str,
+    *,
+    directory: str | os.PathLike[str] = ".",
+    dry_run: bool = False,
+    allow_incomplete: bool = False,
+    accept: Sequence[str] = (),
+) -> Envelope:
+    """Merge a change into the specs and archive it. `accept` names what a refusal asked about.
+
+    The envelope's `detailed_report` is the unified diff of the specs.
+    """
+    run = partial(plain.archive, name, directory=directory, dry_run=dry_run, accept=accept)
+    applied = _applied_change(Project.find(directory), name)
+    if not applied:
+        return run(allow_incomplete=allow_incomplete)
+
+    from sdd.agents.options import Observer
+    from sdd.delivery.in_editor.judging import archive_if_passed, held_job
+    from sdd.delivery.repository.base import Base
+
+    job = held_job(Base(directory), applied, Observer())
+    # As in a delivery, whether the work is complete has been decided by then.
+    return archive_if_passed(job, partial(run, allow_incomplete=True), dry_run)
+
+
+def _applied_change(project: Project, written: str) -> str:
+    try:
+        name = project.require_open(written)
+    except SddError:  # The archive says why, unless it is one that was cut off after its rename.
+        return ""
+    return name if has_stint(project, name) else ""

@@ -1,0 +1,124 @@
+"""`sdd verify` and `sdd archive` on an applied change: delivery judges, and a person merges."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from sdd.agents.options import Observer, Options
+from sdd.backlog.claims import Stage
+from sdd.delivery import claiming
+from sdd.delivery.archiving import commit_archive
+from sdd.delivery.finish import require_current_terms, verify_on_base
+from sdd.delivery.in_editor.own_checkout import OwnCheckout
+from sdd.delivery.job import DeliveryJob
+from sdd.delivery.repository.base import Base
+from sdd.delivery.repository.worktree import scratch_worktree
+from sdd.delivery.stint import read_stint, write_stint
+from sdd.delivery.verification import Verification
+from sdd.envelope import Envelope
+from sdd.errors import SddError
+from sdd.project.change import Change
+from sdd.usage import Usage
+from sdd.wording import shell_name
+
+TEAM_REASON = "The project's deliveries are reviewed by a team."
+
+
+def held_job(base: Base, name: str, observer: Observer) -> DeliveryJob:
+    """Refuse unless this checkout still holds the ticket for its editor."""
+    claim = claiming.refresh_and_prune(base).get(name)
+    base.require_open(name)
+    argument = shell_name(name)
+    if not claim:
+        message = f"{name} was begun with `sdd apply`, and its claim has been released."
+        fix = f"Take it up again with `sdd apply {argument}`."
+        fix += f" If a person has dropped that work: sdd release {argument} --force"
+        raise SddError("not-claimed", message, fix)
+    if not claim.in_editor or not claiming.is_ours(base, claim):
+        raise claiming.refusal(base, claim)
+    if not OwnCheckout(base, name).is_on_a_side_branch:
+        message = f"The checkout has left the branch on which {name} was being built."
+        raise SddError("off-branch", message, f"Switch back, or run `sdd apply {argument}`.")
+    return DeliveryJob(base, claim, Options(observer=observer), Usage())
+
+
+def judge(job: DeliveryJob) -> Verification:
+    """Verify the work as delivery would, write the report, and remember what may be archived."""
+    base, name = job.base, job.name
+    own = OwnCheckout(base, name)
+    with (
+        claiming.lock_delivery(base, name),
+        scratch_worktree(base, name) as scratch,
+        _advising_to_catch_up(job),
+    ):
+        stint = read_stint(base.project, name)
+        tree = own.tree_of(own.work(stint))
+        stint = replace(stint, judged=tree, passed_on="")
+        write_stint(base.project, name, stint)
+
+        work = verify_on_base(job, scratch, own.commit(tree, job.title))
+        if base.settings.mode == "team":
+            work = replace(work, for_a_person=[*work.for_a_person, TEAM_REASON])
+        if not work.failures:
+            commit_archive(job, scratch)  # Only to find out that it can be done.
+        # The scratch worktree is about to go, and the checkout has the same tasks.
+        work = replace(work, change=Change(base.project, name))
+        base.project.write(work.path, work.report(base))
+
+        if job.claim.stage != Stage.WORKING or job.claim.note != _second_check_note(work):
+            job.record(stage=Stage.WORKING, note=_second_check_note(work))
+        if not work.failures and not work.risks:
+            write_stint(base.project, name, replace(stint, passed_on=base.now.commit))
+    return work
+
+
+def archive_if_passed(job: DeliveryJob, archive: Callable[[], Envelope], dry_run: bool) -> Envelope:
+    """It runs none of the project's commands, so it goes by what `judge` found of this work."""
+    base, name = job.base, job.name
+    own = OwnCheckout(base, name)
+    with claiming.lock_delivery(base, name), _advising_to_catch_up(job):
+        stint = read_stint(base.project, name)
+        tree = own.tree_of(own.work(stint))
+        require_current_terms(job, own.commit(tree, job.title))
+        if (stint.judged, stint.passed_on) != (tree, base.now.commit):
+            raise _not_passed(job, is_judged=stint.judged == tree, has_passed=bool(stint.passed_on))
+        envelope = archive()
+        if dry_run:
+            return envelope
+        job.record(stage=Stage.IN_REVIEW, note=f"It is archived on {own.branch}, to be merged.")
+    summary = f"{envelope.executive_summary} Commit the work, and merge {own.branch} into {base}."
+    return replace(envelope, executive_summary=summary, next_recommended="git status")
+
+
+@contextmanager
+def _advising_to_catch_up(job: DeliveryJob) -> Iterator[None]:
+    """A delivery would bring the base in by itself, but this checkout is the user's."""
+    try:
+        yield
+    except SddError as error:
+        if error.code in ("conflict", "ticket-changed"):
+            error.fix = f"Commit the work and merge {job.base} into it. Then run"
+            error.fix += f" `sdd apply {shell_name(job.name)}` for the brief as it is now."
+        raise
+
+
+def _second_check_note(work: Verification) -> str:
+    if work.failures or not work.risks:
+        return ""
+    return " ".join(["It needs a second check.", *work.risks])
+
+
+def _not_passed(job: DeliveryJob, *, is_judged: bool, has_passed: bool) -> SddError:
+    name = shell_name(job.name)
+    verify = f"sdd verify {name}"
+    if not is_judged:
+        return SddError("unverified", "The work, as it is now, isn't verified.", f"Run `{verify}`.")
+    if has_passed:
+        message = f"{job.base} has moved since the work was verified."
+        return SddError("unverified", message, f"Run `{verify}`.")
+    if job.claim.note:
+        fix = f"Hand the work over with `sdd deliver {name} --resume`."
+        return SddError("needs-delivery", f"{job.name} isn't archived here. {job.claim.note}", fix)
+    fix = f"Mend the work and run `{verify}`. If its open tasks may stay open, hand it over with"
+    fix += f" `sdd deliver {name} --resume --allow-incomplete`."
+    return SddError("verification-failed", "Its last verification failed.", fix)

@@ -1,0 +1,53 @@
+"""That a checkout has taken a ticket with `sdd apply`.
+
+The record outlasts the claim, or releasing the claim would be a way round delivery's rules.
+"""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from sdd import disk
+from sdd.backlog import claims
+from sdd.errors import SddError
+from sdd.project.project import Project
+from sdd.wording import shell_name
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Stint:
+    earlier_edits: dict[str, str] = field(default_factory=dict)  # By path, the blob at the start.
+    judged: str = ""  # The tree of the work that `sdd verify` last saw.
+    passed_on: str = ""  # The commit of the base, if that work may be archived on it.
+
+
+def has_stint(project: Project, name: str) -> bool:
+    return bool(project.top) and _stint_path(project, name).exists()
+
+
+def read_stint(project: Project, name: str) -> Stint:
+    path = _stint_path(project, name)
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["v"] == VERSION:
+            return Stint(dict(stored["earlier_edits"]), stored["judged"], stored["passed_on"])
+    except (ValueError, TypeError, KeyError):
+        pass
+    message = f"What sdd recorded of this work in {path} is damaged, or from a later sdd."
+    fix = f"Upgrade sdd. Or, to forget it, run `sdd release {shell_name(name)} --force`."
+    raise SddError("stint-unreadable", message, fix)
+
+
+def write_stint(project: Project, name: str, stint: Stint) -> None:
+    disk.write_text(_stint_path(project, name), json.dumps({"v": VERSION, **asdict(stint)}))
+
+
+def forget_stint(project: Project, name: str) -> None:
+    _stint_path(project, name).unlink(missing_ok=True)
+
+
+def _stint_path(project: Project, name: str) -> Path:
+    own, _shared = claims.git_folders(project)
+    return own / "sdd" / f"stint-{claims.ref_key(project, name)}.json"
