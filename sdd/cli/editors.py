@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -39,12 +40,20 @@ def init(
 ) -> None:
     """Set a project up, and its editors. It is safe to run again.
 
+    With no --editor, it offers those that it finds in use. `other` is for any editor that reads
+    .agents/skills.
+
     \b
     Example:
       sdd init --editor claude --editor cursor
     """
     from sdd.editors import install
+    from sdd.project.project import Project
 
+    found = [] if editors or as_json else install.in_use(Project.find(directory))
+    if found and _is_at_a_terminal():
+        editors = tuple(name for name in found if _is_wanted(name))
+        found = []
     steps = install.init(directory=directory, editors=editors, ci=ci, source=source)
     if as_json:
         print_json({"files": [asdict(step) for step in steps]})
@@ -52,7 +61,25 @@ def init(
         start = Path(directory).resolve()
         _print_steps(steps, start)
         _print_where(Path(steps[0].folder), start)
+        _mention(found)
         _print_how_to_start(editors)
+
+
+def _is_at_a_terminal() -> bool:
+    """A CI job may be given one, with nobody at it."""
+    streams = (sys.stdin, sys.stdout, sys.stderr)
+    return all(stream and stream.isatty() for stream in streams) and not os.environ.get("CI")
+
+
+def _is_wanted(name: str) -> bool:
+    return click.confirm(f"Set up {EDITORS[name].title}?", default=True, err=True)
+
+
+def _mention(editor_names: list[str]) -> None:
+    if editor_names:
+        titles = ", ".join(EDITORS[name].title for name in editor_names)
+        flags = " ".join(f"--editor {name}" for name in editor_names)
+        say(f"note: found {titles}. To add the slash commands, run: sdd init {flags}", err=True)
 
 
 def _print_steps(steps: list["Step"], start: Path) -> None:
@@ -67,6 +94,8 @@ def _print_steps(steps: list["Step"], start: Path) -> None:
 
 
 def _shown_path(step: "Step", start: Path) -> str:
+    if not step.folder:
+        return step.path
     return Path(os.path.relpath(Path(step.folder, step.path), start)).as_posix()
 
 

@@ -11,7 +11,8 @@ from sdd import git
 from sdd.agents.choice import ENGINES, NO_MODEL, choose_engine, choose_model, require_model
 from sdd.agents.options import Options
 from sdd.delivery.coder.presets import agent_command
-from sdd.editors.install import installed
+from sdd.editors.catalog import EDITORS
+from sdd.editors.install import awaits_user, installed
 from sdd.editors.runnability import Trouble, check_trouble, needed_setup, setup_trouble
 from sdd.errors import SddError
 from sdd.experiments.sandbox import are_experiments_on, find_sandbox
@@ -145,6 +146,9 @@ def _of_commands(name: str, commands: Sequence[str], troubles: list[Trouble]) ->
 
 def _editors(project: Project) -> list[Diagnosis]:
     names = ", ".join(installed(project))
+    if not names and any(awaits_user(project, editor) for editor in EDITORS.values()):
+        fix = "sdd can't see your editor's own settings. `sdd init --editor NAME` prints its entry."
+        return [Diagnosis("editors", "commands only", "missing", fix)]
     if not names:
         return [Diagnosis("editors", "none", "missing", "`sdd init --editor claude`, for example.")]
     if not shutil.which("sdd"):

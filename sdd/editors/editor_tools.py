@@ -15,7 +15,6 @@ from sdd.agents.reports import Report, validation_problems
 from sdd.agents.role import RoleSpec
 from sdd.agents.toolbox import Effect, Outcome, Toolbox, tool_definition
 from sdd.checking.listing import list_changes
-from sdd.delivery.apply import applied_brief
 from sdd.editors.paging import REST_PREFIX, Page, Pager
 from sdd.editors.roles import EDITOR_ROLES, Assignment, EditorRequest, require_change
 from sdd.envelope import Envelope
@@ -185,6 +184,8 @@ class EditorTools:
 
     def _brief_developer(self, project: Project, change: str) -> Outcome:
         """Only `sdd apply` claims a ticket: the exploring sub-agent has this tool too."""
+        from sdd.delivery.apply import applied_brief  # Some clients won't wait for a slow start.
+
         name = project.require_open(require_change(EditorRequest(change)))
         text = applied_brief(project.root, name)
         self._withheld = is_exploration

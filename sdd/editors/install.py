@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Literal, NamedTuple
@@ -37,7 +38,7 @@ class Step:
     action: Literal["created", "updated", "unchanged", "kept", "manual"]
     reason: str = ""
     snippet: str = ""
-    folder: str = ""  # The whole name of the folder that `path` is from.
+    folder: str = ""  # The whole name of the folder that `path` is from, if it is in one.
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,10 @@ def init(
     for path, editor in _editors_by_settings_path(project, editors).items():
         steps.append(_register_server(project, path, editor))
     steps = [replace(step, folder=str(project.root)) for step in steps]
+    for name in dict.fromkeys(editors):
+        if place := EDITORS[name].own_settings:
+            reason = "sdd writes only in the project"
+            steps.append(Step(place, "manual", reason, settings.snippet(place, EDITORS[name])))
     if workflow:
         repository = Project(project.top or project.root)
         step = _install_file(repository, workflow.path, workflow.text)
@@ -92,13 +97,33 @@ def installed(project: Project) -> list[str]:
     return [name for name, editor in EDITORS.items() if _is_installed(project, editor)]
 
 
+def in_use(project: Project) -> list[str]:
+    """The editors that the project's files or the PATH show, and that aren't set up yet."""
+    names = []
+    for name, editor in EDITORS.items():
+        has_sign = any((project.root / sign).exists() for sign in editor.signs)
+        is_found = has_sign or (editor.program and shutil.which(editor.program))
+        if is_found and not _is_installed(project, editor) and not awaits_user(project, editor):
+            names.append(name)
+    return names
+
+
+def awaits_user(project: Project, editor: Editor) -> bool:
+    """Whether all that sdd can do for it is done, since the server's entry is the user's to add."""
+    return bool(editor.own_settings) and _has_commands(project, editor)
+
+
 def _is_installed(project: Project, editor: Editor) -> bool:
+    if editor.own_settings:
+        return False
     try:
         settings_text = project.read(_settings_path(project, editor)) or ""
     except SddError:
         return False
-    if not settings.has_server(settings_text):
-        return False
+    return settings.has_server(settings_text) and _has_commands(project, editor)
+
+
+def _has_commands(project: Project, editor: Editor) -> bool:
     paths = [editor.command_path.format("sdd-explore")]
     if editor.agent_path:
         paths.append(editor.agent_path)
@@ -153,7 +178,8 @@ def _render_editor_files(project: Project, editor_name: str) -> dict[str, str]:
             tools=tools,
         )
     if editor.agent_path:
-        files[editor.agent_path] = render("editors/agent.md", editor=editor_name, tools=tools)
+        dialect = editor.agent_dialect or editor_name
+        files[editor.agent_path] = render("editors/agent.md", editor=dialect, tools=tools)
     return files
 
 
@@ -230,7 +256,7 @@ def _editors_by_settings_path(project: Project, names: Sequence[str]) -> dict[st
     """Where editors share a file, the one that comes first in the catalog decides our entry."""
     editors: dict[str, Editor] = {}
     for name, editor in EDITORS.items():
-        if name in names:
+        if name in names and editor.settings_paths:
             editors.setdefault(_settings_path(project, editor), editor)
     return editors
 

@@ -1,5 +1,6 @@
 """Fitting answers to what an editor shows its model. A line is read once its page has gone out."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -21,6 +22,9 @@ _MAX_BYTES_BY_CLIENT = {
     r"visual.studio.code|^vs ?cod|^code - |copilot": 8_000,
     r"codex": 30_000,  # It cuts at 10,000 tokens.
     r"gemini": 36_000,  # It cuts at 40,000 characters.
+    r"qwen": 22_000,  # It moves more than 25,000 characters into a file.
+    r"^pi$": 18_000,  # It drops the middle of more than 20 KB.
+    r"cline|vibe": 7_000,  # They drop the middle of more than 8,000 characters.
 }
 
 
@@ -43,6 +47,7 @@ class Page(NamedTuple):
 
 
 def max_bytes_for(client: str) -> int:
+    client = os.environ.get("SDD_CLIENT") or client  # Not every client gives a name of its own.
     for pattern, max_bytes in _MAX_BYTES_BY_CLIENT.items():
         if re.search(pattern, client, re.IGNORECASE):
             return max_bytes

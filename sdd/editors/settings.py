@@ -7,24 +7,37 @@ import tomllib
 from itertools import islice
 from typing import Any
 
+import yaml
+
 from sdd.editors.catalog import Editor
 
 _SERVER_ENTRY = (
     r"^(?!\s*(?://|#)).*"  # A line that is no comment,
     r"""(?:"sdd"\s*:\s*\{|\[mcp_servers\.["']?sdd["']?\])"""  # with "sdd": { or [mcp_servers.sdd]
     r"|^sdd\s*="  # Or a key in a TOML table.
+    r"""|^[^#\n]*\bname\s*=\s*["']sdd["']"""  # Or the name of a table in a list.
 )
 _MAX_GUESSES = 20
 
 
 def snippet(path: str, editor: Editor) -> str:
     """Settings that hold nothing but our server."""
+    servers = [editor.server] if editor.lists_servers else {"sdd": editor.server}
+    if path.endswith(".yaml"):
+        return yaml.safe_dump({editor.servers_key: servers}, sort_keys=False)
     if not _is_toml(path):
-        return json.dumps({editor.servers_key: {"sdd": editor.server}}, indent=2) + "\n"
+        return json.dumps({editor.servers_key: servers}, indent=2) + "\n"
     table = f"[{editor.servers_key}.sdd]\n"
+    if editor.lists_servers:
+        table = f"[[{editor.servers_key}]]\n"
     for key, value in editor.server.items():
-        table += f"{key} = {json.dumps(value)}\n"
+        table += f"{key} = {_toml_value(value)}\n"
     return table
+
+
+def _toml_value(value: object) -> str:
+    """For our own values, that is JSON with another sign after each key."""
+    return json.dumps(value, separators=(", ", " = "))
 
 
 def has_server(text: str) -> bool:
@@ -45,14 +58,21 @@ def with_server(path: str, text: str, editor: Editor) -> str | None:
 def _insert_server(path: str, text: str, editor: Editor) -> str | None:
     """Where the entry goes is a guess; parsing the result proves it."""
     settings = _parse(path, text)
-    servers = settings.get(editor.servers_key, {})
-    if "sdd" in servers:
-        return text
     entry = {"sdd": editor.server}
-    wanted = settings | {editor.servers_key: servers | entry}
+    if editor.lists_servers:
+        servers = settings.get(editor.servers_key, [])
+        names = [server.get("name") for server in servers]
+        wanted = settings | {editor.servers_key: [*servers, editor.server]}
+    else:
+        names = servers = settings.get(editor.servers_key, {})
+        wanted = settings | {editor.servers_key: servers | entry}
+    if "sdd" in names:
+        return text
 
     if _is_toml(path):
-        guesses = [f"{text.rstrip()}\n\n{snippet(path, editor)}"]
+        # TOML can't add a table to a list that is written out, even an empty one.
+        rest = re.sub(rf"(?m)^{editor.servers_key} *= *\[\] *\r?$\n?", "", text)
+        guesses = [f"{rest.rstrip()}\n\n{snippet(path, editor)}"]
     elif editor.servers_key in settings:
         opening = rf'"{editor.servers_key}"\s*:\s*\{{'
         guesses = _json_insertions(text, entry, after=opening, depth=1)

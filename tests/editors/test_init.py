@@ -13,6 +13,7 @@ from sdd.project.project import Project
 SERVER = {"command": "sdd", "args": ["mcp"]}
 SKILL = ".claude/skills/sdd-explore/SKILL.md"
 URL = "https://example.com/team/sdd.git"
+IN_THE_PROJECT = [name for name, editor in EDITORS.items() if editor.settings_paths]
 EXPLORER = [
     "survey",
     "search",
@@ -67,7 +68,7 @@ def test_an_existing_config_is_left_alone(repo):
     assert not (repo.root / "openspec/config.yaml").exists()
 
 
-@pytest.mark.parametrize("editor", EDITORS)
+@pytest.mark.parametrize("editor", IN_THE_PROJECT)
 def test_an_editor_gets_four_small_commands_and_a_second_run_changes_nothing(repo, editor):
     paths = list(init(repo, "--editor", editor))
     texts = [repo.read(path) for path in paths]
@@ -78,7 +79,8 @@ def test_an_editor_gets_four_small_commands_and_a_second_run_changes_nothing(rep
         head = tomllib.loads(repo.read(path)) if path.endswith(".toml") else front(repo, path)
         assert ("how would I implement" in head["description"]) == (command == "sdd-explore")
         assert "`brief`" in repo.read(path)
-    assert installed(Project(repo.root)) == [editor]
+    twins = ["vscode", "copilot"]  # They read the same files.
+    assert installed(Project(repo.root)) == (twins if editor in twins else [editor])
     assert {step["action"] for step in init(repo, "--editor", editor).values()} == {"unchanged"}
     assert [repo.read(path) for path in paths] == texts
 
@@ -86,7 +88,7 @@ def test_an_editor_gets_four_small_commands_and_a_second_run_changes_nothing(rep
 def test_editors_that_share_files_agree_on_them(repo):
     for editor in EDITORS:
         assert "updated" not in {step["action"] for step in init(repo, "--editor", editor).values()}
-    assert installed(Project(repo.root)) == list(EDITORS)
+    assert installed(Project(repo.root)) == IN_THE_PROJECT
 
 
 def test_the_explorer_has_our_read_tools_and_nothing_else(repo):

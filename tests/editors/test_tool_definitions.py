@@ -1,4 +1,4 @@
-"""The tools' definitions are paid for in every conversation, and their hints decide who is asked."""
+"""Every conversation pays for the tools, and their hints decide when a client stops to ask."""
 
 import json
 
