@@ -3,7 +3,7 @@
 import os
 
 from sdd.agents.options import Options
-from sdd.backlog.claims import Stage, read_claims
+from sdd.backlog.claims import Claim, Stage, read_claims
 from sdd.delivery import claiming
 from sdd.delivery.archiving import rehearse_archive
 from sdd.delivery.develop import developer_brief
@@ -40,6 +40,7 @@ def apply(name: str, *, directory: str | os.PathLike[str] = ".", who: str = "") 
     if not is_resumed:
         _require_ticket_as_agreed(base, name, own)
         _require_fit_for_an_editor(base, name)
+        _require_no_other_work(base, own, held)
         rehearse_archive(base, base.project, name)
     stint = read_stint(base.project, name) if is_resumed else _new_stint(base, name, own)
 
@@ -48,7 +49,7 @@ def apply(name: str, *, directory: str | os.PathLike[str] = ".", who: str = "") 
         write_stint(base.project, name, stint)
         if not job.claim.in_editor:
             job.record(in_editor=True, stage=Stage.WORKING, note="")
-        own.leave_base_branch()
+        own.switch_to(stint.branch)
     _require_ticket_as_agreed(base, name, own)
 
     return Envelope(
@@ -95,6 +96,16 @@ def _require_fit_for_an_editor(base: Base, name: str) -> None:
         raise SddError("needs-delivery", message, f"Run `sdd deliver {shell_name(name)}`.")
 
 
+def _require_no_other_work(base: Base, own: OwnCheckout, held: dict[str, Claim]) -> None:
+    """Two changes' edits to one set of files can't be told apart."""
+    for name, claim in held.items():
+        is_open = claim.in_editor and claim.stage == Stage.WORKING and has_stint(base.project, name)
+        if is_open and read_stint(base.project, name).branch == own.branch:
+            fix = f"Finish it with `sdd apply {shell_name(name)}`, or give it up with"
+            fix += f" `sdd release {shell_name(name)}`. To build both, use a git worktree for each."
+            raise SddError("checkout-busy", f"{name} is being built in this checkout.", fix)
+
+
 def _require_no_earlier_delivery(base: Base, name: str) -> None:
     """Its branch is where this work would go, should it need a second check."""
     clone = base.clone
@@ -118,7 +129,7 @@ def _new_stint(base: Base, name: str, own: OwnCheckout) -> Stint:
         message = f"This checkout has edits to sensitive files that {base} lacks: "
         fix = f"Put them aside, with `git stash -u` or on a branch, or bring them to {base}."
         raise SddError("checkout-edited", f"{message}{join_names(sensitive)}.", fix)
-    return Stint({path: entry.id for path, entry in edits.items()})
+    return Stint(own.branch_for_new_work, {path: entry.id for path, entry in edits.items()})
 
 
 def _earlier_edits_note(stint: Stint) -> list[str]:

@@ -18,6 +18,7 @@ VERSION = 1
 
 @dataclass(frozen=True)
 class Stint:
+    branch: str = ""  # Where the work is done.
     earlier_edits: dict[str, str] = field(default_factory=dict)  # By path, the blob at the start.
     judged: str = ""  # The tree of the work that `sdd verify` last saw.
     passed_on: str = ""  # The commit of the base, if that work may be archived on it.
@@ -32,8 +33,9 @@ def read_stint(project: Project, name: str) -> Stint:
     try:
         stored = json.loads(path.read_bytes())
         if stored["v"] == VERSION:
-            return Stint(dict(stored["earlier_edits"]), stored["judged"], stored["passed_on"])
-    except (ValueError, TypeError, KeyError):
+            edits = dict(stored["earlier_edits"])
+            return Stint(str(stored["branch"]), edits, stored["judged"], stored["passed_on"])
+    except (FileNotFoundError, ValueError, TypeError, KeyError):
         pass
     message = f"What sdd recorded of this work in {path} is damaged, or from a later sdd."
     fix = f"Upgrade sdd. Or, to forget it, run `sdd release {shell_name(name)} --force`."

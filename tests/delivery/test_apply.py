@@ -206,6 +206,20 @@ def test_giving_up_undoes_it_all_and_keeps_any_work(planned):
     assert repo.sdd("verify", "renew", "--json").json["outcome"] == "verified"
 
 
+def test_other_work_in_the_checkout_is_never_taken_for_this(planned, shop):
+    repo = planned
+    shop.ticket("holds")
+    repo.git("switch", "-c", "mine")
+    repo.sdd("apply", "renew")
+    repo.commit(WORK)
+    assert error(repo, "apply", "holds")["code"] == "checkout-busy"
+    repo.git("switch", "-c", "unrelated", "main")
+    repo.commit({"src/other.py": "OTHER = 1\n"})
+    assert error(repo, "deliver", "renew", "--resume")["code"] == "off-branch"
+    brief = repo.sdd("apply", "renew").out
+    assert branch(repo) == "mine" and "src/renew.py" in brief and "src/other.py" not in brief
+
+
 def test_an_earlier_delivery_s_work_is_not_passed_over(planned):
     assert error(planned, "deliver", "renew")["code"] == "work-rejected"
     assert error(planned, "apply", "renew")["code"] == "claimed"

@@ -36,9 +36,7 @@ def held_job(base: Base, name: str, observer: Observer) -> DeliveryJob:
         raise SddError("not-claimed", message, fix)
     if not claim.in_editor or not claiming.is_ours(base, claim):
         raise claiming.refusal(base, claim)
-    if not OwnCheckout(base, name).is_on_a_side_branch:
-        message = f"The checkout has left the branch on which {name} was being built."
-        raise SddError("off-branch", message, f"Switch back, or run `sdd apply {argument}`.")
+    OwnCheckout(base, name).require_on(read_stint(base.project, name).branch)
     return DeliveryJob(base, claim, Options(observer=observer), Usage())
 
 

@@ -8,23 +8,21 @@ from sdd.delivery.develop import WorkState
 from sdd.delivery.in_editor.own_checkout import OwnCheckout
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.repository.base import Base
-from sdd.delivery.stint import Stint, forget_stint, has_stint, read_stint
+from sdd.delivery.stint import forget_stint, read_stint
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import undated
-from sdd.wording import counted, shell_name
+from sdd.wording import counted
 
 
 def move_to_delivery(job: DeliveryJob) -> None:
     """Put the checkout's work on the delivery's branch. Until it is there, no file is touched."""
     base, name = job.base, job.name
     own = OwnCheckout(base, name)
+    stint = read_stint(base.project, name)
+    own.require_on(stint.branch)
     require_ticket_here(base, name, own)
-    stint = read_stint(base.project, name) if has_stint(base.project, name) else Stint()
     work = own.work(stint)
-    if not work and not own.is_on_a_side_branch and own.has_commits_elsewhere:
-        message = f"The checkout has left the branch on which {name} was being built."
-        raise SddError("off-branch", message, f"Run `sdd apply {shell_name(name)}` first.")
     tree = own.tree_of(work)
     if work:
         job.clone.git("branch", "--force", "--no-track", job.branch, own.commit(tree, job.title))
@@ -51,6 +49,9 @@ def require_ticket_here(base: Base, name: str, own: OwnCheckout) -> None:
 def give_up(base: Base, name: str, *, force: bool) -> None:
     """Work that is left in the checkout stays under delivery's rules, unless that is forced."""
     own = OwnCheckout(base, name)
-    if force or not own.work(read_stint(base.project, name)):
-        forget_stint(base.project, name)
-        own.return_to_base_branch()
+    if not force:
+        stint = read_stint(base.project, name)
+        if own.work(stint) or own.lacks_commits_of(stint.branch):
+            return
+    forget_stint(base.project, name)
+    own.return_to_base_branch()

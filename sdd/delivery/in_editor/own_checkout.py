@@ -14,6 +14,9 @@ from sdd.delivery.stint import Stint
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import ARCHIVE, CHANGES
+from sdd.wording import shell_name
+
+_BRANCHES = "sdd-apply/"
 
 
 class OwnCheckout:
@@ -24,7 +27,7 @@ class OwnCheckout:
         self._name = name
         self._checkout = base.clone.checkout()
         self._report = base.project.prefix + Change(base.project, name).verification_path
-        self._own_branch = f"sdd-apply/{claims.ref_key(base.project, name)}"
+        self._own_branch = _BRANCHES + claims.ref_key(base.project, name)
 
     @property
     def fork(self) -> str:
@@ -36,14 +39,22 @@ class OwnCheckout:
         return self._checkout.git("branch", "--show-current")
 
     @property
-    def is_on_a_side_branch(self) -> bool:
-        return self.branch not in ("", self._base.branch)
+    def branch_for_new_work(self) -> str:
+        """Never the base, where a commit of the agent's would be merged work, or the terms."""
+        branch = self.branch
+        if branch in ("", self._base.branch) or branch.startswith(_BRANCHES):
+            return self._own_branch
+        return branch
 
-    @property
-    def has_commits_elsewhere(self) -> bool:
-        """Whether the branch that sdd made holds commits which the checkout has left behind."""
-        tip = self._base.clone.tip(self._own_branch)
+    def lacks_commits_of(self, branch: str) -> bool:
+        tip = self._base.clone.tip(branch)
         return bool(tip) and not self._checkout.contains("HEAD", tip)
+
+    def require_on(self, branch: str) -> None:
+        if self.branch != branch:
+            message = f"The checkout has left {branch}, where {self._name} is being built."
+            fix = f"Run `sdd apply {shell_name(self._name)}`, which goes back there."
+            raise SddError("off-branch", message, fix)
 
     @property
     def how_to_catch_up(self) -> str:
@@ -69,21 +80,20 @@ class OwnCheckout:
         """On no branch."""
         return self._base.clone.commit_tree(tree, [self.fork], message)
 
-    def leave_base_branch(self) -> None:
-        """A commit that the agent made there would be merged work, or the terms themselves."""
-        if self.is_on_a_side_branch:
+    def switch_to(self, branch: str) -> None:
+        """It is made if it is missing. Uncommitted edits come along."""
+        if self.branch == branch:
             return
-        if not self.has_commits_elsewhere:
-            self._checkout.git("switch", "-q", "--no-track", "-C", self._own_branch)
-            setting = f"branch.{self._own_branch}.{BASE_SETTING}"
-            self._checkout.git("config", setting, self._base.branch)
-        elif not self._checkout.succeeds("switch", "-q", self._own_branch):
-            message = f"The work is on {self._own_branch}, and git can't switch to that."
-            fix = f"See what `{self._checkout.command('switch', self._own_branch)}` says."
+        if not self._base.clone.tip(branch):
+            self._checkout.git("switch", "-q", "--no-track", "-c", branch)
+            self._checkout.git("config", f"branch.{branch}.{BASE_SETTING}", self._base.branch)
+        elif not self._checkout.succeeds("switch", "-q", branch):
+            message = f"The work is on {branch}, and git can't switch to that."
+            fix = f"See what `{self._checkout.command('switch', branch)}` says."
             raise SddError("off-branch", message, fix)
 
     def return_to_base_branch(self) -> None:
-        """Undo `leave_base_branch`, unless the branch has commits or an edit is in the way."""
+        """Leave the branch that sdd made, unless it has commits or an edit is in the way."""
         base_branch = self._base.branch
         is_spent = self._checkout.contains(f"refs/heads/{base_branch}", "HEAD")
         if self.branch == self._own_branch and is_spent:
