@@ -102,7 +102,7 @@ def test_open_questions_park_the_ticket(repo, editor):
         ("read", {"path": "../outside"}, "outside the project"),
         ("read", {}, "path"),
         ("write", {"path": "a"}, "not available"),
-        ("brief", {"role": "developer"}, "explorer"),
+        ("brief", {"role": "painter"}, "explorer"),
         ("brief", {"role": "explorer"}, "topic is empty"),
         ("brief", {"role": "proposer"}, "can't name a change"),
         ("submit_exploration", {"title": "x"}, "summary"),
