@@ -4,6 +4,7 @@ import os
 
 from sdd.agents.options import Options
 from sdd.backlog.claims import Claim, Stage, read_claims
+from sdd.backlog.stint import Stint, has_stint, read_stint, write_stint
 from sdd.delivery import claiming
 from sdd.delivery.archiving import rehearse_archive
 from sdd.delivery.develop import developer_brief
@@ -16,7 +17,6 @@ from sdd.delivery.provenance import is_for_another_ticket
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import AgentWorktree
 from sdd.delivery.risks import find_risks, sensitive_paths
-from sdd.delivery.stint import Stint, has_stint, read_stint, write_stint
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.project.change import Change

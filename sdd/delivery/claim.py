@@ -3,10 +3,10 @@
 import os
 
 from sdd.backlog.claims import Claim, Stage
+from sdd.backlog.stint import has_stint
 from sdd.delivery import claiming
 from sdd.delivery.in_editor.leaving import give_up
 from sdd.delivery.repository.base import Base
-from sdd.delivery.stint import has_stint
 from sdd.errors import SddError
 
 

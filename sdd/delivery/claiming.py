@@ -11,10 +11,10 @@ from filelock import FileLock, Timeout
 from sdd import disk
 from sdd.backlog import claims
 from sdd.backlog.claims import Claim, Stage, read_claims
+from sdd.backlog.stint import forget_stint
 from sdd.delivery.docket import DocketFile
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import tidy
-from sdd.delivery.stint import forget_stint
 from sdd.documents.escape import printable
 from sdd.errors import OutsideError, SddError
 from sdd.project.change import Change

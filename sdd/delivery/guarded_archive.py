@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from functools import partial
 
-from sdd.delivery.stint import has_stint
+from sdd.backlog.stint import has_stint
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.project.project import Project

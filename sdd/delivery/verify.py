@@ -4,9 +4,9 @@ import os
 
 from sdd.agents.options import Observer
 from sdd.backlog.next_step import no_ticket
+from sdd.backlog.stint import has_stint
 from sdd.delivery.in_editor.judging import held_job, judge
 from sdd.delivery.repository.base import Base
-from sdd.delivery.stint import has_stint
 from sdd.delivery.verification import Verification, verify_work_by_hand
 from sdd.envelope import Envelope, Status
 from sdd.project.change import Change

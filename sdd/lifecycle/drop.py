@@ -6,6 +6,7 @@ import posixpath
 from sdd.backlog.board import read_archive
 from sdd.backlog.gate import dropped_dependency
 from sdd.backlog.reach import delivery_branches, require_unheld
+from sdd.backlog.stint import forget_stint
 from sdd.documents.drop_note import DROP_NOTE, drop_note
 from sdd.documents.escape import printable
 from sdd.documents.markdown import Document
@@ -45,6 +46,8 @@ def drop(
 
         folder = place_in_archive(change, is_in_the_way=bool)
         edited, leftovers = moving.move_change(documents, change, folder, patches, stays_open=False)
+    if project.top:
+        forget_stint(project, change.name)  # Or a later change of that name would inherit it.
     (row,) = read_archive(project, [posixpath.basename(folder)]).changes
     return Moved(row, change.name, dependants, edited, leftovers + notes)
 

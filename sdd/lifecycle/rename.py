@@ -7,6 +7,7 @@ import shlex
 from sdd import git
 from sdd.backlog.gate import Backlog
 from sdd.backlog.reach import delivery_branches, require_unheld
+from sdd.backlog.stint import has_stint
 from sdd.checking.listing import show
 from sdd.documents.blocker_names import with_blocker_renamed
 from sdd.documents.markdown import Document
@@ -81,6 +82,11 @@ def _require_in_blocked_by(ticket: Document, old: str) -> None:
 
 def _require_undelivered(change: Change) -> None:
     """A delivery's branch and the objections to it go by the name, and would be left behind."""
+    if has_stint(change.project, change.name):
+        name = shell_name(change.name)
+        message = f"Work on {change.name} has begun with `sdd apply`, and goes by that name."
+        fix = f"Finish it with `sdd apply {name}`, or give it up with `sdd release {name} --force`."
+        raise SddError("delivery-begun", message, fix)
     refs = delivery_branches(change.project, change.name)
     if not refs:
         return

@@ -41,6 +41,19 @@ def branch(repo):
     return repo.git("branch", "--show-current")
 
 
+def test_the_archive_says_how_to_close_the_tickets_issue(planned):
+    planned.commit({TICKET: ticket("status: ready\nissue: acme/library#12")})
+    planned.sdd("apply", "renew")
+    planned.write(WORK)
+    planned.sdd("verify", "renew")
+    assert "message with: Closes acme/library#12" in planned.sdd("archive", "renew").err
+
+
+def test_a_rename_is_no_way_out_of_its_rules(built):
+    built.sdd("release", "renew")
+    assert error(built, "rename", "renew", "other")["code"] == "delivery-begun"
+
+
 def test_it_claims_briefs_verifies_and_archives_and_the_merge_frees_the_claim(planned):
     repo = planned
     repo.write({"notes.txt": "Mine.\n"})

@@ -6,14 +6,15 @@ from dataclasses import replace
 
 from sdd.agents.options import Observer, Options
 from sdd.backlog.claims import Stage
+from sdd.backlog.stint import read_stint, write_stint
 from sdd.delivery import claiming
 from sdd.delivery.archiving import commit_archive
+from sdd.delivery.closing import closing_for
 from sdd.delivery.finish import require_current_terms, verify_on_base
 from sdd.delivery.in_editor.own_checkout import OwnCheckout
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import scratch_worktree
-from sdd.delivery.stint import read_stint, write_stint
 from sdd.delivery.verification import Verification
 from sdd.envelope import Envelope
 from sdd.errors import SddError
@@ -66,7 +67,9 @@ def judge(job: DeliveryJob) -> Verification:
         if job.claim.stage != Stage.WORKING or job.claim.note != _second_check_note(work):
             job.record(stage=Stage.WORKING, note=_second_check_note(work))
         if not work.failures and not work.risks:
-            write_stint(base.project, name, replace(stint, passed_on=base.now.commit))
+            closes = closing_for(job, work).paragraph.strip()
+            stint = replace(stint, passed_on=base.now.commit, closes=closes)
+            write_stint(base.project, name, stint)
     return work
 
 
@@ -85,6 +88,8 @@ def archive_if_passed(job: DeliveryJob, archive: Callable[[], Envelope], dry_run
             return envelope
         job.record(stage=Stage.IN_REVIEW, note=f"It is archived on {own.branch}, to be merged.")
     summary = f"{envelope.executive_summary} Commit the work, and merge {own.branch} into {base}."
+    if stint.closes:
+        summary += f" End the commit's message with: {', '.join(stint.closes.splitlines())}"
     return replace(envelope, executive_summary=summary, next_recommended="git status")
 
 

@@ -4,11 +4,11 @@ from contextlib import suppress
 
 from sdd import disk
 from sdd.backlog import claims
+from sdd.backlog.stint import forget_stint, read_stint
 from sdd.delivery.develop import WorkState
 from sdd.delivery.in_editor.own_checkout import OwnCheckout
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.repository.base import Base
-from sdd.delivery.stint import forget_stint, read_stint
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import undated

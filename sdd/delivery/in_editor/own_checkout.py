@@ -8,9 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sdd.backlog import claims
+from sdd.backlog.stint import Stint
 from sdd.delivery.repository.base import BASE_SETTING, Base
 from sdd.delivery.repository.checkout import Checkout, TreeEntry
-from sdd.delivery.stint import Stint
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import ARCHIVE, CHANGES

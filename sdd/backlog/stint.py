@@ -22,6 +22,7 @@ class Stint:
     earlier_edits: dict[str, str] = field(default_factory=dict)  # By path, the blob at the start.
     judged: str = ""  # The tree of the work that `sdd verify` last saw.
     passed_on: str = ""  # The commit of the base, if that work may be archived on it.
+    closes: str = ""  # The lines for the commit's message that close the ticket's issues.
 
 
 def has_stint(project: Project, name: str) -> bool:
@@ -34,7 +35,8 @@ def read_stint(project: Project, name: str) -> Stint:
         stored = json.loads(path.read_bytes())
         if stored["v"] == VERSION:
             edits = dict(stored["earlier_edits"])
-            return Stint(str(stored["branch"]), edits, stored["judged"], stored["passed_on"])
+            outcome = (stored["judged"], stored["passed_on"], stored["closes"])
+            return Stint(str(stored["branch"]), edits, *outcome)
     except (FileNotFoundError, ValueError, TypeError, KeyError):
         pass
     message = f"What sdd recorded of this work in {path} is damaged, or from a later sdd."
