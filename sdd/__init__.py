@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from sdd.lifecycle.rename import rename
     from sdd.planning.plan import plan
     from sdd.revising.revise import revise
+    from sdd.specifying.specify import specify
 else:
 
     def __getattr__(name: str) -> object:
@@ -57,6 +58,7 @@ _HOMES = {
     "planning.plan": ("plan",),
     "exploring.propose": ("propose",),
     "revising.revise": ("revise",),
+    "specifying.specify": ("specify",),
     "exploring.survey": ("survey",),
     "delivery.verify": ("verify",),
 }
@@ -86,6 +88,7 @@ __all__ = [
     "rename",
     "revise",
     "show",
+    "specify",
     "survey",
     "verify",
 ]

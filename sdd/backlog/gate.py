@@ -25,6 +25,7 @@ NO_TICKET = "There is no ticket yet."
 DRAFT = "The ticket is a draft."
 READY = "Delivery may take it."
 ARCHIVED = "It is archived."
+RECORDS = "It only records what exists, so it is reviewed and archived, and never delivered."
 
 _TICKET_PARTS = {
     "problem": "a problem (## Why)",
@@ -139,7 +140,8 @@ def verdict_for(name: str, backlog: Backlog) -> Verdict:
         fault = ticket.faults[0]
         file_name = posixpath.basename(fault.path) or PROPOSAL.files[0]
         return Verdict("blocked", f"{file_name}: {fault.message}", f"sdd check {argument}")
-    if ticket.status != "ready":
+    awaits_archive = ticket.records_only and ticket.status == "draft"
+    if ticket.status != "ready" and not awaits_archive:
         if ticket.lacks == ("criteria",):  # Its specs are unread so far, and may have a scenario.
             ticket = replace(ticket, lacks=())
         return held_verdict(name, ticket, backlog)
@@ -154,6 +156,8 @@ def verdict_for(name: str, backlog: Backlog) -> Verdict:
     if still_open:
         reason = f"It waits for {join_names(still_open)}."
         return Verdict("waiting", reason, f"sdd show {shell_name(still_open[0])}")
+    if ticket.records_only:
+        return Verdict("draft", RECORDS, f"sdd archive {argument}")
     return Verdict("ready", READY, f"sdd deliver {argument}")
 
 

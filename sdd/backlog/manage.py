@@ -225,7 +225,8 @@ def proposal_made_ready(name: str, directory: Directory) -> tuple[Change, Docume
     change, proposal = _require_proposal(name, directory)
     if not proposal.conflict_line:  # Left as it is, a conflict is refused as an obstacle.
         with blaming(change.path("proposal")):
-            proposal = Document(with_status(proposal, "ready"))
+            # A record stays a draft, or an older sdd would deliver it.
+            proposal = Document(with_status(proposal, "draft" if change.is_record else "ready"))
     _refuse_obstacles(change, proposal)
     return change, proposal
 

@@ -30,7 +30,7 @@ class Outlook(NamedTuple):
 
 def outlook_of(change: Change) -> Outlook:
     ticket = change.ticket
-    if ticket and (ticket.faults or ticket.status == "ready"):
+    if ticket and (ticket.faults or ticket.status == "ready" or ticket.records_only):
         return Outlook()
     is_blocked = ticket and ticket.status == "blocked"
     is_stale = ticket and ticket.stale_plans

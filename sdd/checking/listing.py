@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sdd.backlog import manage
 from sdd.backlog.board import Board, Row
+from sdd.backlog.gate import RECORDS
 from sdd.backlog.manage import Shown
 from sdd.checking.trial_merges import try_merges, unmergeable
 from sdd.errors import UsageError
@@ -46,7 +47,8 @@ def _with_merges_tried(board: Board) -> Board:
     finished = [row for row in doubtful if row.next.startswith(_ARCHIVE)]
     marked_ready = [row for row in doubtful if row.state == "ready"]
     tried = {row.name for row in finished + marked_ready[:MAX_READY_MERGED]}
-    failing = unmergeable(root, tried)
+    records = {row.name for row in finished if row.reason == RECORDS}  # These depend on the code.
+    failing = unmergeable(root, tried - records) | try_merges(root, records)
 
     rows = {row.path: row for row in board.changes}
     for row in doubtful:

@@ -8,6 +8,7 @@ from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import SPECS
 from sdd.project.record import record_path
+from sdd.specs.as_recorded import record_as_seen
 from sdd.wording import shell_name
 
 
@@ -15,6 +16,8 @@ def ready(name: str, *, directory: str | os.PathLike[str] = ".") -> Marked:
     """Open the gate for a complete ticket, and confirm its citations against today's code."""
     change, proposal = proposal_made_ready(name, directory)
     _refuse_unmergeable(change)
+    if change.is_record:
+        record_as_seen(change)
     return open_gate(change, proposal)
 
 

@@ -113,6 +113,17 @@ def stale_plans(scope: CheckScope) -> Iterator[Finding]:
             yield Finding.of(level, error, f"{row.path}/{ticket.stale_plans[0]}")
 
 
+def unfounded_records(scope: CheckScope) -> Iterator[Finding]:
+    """What keeps a change that only records what exists from being archived."""
+    for row in scope.board.changes:
+        ticket = scope.board.backlog.tickets[row.name]
+        if ticket and ticket.records_only:
+            from sdd.specs.as_recorded import OUTDATED, record_faults  # It reads the code.
+
+            for fault in record_faults(Change(scope.project, row.name)):
+                yield Finding.of("warning" if fault.code == OUTDATED else "error", fault, row.path)
+
+
 def broken_documents(scope: CheckScope) -> Iterator[Finding]:
     for document in scope.documents:
         if not document.fault:
@@ -225,6 +236,7 @@ RULES: tuple[Callable[[CheckScope], Iterator[Finding]], ...] = (
     unchecked_dependencies,
     ticket_obstacles,
     stale_plans,
+    unfounded_records,
     broken_documents,
     broken_schema,
     broken_schema_documents,

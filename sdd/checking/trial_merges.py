@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -33,8 +33,10 @@ def unmergeable(root: Path, names: Collection[str]) -> set[str]:
     return {name for name in names if known[stamps[name]]}
 
 
-def try_merges(root: Path, names: Iterable[str]) -> set[str]:
+def try_merges(root: Path, names: Collection[str]) -> set[str]:
     """Those that fail."""
+    if not names:
+        return set()
     from sdd.specs.history import History  # These are slow to import, and seldom needed.
     from sdd.specs.merge import merge
 
@@ -42,9 +44,18 @@ def try_merges(root: Path, names: Iterable[str]) -> set[str]:
     history = History(project)
     failing = set()
     for name in names:
-        if merge(Change(project, name), history=history, only_errors=True).errors:
+        change = Change(project, name)
+        if merge(change, history=history, only_errors=True).errors or _is_untrue_record(change):
             failing.add(name)
     return failing
+
+
+def _is_untrue_record(change: Change) -> bool:
+    if not change.ticket or not change.ticket.records_only:
+        return False
+    from sdd.specs.as_recorded import record_faults  # It reads the code.
+
+    return bool(list(record_faults(change)))
 
 
 def _shared_stamp(root: Path) -> str:

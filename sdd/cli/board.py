@@ -56,9 +56,13 @@ def list_command(
         raise click.UsageError("--branches adds changes, so it doesn't go with --specs.")
     announce_store(directory)
     if specs:
+        from sdd.cli.uncovered_view import print_uncovered, with_uncovered
         from sdd.evidence.coverage import list_specs
 
-        _print_specs(list_specs(directory=directory), as_json)
+        listing = with_uncovered(list_specs(directory=directory), directory)
+        _print_specs(listing, as_json)
+        if not as_json:
+            print_uncovered(listing)
         return
     board = list_changes(
         directory=directory, ready=only_ready, archived=archived, branches=branches

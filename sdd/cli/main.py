@@ -35,6 +35,7 @@ _COMMANDS = {
     "verify": "deliver",
     "approve": "deliver",
     "archive": "archive",
+    "specify": "specify",
     "confirm": "confirm",
     "init": "editors",
     "mcp": "editors",

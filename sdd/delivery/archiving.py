@@ -3,6 +3,8 @@
 from sdd.delivery.job import DeliveryJob, Rejected
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import ARCHIVE_TRAILER, ScratchWorktree
+from sdd.delivery.spec_links.link_pinning import settle_links
+from sdd.delivery.spec_links.link_work import LinkWork
 from sdd.delivery.terms import same_terms
 from sdd.errors import SddError
 from sdd.project.change import Change
@@ -30,9 +32,12 @@ def rehearse_archive(base: Base, project: Project, name: str) -> None:
         raise
 
 
-def commit_archive(job: DeliveryJob, scratch: ScratchWorktree, closes: str = "") -> str:
+def commit_archive(
+    job: DeliveryJob, scratch: ScratchWorktree, links: LinkWork, closes: str = ""
+) -> str:
     """Whether open tasks may stay was decided before, so the archive isn't asked again."""
     change = scratch.change()
+    locks = settle_links(change.project, links, job.base.now.commit)
     try:
         archive = archive_change(change.project, job.name, allow_incomplete=True)
     except SddError as error:
@@ -41,7 +46,7 @@ def commit_archive(job: DeliveryJob, scratch: ScratchWorktree, closes: str = "")
             raise Rejected("work-rejected", message, "") from None
         error.fix += f" For a delivery, commit that edit to {job.base}."
         raise
-    for path in (archive.folder, *archive.files):
+    for path in (archive.folder, *archive.files, *locks):
         if change.project.path(path).exists():
             scratch.add_even_if_ignored(path)
     return scratch.commit(f"Archive {job.name}\n\n{closes}{ARCHIVE_TRAILER}: {job.name}")

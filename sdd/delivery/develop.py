@@ -128,6 +128,7 @@ def developer_brief(
         checks_command=AGENT_CHECKS_COMMAND if job.base.settings.checks else "",
         in_editor=in_editor,
         argument=shell_name(job.name),
+        has_specs=bool(change.spec_paths or change.project.specs()),
         objections=job.docket.unanswered("reviewer"),
     )
     return f"{brief}\n{duties}"

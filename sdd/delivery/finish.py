@@ -153,7 +153,7 @@ def _commit_report_and_archive(
     closing = closing_for(job, work)
     # Where the merge is someone else's, this is the last message that sdd writes.
     closes = closing.paragraph if decision is MergeDecision.HAND_OVER else ""
-    archived = commit_archive(job, scratch, closes)
+    archived = commit_archive(job, scratch, work.links, closes)
     return MergeCandidate(
         work, report, unticked=unticked, verified=verified, archived=archived, closing=closing
     )

@@ -9,9 +9,10 @@ from sdd.delivery.docket import Docket
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.losses import ignored_work, undone_edits
 from sdd.delivery.verification import Verification
+from sdd.documents.links import read_entries
 from sdd.documents.ticket import Ticket
 from sdd.project.change import Change
-from sdd.project.project import CHANGES
+from sdd.project.project import CHANGES, SPECS
 from sdd.wording import counted, join_names
 
 _DIFF_HEADER = "diff --git "
@@ -21,7 +22,7 @@ MAX_QUOTED_TASK = 80
 def fingerprint_work(job: DeliveryJob, tip: str) -> str:
     """A hash of the lines that a commit changes, and of the criteria that they are judged by.
 
-    A moved base, a ticked box, a blank line or a new commit message leaves it as it is.
+    A moved base, a ticked box, a blank line, a link or a new commit message leaves it as it is.
     """
     agreed = Change(job.base.now, job.name)
     criteria = agreed.with_scenarios(agreed.ticket or Ticket()).criteria
@@ -30,9 +31,13 @@ def fingerprint_work(job: DeliveryJob, tip: str) -> str:
 
     lines = list(criteria)
     is_code = False
+    is_spec = False
     for line in diff.split("\n"):
         if line.startswith(_DIFF_HEADER):
             is_code = f"{CHANGES}/" not in line
+            is_spec = f"{SPECS}/" in line
+        if is_spec and (line.startswith((_DIFF_HEADER, "--- ", "+++ ")) or read_entries(line[1:])):
+            continue
         is_position = line.startswith(("@@", "index ", "\\"))
         if is_code and not is_position and line[1:].strip():
             lines.append(line.rstrip())

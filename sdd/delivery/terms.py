@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from sdd.documents import pins
+from sdd.documents.link_lines import without_link_lines
 from sdd.documents.markdown import Document
 from sdd.project.change import Change
 from sdd.project.project import ARCHIVE, CHANGES
@@ -86,8 +87,12 @@ def _is_in_another_change(path: str, change: Change) -> bool:
 
 
 def _terms(change: Change, path: str) -> str:
-    """What a document asks for: ticking a box or renewing a citation doesn't alter that."""
-    document = Document(change.project.read(path) or "")
+    """What a document asks for: ticking a box or renewing a citation doesn't alter that.
+
+    Nor do a delta's link lines, which `inspect_links` judges.
+    """
+    text = change.project.read(path) or ""
+    document = Document(without_link_lines(text) if path in change.spec_paths else text)
     uncited = _BARE_CITATION.sub("", pins.without_pins(document))
     lines = [line.rstrip() for line in uncited.split("\n")]
     for box in Document(uncited).boxes:

@@ -14,6 +14,8 @@ from sdd.delivery.provenance import leaked_variables
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.leftovers import leftovers
 from sdd.delivery.risks import find_risks
+from sdd.delivery.spec_links.link_inspection import inspect_links
+from sdd.delivery.spec_links.link_work import LinkWork
 from sdd.delivery.terms import forbidden_edits, unagreed_edits
 from sdd.documents.ticket import Ticket
 from sdd.project.change import Change
@@ -91,6 +93,7 @@ class Verification:
     review: Judged | None = None
     assessment: str = ""
     proof: Proof | None = None  # What came of the ticket's reproduction, if it has one.
+    links: LinkWork = field(default_factory=LinkWork)
 
     @property
     def risks(self) -> list[str]:
@@ -150,6 +153,9 @@ class Verification:
         if self.proof and not approved_report:
             proof = {"proof": self.proof, "with_output": with_output}
             sections.append(templates.render("documents/reproduction.md", **proof))
+        links = self.links
+        if (links.new or links.unmentioned or links.dead) and not approved_report:
+            sections.append(templates.render("documents/verify-links.md", links=links))
         if self.earlier_objections and not approved_report:
             sections.append(templates.render("documents/earlier-objections.md", **values))
         if approved_report or self.risks:
@@ -174,6 +180,7 @@ class _Inspection(NamedTuple):
     faults: list[str]
     for_a_person: list[str]
     start: str  # The commit that the work is compared with.
+    links: LinkWork
 
 
 def verify_work(
@@ -198,8 +205,8 @@ def _verify(
     set_up: bool,
 ) -> Verification:
     """The rules are those on the base."""
-    paths, faults, for_a_person, start = inspection
-    if not paths:
+    paths, faults, for_a_person, start, links = inspection
+    if not set(paths) - set(links.paths):
         faults.append("The diff is empty: nothing has changed outside the change's own folder.")
 
     agreed = Change(base.now, change.name)
@@ -217,7 +224,15 @@ def _verify(
     if proposal and not faults:
         proof = prove(base, start, proposal, change.project, tell)
     return Verification(
-        change, ticket, paths, faults, results, hazards, for_a_person=for_a_person, proof=proof
+        change,
+        ticket,
+        paths,
+        faults,
+        results,
+        hazards,
+        for_a_person=for_a_person,
+        proof=proof,
+        links=links,
     )
 
 
@@ -227,9 +242,15 @@ def _inspect_delivered_work(base: Base, change: Change, planned: Mapping[str, st
     before = Change(base.now, change.name)
     faults = forbidden_edits(before, change, changed, by_hand=False)
 
+    links = LinkWork()
+    if not faults:  # Or the configuration, which says what is code, may be the work's own.
+        links = inspect_links(before, change, base.now.commit, changed)
+        faults += links.faults
+
     for_a_person = []
-    but_the_report = [path for path in changed if path != f"{change.folder}/{REPORT}"]
-    unagreed = unagreed_edits(before, change, but_the_report, planned)
+    judged = [f"{change.folder}/{REPORT}", *links.paths]
+    unjudged = [path for path in changed if path not in judged]
+    unagreed = unagreed_edits(before, change, unjudged, planned)
     if unagreed and not faults:
         listed = join_names([f"`{path}`" for path in unagreed])
         for_a_person.append(f"It edits more under openspec/ than the ticks of its tasks: {listed}.")
@@ -239,7 +260,7 @@ def _inspect_delivered_work(base: Base, change: Change, planned: Mapping[str, st
     for variable in leaked_variables(base, head, in_history=True):
         faults.append(f"The work holds the secret value of {variable}: take it out of the files.")
     paths = [path for path in changed if not path.startswith(f"{change.folder}/")]
-    return _Inspection(paths, faults, for_a_person, base.now.commit)
+    return _Inspection(paths, faults, for_a_person, base.now.commit, links)
 
 
 def _inspect_work_by_hand(base: Base, change: Change) -> _Inspection:
@@ -258,4 +279,6 @@ def _inspect_work_by_hand(base: Base, change: Change) -> _Inspection:
         start = proposed or fork
         work = clone.changed(project, start)
     paths = [path for path in work if not path.startswith(f"{CHANGES}/")]
-    return _Inspection(paths, faults, for_a_person=[], start=start)
+    # A person may edit any link, and confirm it, so what is found here is only reported.
+    links = inspect_links(Change(base.at(start), change.name), change, start, work)
+    return _Inspection(paths, faults, for_a_person=[], start=start, links=links)

@@ -18,6 +18,7 @@ _TICKET_HEADINGS = {
     "Approach": ("approach", "enfoque"),
     "What changes": ("what changes", "que cambia"),
     "Out of scope": ("out of scope", "non goals", "fuera de alcance"),
+    "Possible bugs": ("possible bugs",),
     "Risks": ("risks", "riesgos"),
     "Rollback": ("rollback", "plan de reversion"),
     "Open questions": ("open questions", "preguntas abiertas"),

@@ -56,6 +56,7 @@ class Ticket:
     blocked_by_line: int = 0
     depends_on: tuple[str, ...] = ()  # What other tools' keys name, which needn't be changes.
     stale_plans: tuple[str, ...] = ()  # The change's files that were planned for other words.
+    records_only: bool = False  # It states what the code does already, and is never delivered.
 
 
 def read_ticket(document: Document) -> Ticket:
@@ -73,7 +74,7 @@ def read_ticket(document: Document) -> Ticket:
     lacks = []
     for part, keys in HEADING_KEYS.items():
         stated = _statements_under(document, keys)
-        if not stated:
+        if not stated and not terms.get("records_only"):
             lacks.append(part)
         if part == "criteria":
             criteria = stated

@@ -14,6 +14,7 @@ _CHOICES = {
     "status": ("draft", "ready", "blocked"),
     "reversible": ("true", "false", "yes", "no"),
     "blast_radius": ("low", "wide"),
+    "records_only": ("true", "false", "yes", "no"),
 }
 _KEYS = (*_CHOICES, "reason", "blocked_by")
 # The keys that hold a ticket back, so that overlooking one would open the gate.
@@ -49,7 +50,7 @@ def read_terms(document: Document) -> dict[str, Any]:
     terms: dict[str, Any] = {}
     for key, value in table.items():
         line = table.lines[key].first
-        if key == "reversible":
+        if key in ("reversible", "records_only"):
             terms[key] = _choice(key, value, line) in ("true", "yes")
         elif key in _CHOICES:
             terms[key] = _choice(key, value, line)

@@ -133,11 +133,18 @@ class EditorTools:
         if name == MEND_TOOL:
             arguments = self._sent_back.mended(arguments)
             name = self._sent_back.submit_tool
-        for role_name, editor_role in EDITOR_ROLES.items():
-            for spec in editor_role.specs:
+        for role_name in self._likeliest_roles(project, arguments):
+            for spec in EDITOR_ROLES[role_name].specs:
                 if name == spec.submit_tool:
                     return self._submit(reader, role_name, spec, arguments)
         return _toolbox(reader).call(name, arguments)
+
+    def _likeliest_roles(self, project: Project, arguments: Mapping[str, Any]) -> list[str]:
+        """Two roles share `submit_specs`, so those briefed for this change come first."""
+        named = str(arguments.get("change") or "").strip()
+        change = project.change_meant(named) if named else ""
+        briefed = [name for name in reversed(self._briefings) if self._briefing(name, change)]
+        return [*briefed, *EDITOR_ROLES]
 
     def _brief(self, reader: Reader, asked: _BriefArguments) -> Outcome:
         project = reader.project
@@ -160,6 +167,7 @@ class EditorTools:
             is_being_explored=bool(change and self._briefing("explorer", change)),
         )
         assignment = editor_role.assign(project, request)
+        change = assignment.change or change
         spec = assignment.role.spec
         reader.withheld = spec.withheld
         text = project.templates.render(
@@ -174,6 +182,7 @@ class EditorTools:
         )
         if asked.role == "explorer":
             self._lab.start_over()
+        self._briefings.pop(asked.role, None)  # So that the latest is the last.
         self._briefings[asked.role] = _Briefing(change, assignment)
         self._withheld = spec.withheld
         if self._is_awaiting_repair(spec):  # That job has started afresh.

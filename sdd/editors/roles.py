@@ -1,5 +1,6 @@
 """The table of roles that an editor can take over MCP. They are the command line's own."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -25,6 +26,7 @@ from sdd.project.project import Project
 from sdd.project.stores import Store
 from sdd.revising.feedback import gather_feedback
 from sdd.revising.reviser import Reviser
+from sdd.specifying.specifier import Specifier
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Assignment:
     basis: Basis | None = None
     later: list[str] = field(default_factory=list)  # The documents to write after this one.
     is_ahead: bool = False  # It is briefed beside the explorer, whose report must come first.
+    change: str = ""  # If the role has named it.
 
 
 @dataclass(frozen=True)
@@ -152,6 +155,17 @@ def _assign_reviser(project: Project, request: EditorRequest) -> Assignment:
     return Assignment(reviser)
 
 
+def _assign_specifier(project: Project, request: EditorRequest) -> Assignment:
+    if request.briefed:
+        return request.briefed  # It knows the capability, and what its spec said.
+    words = [word.strip("\"'`") for word in re.findall(r'"[^"]+"|[^\s,]+', request.topic)]
+    if not words:
+        fix = "Give `topic`: the capability's name, and then any paths."
+        raise SddError("usage", "No capability is named.", fix)
+    specifier = Specifier(project, words[0], words[1:], request.change)
+    return Assignment(specifier, change=specifier.subject.change)
+
+
 # By the name that the `brief` tool takes.
 EDITOR_ROLES = {
     "explorer": EditorRole([Explorer.spec], _assign_explorer, require_unarchived),
@@ -162,6 +176,7 @@ EDITOR_ROLES = {
         Project.require_open,
     ),
     "reviser": EditorRole([Reviser.spec], _assign_reviser, Project.change_meant),
+    "specifier": EditorRole([Specifier.spec], _assign_specifier, Project.change_meant),
 }
 
 

@@ -30,6 +30,7 @@ from sdd.exploring.findings import (
 )
 from sdd.exploring.material import Material, issue_among, joined, presented, survey_words
 from sdd.exploring.remarks import render_with_remarks
+from sdd.exploring.requirements_brief import requirements_brief
 from sdd.exploring.rivals import (
     Edition,
     edition_of,
@@ -137,6 +138,8 @@ class Explorer:
         survey = take_survey(reader, words, joined(self.material))
         # Outside the brief's template, so that no override of it can leave them out.
         preface = decisions_brief(reader.project, survey.relatives.folders, self.change)
+        paths = [hit.path for hit in (*survey.ranking.files, *survey.ranking.tests)]
+        preface += requirements_brief(reader.project, self.topic, paths)
         preface += presented(reader.project, self.material)
         return preface + reader.project.templates.render(
             "prompts/explorer-brief.md",

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from sdd.agents.reports import ANY_CASE, Report, Texts
 from sdd.documents.binding import ENGLISH_VERB
+from sdd.documents.links import Link, links_in, read_entries
 from sdd.documents.specs import Requirement, clean_name, read_spec
 
 MIN_PURPOSE = 50  # OpenSpec's strict validation fails a shorter one.
@@ -31,14 +32,23 @@ class RequirementChange(Report):
     statement: str = ""
     scenarios: list[Scenario] = []
     reason: str = ""
+    code: Texts = []
+    tests: Texts = []
 
     @property
     def renames(self) -> bool:
         return self.new_name not in ("", self.name)
 
     @property
-    def has_text(self) -> bool:
-        return bool(self.statement or self.scenarios)
+    def restates(self) -> bool:
+        return bool(self.statement or self.scenarios or self.links)
+
+    @property
+    def links(self) -> list[Link]:
+        """A model may also copy link lines into the statement."""
+        links = [Link.parse("code", text.strip("`")) for text in self.code]
+        links += [Link.parse("tests", text.strip("`")) for text in self.tests]
+        return [*links, *links_in(read_entries(self.statement))]
 
 
 class Capability(Report):
@@ -96,7 +106,7 @@ def _requirement_flaws(change: RequirementChange, existing: Requirement | None) 
     if len(titles) < len(change.scenarios):
         yield f"{name} has two scenarios with one title."
 
-    if change.operation == "modified" and not (change.has_text or change.new_name):
-        yield f"{name} is modified, but has no new statement or scenario."
+    if change.operation == "modified" and not (change.restates or change.new_name):
+        yield f"{name} is modified, but has no new statement or scenario, and no link."
     if change.operation == "renamed" and not change.renames:
         yield f"{name} is renamed, but has no new_name."

@@ -7,8 +7,10 @@ from typing import Any
 
 from sdd.documents.deltas import read_delta, targets
 from sdd.documents.escape import Markdown, inline
+from sdd.documents.link_lines import with_kinds_emptied, with_links_set
 from sdd.documents.specs import Requirement, clean_name, read_spec
 from sdd.planning.capabilities import Capability, RequirementChange, capability_flaws
+from sdd.planning.linking import Linker
 from sdd.project.change import Change
 from sdd.project.project import SPECS, slug
 from sdd.project.record import Record, read_record, write_record
@@ -22,9 +24,15 @@ class PlannedDeltas:
     """`main_specs` has the text of each capability as the model was shown it."""
 
     def __init__(
-        self, change: Change, main_specs: Mapping[str, str], capabilities: list[Capability]
+        self,
+        change: Change,
+        main_specs: Mapping[str, str],
+        capabilities: list[Capability],
+        linker: Linker,
     ) -> None:
         self._change = change
+        self._linker = linker
+        self._link_problems: list[str] = []
         self._main_specs = main_specs
         self._capabilities = _by_folder_name(capabilities, main_specs)
         self._retires = any(capability.retire for capability in capabilities)
@@ -39,7 +47,7 @@ class PlannedDeltas:
         for error in merge(self._change, texts=self.texts, record=self._record()).errors:
             fix = "Set retire, if meant." if error.code == "spec-emptied" else error.fix
             problems.append(f"{error.message} {fix}")
-        return problems
+        return problems + list(dict.fromkeys(self._link_problems))
 
     def save(self) -> list[str]:
         """Write the record and the deltas, in place of any earlier ones, and return their paths."""
@@ -83,7 +91,27 @@ class PlannedDeltas:
             rules.append(_template_values(operation, existing.get(clean_name(operation.name))))
         purpose = "" if name in self._main_specs else capability.purpose
         templates = self._change.project.templates
-        return templates.render("documents/delta.md", purpose=purpose, rules=rules)
+        text = templates.render("documents/delta.md", purpose=purpose, rules=rules)
+        return self._with_links(name, text)
+
+    def _with_links(self, name: str, text: str) -> str:
+        """Outside the template, so that no override of it can lose a link or make one up."""
+        spec = read_spec(self._main_spec(name))
+        in_spec = {link for requirement in spec.requirements for link in requirement.links}
+        links = {}
+        kinds = {}
+        for change in _single_operations(self._capabilities[name]):
+            if change.operation in ("added", "modified"):
+                existing = spec.by_name.get(clean_name(change.name))
+                heading = clean_name(_heading(change, existing))
+                links[heading], problems = self._linker.choose(change, existing, in_spec)
+                kinds[heading] = {link.kind for link in existing.links} if existing else set()
+                self._link_problems += problems
+
+        written = read_spec(text).requirements
+        text = with_links_set(text, {each.line: links.get(each.name, ()) for each in written})
+        written = read_spec(text).requirements
+        return with_kinds_emptied(text, {each.line: kinds.get(each.name, ()) for each in written})
 
     def _record(self) -> Record:
         """The change's record, with the text of each requirement that these deltas rest on."""
@@ -101,17 +129,23 @@ def _by_folder_name(
 ) -> dict[str, Capability]:
     """A new capability's name becomes a safe folder name; entries that share one are joined."""
     by_name: dict[str, Capability] = {}
-    spellings = {name.lower(): name for name in main_specs}
     for capability in capabilities:
-        name = capability.name.removeprefix(f"{SPECS}/").removesuffix("/spec.md")
-        if name not in main_specs:
-            safe_name = _safe_folder(name)
-            name = spellings.get(name.lower()) or spellings.get(safe_name, safe_name)
+        name = folder_name(capability.name, main_specs)
         if name in by_name:
             requirements = by_name[name].requirements + capability.requirements
             capability = by_name[name].model_copy(update={"requirements": requirements})
         by_name[name] = capability
     return by_name
+
+
+def folder_name(given: str, main_specs: Mapping[str, str]) -> str:
+    """The capability as the main specs spell it, or else a safe name for a new one."""
+    name = given.removeprefix(f"{SPECS}/").removesuffix("/spec.md")
+    if name in main_specs:
+        return name
+    spellings = {known.lower(): known for known in main_specs}
+    safe_name = _safe_folder(name)
+    return spellings.get(name.lower()) or spellings.get(safe_name, safe_name)
 
 
 def _safe_folder(name: str) -> str:
@@ -124,22 +158,24 @@ def _single_operations(capability: Capability) -> Iterator[RequirementChange]:
     for change in capability.requirements:
         if change.operation in ("renamed", "modified") and change.renames:
             yield change.model_copy(update={"operation": "renamed"})
-            if change.has_text:
+            if change.restates:
                 yield change.model_copy(update={"operation": "modified"})
         else:
             yield change.model_copy(update={"new_name": ""})
 
 
+def _heading(change: RequirementChange, existing: Requirement | None) -> Markdown:
+    if change.operation == "modified" and change.new_name:
+        return inline(change.new_name)
+    if existing:
+        return Markdown(existing.name)
+    return inline(change.name)
+
+
 def _template_values(change: RequirementChange, existing: Requirement | None) -> dict[str, Any]:
     """What a modification doesn't mention is copied from the main spec, byte for byte."""
     is_modified = change.operation == "modified"
-    if is_modified and change.new_name:
-        name = change.new_name
-    elif existing:
-        name = Markdown(existing.name)
-    else:
-        name = inline(change.name)
-
+    name = _heading(change, existing)
     kept_statement = ""
     kept_scenarios: list[tuple[str, str]] = []
     if is_modified and existing:

@@ -137,3 +137,7 @@ def _require_sound_ticket(change: Change) -> None:
     if change.ticket.faults:
         with blaming(change.path("proposal")):
             raise change.ticket.faults[0]
+    if change.is_record:
+        message = f"{change.name} only records what exists, so there is nothing to plan."
+        fix = f"Review it with `sdd show {shell_name(change.name)}`, and then archive it."
+        raise UsageError("usage", message, fix)

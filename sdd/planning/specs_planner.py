@@ -6,6 +6,7 @@ from sdd.documents.pins import Pin
 from sdd.documents.specs import read_spec
 from sdd.planning.capabilities import Capability
 from sdd.planning.delta_specs import PlannedDeltas
+from sdd.planning.linking import Linker
 from sdd.planning.planner import Plan, Planner, planner_spec
 from sdd.project.change import Change
 from sdd.project.project import SPECS, Project
@@ -23,6 +24,7 @@ class SpecsPlanner(Planner[Specs]):
     kind = "specs"
     template = "documents/delta.md"
     spec = planner_spec(kind, Specs)
+    _rendered: PlannedDeltas  # For `write`, which has no reader to check the links with.
 
     def __init__(self, project: Project, name: str, overwrite: bool = False) -> None:
         super().__init__(project, name, overwrite)
@@ -55,15 +57,16 @@ class SpecsPlanner(Planner[Specs]):
     def problems(self, reader: Reader, report: Specs) -> list[str]:
         if report.skip_specs == bool(report.capabilities):
             return ["Give either capabilities, or skip_specs: true."]
-        return self._deltas(self.change(reader), report).problems()
+        return self._deltas(reader, report).problems()
 
     def render(self, reader: Reader, submission: Submission[Specs]) -> dict[str, str]:
-        return self._deltas(self.change(reader), submission.report).texts
+        self._rendered = self._deltas(reader, submission.report)
+        return self._rendered.texts
 
     def write(self, change: Change, report: Specs, texts: dict[str, str]) -> list[str]:
         if not texts and not report.skip_specs:
             return []
-        return self._deltas(change, report).save()
+        return self._rendered.save()
 
     def summary(self, report: Specs) -> str:
         if not report.capabilities:
@@ -71,5 +74,6 @@ class SpecsPlanner(Planner[Specs]):
         names = ", ".join(capability.name for capability in report.capabilities)
         return f"Specified {names}."
 
-    def _deltas(self, change: Change, report: Specs) -> PlannedDeltas:
-        return PlannedDeltas(change, self._main_specs, report.capabilities)
+    def _deltas(self, reader: Reader, report: Specs) -> PlannedDeltas:
+        change = self.change(reader)
+        return PlannedDeltas(change, self._main_specs, report.capabilities, Linker(reader))

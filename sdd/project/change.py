@@ -9,6 +9,7 @@ from itertools import islice
 
 from sdd.documents.drop_note import DROP_NOTE
 from sdd.documents.markdown import Box, Document
+from sdd.documents.records_only import refuse_false_mark
 from sdd.documents.schema import EXPLORATION, DeliveryUse, DocumentKind, Schema
 from sdd.documents.ticket import Ticket, read_ticket, statements
 from sdd.documents.ticket_terms import dependencies_in_record
@@ -175,11 +176,18 @@ class Change:
             ticket = replace(ticket, faults=(*ticket.faults, self.schema_fault))
         if self.stray_drop_note:
             ticket = replace(ticket, faults=(*ticket.faults, self.stray_drop_note))
+        if ticket.records_only and not ticket.faults:
+            ticket = self._with_mark_checked(ticket)
         if not ticket.faults:
             ticket = self._with_stale_plans(ticket, document)
         if ticket.status == "ready":
             return self.as_ready(ticket)
         return ticket
+
+    @property
+    def is_record(self) -> bool:
+        """Whether its ticket says that it only records what exists, and may say so."""
+        return bool(self.ticket and self.ticket.records_only and not self.ticket.faults)
 
     @property
     def has_plan_record(self) -> bool:
@@ -244,6 +252,13 @@ class Change:
         if path not in self._records:
             self._records[path] = self.project.read(path) or ""
         return self._records[path]
+
+    def _with_mark_checked(self, ticket: Ticket) -> Ticket:
+        try:
+            refuse_false_mark(ticket, self._read_record(f"{self.folder}/{RECORD}"), self.tasks)
+        except SddError as error:
+            return replace(ticket, faults=(error.with_traceback(None),))
+        return ticket
 
     def _with_stale_plans(self, ticket: Ticket, document: Document) -> Ticket:
         """A record that can't be read is a fault, since it may hide a stale plan."""

@@ -13,7 +13,7 @@ from sdd.project.misplaced import refuse_misplaced
 from sdd.project.pattern_lists import read_patterns
 from sdd.project.typed_yaml import RawSetting, first_line, read_as, read_section, read_texts
 
-MODEL_KEYS = ("explorer", "proposer", "challenger", "planner", "reviser", "reviewer")
+MODEL_KEYS = ("explorer", "proposer", "challenger", "planner", "reviser", "reviewer", "specifier")
 
 
 def _keep_blanks(setting: RawSetting) -> tuple[str, ...]:

@@ -16,10 +16,12 @@ from sdd.documents.pins import with_pins_comment, without_pins
 from sdd.documents.template_fit import misfits
 from sdd.documents.ticket import Ticket
 from sdd.errors import SddError
+from sdd.planning.linking import Linker
 from sdd.planning.schema_guidance import template_of
 from sdd.project.change import Change
 from sdd.project.project import MAX_DOCUMENT_BYTES
 from sdd.revising.authorship import reworded_personal_blocks, written_after
+from sdd.revising.carried_links import carry_links
 from sdd.revising.delta_record import purpose_problems, record_new_bases
 from sdd.revising.edit_guards import guard_problems
 from sdd.revising.edited_citations import EditedCitations, Place
@@ -31,7 +33,10 @@ from sdd.revising.splicing import spliced
 from sdd.specs.history import History
 
 # These findings say how the change stands, and not that an edit is wrong.
-_NO_FAULT = ("drift-moved", "drift-changed", "drift-gone", "plan-stale", "overlap")
+_NO_FAULT = (
+    *("drift-moved", "drift-changed", "drift-gone"),
+    *("plan-stale", "overlap", "record-outdated"),
+)
 
 
 @dataclass(frozen=True)
@@ -153,7 +158,9 @@ class Redraft:
         self._raise_terms()
         self._follow_drift()
         if any(self._originals.kind_of(path) == "specs" for path in self._edits):
-            record_new_bases(self._before, self.change, self._grounds.main_specs)
+            specs = self._grounds.main_specs
+            self.problems += carry_links(Linker(self._reader), self._before, self.change, specs)
+            record_new_bases(self._before, self.change, specs)
         self._record_plans()
 
     def _raise_terms(self) -> None:

@@ -14,6 +14,7 @@ from sdd.project.change import Change, open_changes
 from sdd.project.leftovers import drop_note_in
 from sdd.project.project import ARCHIVE, Project, undated
 from sdd.specs.archive_pins import plan_pins
+from sdd.specs.as_recorded import reworded_since
 from sdd.specs.causes import STACKING_CODES, Foundations, stacked_error, without_repeats
 from sdd.specs.delta_files import touched_by
 from sdd.specs.merge import Merge, merge, merged_text
@@ -60,7 +61,7 @@ def plan_archive(
     files = {}
     locks: dict[str, SpecTexts] = {}
     counts = {}
-    notes = _omission_notes(change, merged)
+    notes = _omission_notes(change, merged) + reworded_since(change)
     for path, (editor, delta) in merged.drafts.items():
         old = project.read(path)
         new = merged_text(project, editor, delta)

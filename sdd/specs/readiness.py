@@ -8,6 +8,7 @@ from sdd.documents.ticket import Ticket
 from sdd.documents.verify_outcome import verification_outcome
 from sdd.errors import SddError
 from sdd.project.change import Change
+from sdd.specs.as_recorded import record_faults
 from sdd.wording import join_names, shell_name
 
 
@@ -28,6 +29,9 @@ def objections(change: Change, *, alters_specs: bool) -> Iterator[SddError]:
         message = f"{claim.owner} has begun to deliver it, and that work isn't merged."
         yield SddError("change-claimed", message, f"See `sdd show {name}`", path=change.folder)
     yield from _verification_objections(change)
+    for fault in record_faults(change):
+        fault.fix = fault.fix.removesuffix(".")
+        yield fault
     if not change.tasks and not shows_work(change) and (alters_specs or _is_only_an_idea(change)):
         message = "Nothing shows that it was built: no task is ticked, and it was never tested."
         fix = f"List what was done in {change.path('tasks')}, as `- [x] 1.1 Do it`"
@@ -35,8 +39,11 @@ def objections(change: Change, *, alters_specs: bool) -> Iterator[SddError]:
 
 
 def shows_work(change: Change) -> bool:
-    """Whether a verification tested it, or a task is ticked, or every box of its ticket is."""
-    if any(task.done for task in change.tasks):
+    """Whether a verification tested it, or a task is ticked, or every box of its ticket is.
+
+    A record needs no work, and has `record_faults` instead.
+    """
+    if change.is_record or any(task.done for task in change.tasks):
         return True
     try:
         proposal = change.document("proposal")

@@ -64,3 +64,11 @@ sdd-apply:
     If sdd refuses the ticket, change nothing. Relay how it ended, and sdd's next step.
 
     Change: {{ request }}
+sdd-specify:
+  description: Write or repair the spec of code that exists, linked to its code and tests. Use when a capability has no spec, or its spec has drifted.
+  hint: CAPABILITY [PATH...] [--change NAME]
+  body: |
+    Call the sdd server's `brief` tool with role `specifier`, a `topic` of the capability's hyphenated name followed only by any paths, and `change` if one was named, then do as it says.
+    Relay the requirements, what looks like a bug, and the next step.
+
+    Request: {{ request }}

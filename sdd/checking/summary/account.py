@@ -22,7 +22,7 @@ from sdd.project.change import Change
 from sdd.project.schemas import RECORD
 
 # The record's entries that hold sdd's copies and hashes, with all that is set in under them.
-_BOOKKEEPING = re.compile(r"^sdd(?:_planned)?:.*(?:\n(?:[ \t\r].*|$))*", re.MULTILINE)
+_BOOKKEEPING = re.compile(r"^sdd(?:_planned|_recorded)?:.*(?:\n(?:[ \t\r].*|$))*", re.MULTILINE)
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,13 @@ from sdd.checking.finding import Finding
 from sdd.checking.rules import apply_rules
 from sdd.checking.summary.fork import Fork
 from sdd.checking.summary.pairing import Pair, folder_of
+from sdd.evidence.affected import Affected
 from sdd.specs.history import History
 
 # A commit shows these faults differently or not at all, and each depends on its file alone.
 _OF_THE_FILE = ("not-utf8", "too-large", "unreadable", "link-refused")
+# The merge base's links are compared with today's code, and so seem to have these too.
+_OF_LINKED_CODE = ("evidence-changed", "evidence-gone")
 _PLACE_NOW = re.compile(r"(?: to |, and |\. ).*")  # The end of a drift's message.
 _LINE_NUMBER = re.compile(r"\blines? \d+(?:[-–]\d+)?")
 
@@ -59,7 +62,13 @@ class Blame(NamedTuple):
     elsewhere: list[Finding]
 
 
-def blame(findings: Sequence[Finding], before: Snapshot, fork: Fork, pairs: list[Pair]) -> Blame:
+def blame(
+    findings: Sequence[Finding],
+    before: Snapshot,
+    fork: Fork,
+    pairs: list[Pair],
+    affected: list[Affected],
+) -> Blame:
     result = Blame([], [], [])
     if not findings:
         return result
@@ -77,6 +86,8 @@ def blame(findings: Sequence[Finding], before: Snapshot, fork: Fork, pairs: list
         elif finding.code == "overlap":  # It reads differently once one of several is archived.
             is_touched = is_touched or _may_name(finding, names)
             is_new = is_new and is_touched
+        elif finding.code in _OF_LINKED_CODE:
+            is_new = is_new or any(_is_about(finding, each) for each in affected)
 
         if finding.path in fork.ignored or not (is_new or is_touched):
             result.elsewhere.append(finding)
@@ -85,6 +96,10 @@ def blame(findings: Sequence[Finding], before: Snapshot, fork: Fork, pairs: list
         else:
             result.inherited.append(finding)
     return result
+
+
+def _is_about(finding: Finding, requirement: Affected) -> bool:
+    return finding.path == requirement.path and requirement.line <= finding.line <= requirement.last
 
 
 def _may_name(overlap: Finding, names: set[str]) -> bool:

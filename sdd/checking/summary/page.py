@@ -159,6 +159,7 @@ def render_summary(
         "inherited": set(summary.inherited),
         "attention": list(attention.items()),
         "fixed": fixed,
+        "edited": _edited_requirements(summary),
     }
     for detail in _DETAILS:
         page = summary.before.templates.render(
@@ -179,6 +180,8 @@ def _headline(summary: Summary) -> str:
     phrases = [f"{_VERBS[event]} {counted(count, 'change')}" for event, count in events.items()]
     if summary.specs:
         phrases.append(f"edits {counted(len(summary.specs), 'main spec')} directly")
+    if summary.affected:
+        phrases.append(f"changes the code of {counted(len(summary.affected), 'requirement')}")
     if not summary.fork.paths:
         return "Nothing differs from the base"
     if not phrases:
@@ -187,6 +190,13 @@ def _headline(summary: Summary) -> str:
     if others:
         return f"This pull request {', '.join(others)} and {last}"
     return f"This pull request {last}"
+
+
+def _edited_requirements(summary: Summary) -> set[tuple[str, str]]:
+    """By capability and name: those that a change or a direct edit in the work deals with."""
+    edited = [each for change in summary.changes for each in change.requirements]
+    edited += [each for spec in summary.specs for each in spec.requirements]
+    return {(each.capability, each.name) for each in edited}
 
 
 def _unlinkable(summary: Summary) -> frozenset[str]:

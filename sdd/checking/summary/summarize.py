@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from sdd.backlog.board import Board
+from sdd.backlog.drift import CurrentCode
 from sdd.backlog.snapshot import Snapshot
 from sdd.checking.finding import Finding
 from sdd.checking.summary.account import ChangeAccount, FileEdit, account_of
@@ -15,6 +16,7 @@ from sdd.checking.summary.pairing import MovedFolders, Pair, folder_of, pair_cha
 from sdd.checking.summary.requirement_diffs import SpecComparison, SpecDiff
 from sdd.documents.prose_diff import code_diff
 from sdd.errors import SddError
+from sdd.evidence.affected import Affected, affected_requirements
 from sdd.project.project import ARCHIVE, Project
 from sdd.project.schemas import SCHEMAS
 from sdd.specs.history import History
@@ -29,6 +31,7 @@ class Summary:
     fork: Fork
     changes: list[ChangeAccount]
     specs: list[SpecDiff]
+    affected: list[Affected]  # The requirements whose code differs.
     settings: list[FileEdit]  # The configuration, templates and schemas.
     other_paths: list[str]  # Under `openspec/`, and in no change, main spec or setting.
     attention: list[Concern]
@@ -41,6 +44,7 @@ class Summary:
         lists: dict[str, Sequence[Any]] = {
             "changes": self.changes,
             "specs": self.specs,
+            "affected": self.affected,
             "settings": self.settings,
             "attention": self.attention,
             "caused": self.caused,
@@ -88,11 +92,16 @@ def summarize(
     for path in setting_paths:
         attention.append(Concern(path, "settings-changed", "It changes how sdd works here."))
 
-    blamed = blame(findings, before, fork, pairs)
+    affected = []
+    if not names and CurrentCode(project).view:
+        affected = affected_requirements(project, fork.commit, fork.paths)
+
+    blamed = blame(findings, before, fork, pairs, affected)
     return Summary(
         fork=fork,
         changes=changes,
         specs=specs,
+        affected=affected,
         settings=[_setting_edit(before, project, path) for path in setting_paths],
         other_paths=[path for path in loose_paths if not path.startswith(_SETTINGS)],
         attention=attention,

@@ -59,7 +59,7 @@ def judge(job: DeliveryJob) -> Verification:
         if base.settings.mode == "team":
             work = replace(work, for_a_person=[*work.for_a_person, TEAM_REASON])
         if not work.failures:
-            commit_archive(job, scratch)  # Only to find out that it can be done.
+            commit_archive(job, scratch, work.links)  # Only to find out that it can be done.
         # The scratch worktree is about to go, and the checkout has the same tasks.
         work = replace(work, change=Change(base.project, name))
         base.project.write(work.path, work.report(base))

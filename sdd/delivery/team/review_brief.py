@@ -7,6 +7,7 @@ from sdd.project.project import Project
 
 MAX_DIFF_CHARACTERS = 80_000
 MAX_FILE_DIFF_CHARACTERS = MAX_DIFF_CHARACTERS // 2
+MAX_REQUIREMENT_CHARACTERS = 20_000
 
 
 def review_brief(job: DeliveryJob, work: Verification, risks: list[str]) -> str:
@@ -25,11 +26,31 @@ def review_brief(job: DeliveryJob, work: Verification, risks: list[str]) -> str:
     brief = job.brief(
         "reviewer-brief", work.change, work=work, diff=diff, omitted=omitted, risks=risks
     )
+    brief += _other_requirements(job, work)
     if not work.earlier_objections:
         return brief
     templates = job.base.now.templates
     objections = templates.render("prompts/earlier-objections.md", work=work)
     return f"{brief}\n{objections}"
+
+
+def _other_requirements(job: DeliveryJob, work: Verification) -> str:
+    """Outside the brief's template, so that no override of it can leave them out."""
+    codebase = work.change.project.codebase
+    visible = [each for each in work.links.unmentioned if not codebase.hidden(each.path)]
+    if not visible:
+        return ""
+    shown = []
+    others = []
+    room = MAX_REQUIREMENT_CHARACTERS
+    for requirement in visible:
+        if len(requirement.text) <= room:
+            shown.append(requirement)
+            room -= len(requirement.text)
+        else:
+            others.append(requirement)
+    templates = job.base.now.templates
+    return "\n" + templates.render("prompts/other-requirements.md", shown=shown, others=others)
 
 
 def _diff_to_show(job: DeliveryJob, project: Project, path: str) -> str:

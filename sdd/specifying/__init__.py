@@ -1,0 +1,1 @@
+"""Writing specs for code that exists."""
