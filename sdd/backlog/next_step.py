@@ -68,6 +68,14 @@ def no_ticket(change: Change, message: str) -> SddError:
     return SddError("no-ticket", message, fix)
 
 
+def refuse_record(change: Change, verb: str) -> None:
+    """For a command that is about work."""
+    if change.is_record:
+        message = f"{change.name} only records what exists, so there is nothing to {verb}."
+        fix = f"Review it with `sdd show {shell_name(change.name)}`, and then archive it."
+        raise SddError("records-only", message, fix)
+
+
 def _ticket_command(change: Change) -> str:
     """The command that gives a change its first ticket, or shows what stops that."""
     name = shell_name(change.name)

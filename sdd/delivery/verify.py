@@ -3,7 +3,7 @@
 import os
 
 from sdd.agents.options import Observer
-from sdd.backlog.next_step import no_ticket
+from sdd.backlog.next_step import no_ticket, refuse_record
 from sdd.backlog.stint import has_stint
 from sdd.delivery.in_editor.judging import held_job, judge
 from sdd.delivery.repository.base import Base
@@ -22,6 +22,7 @@ def verify(
     change = Change(base.project, base.project.require_open(name))
     if not change.ticket:
         raise no_ticket(change, f"{change.name} has no ticket to verify against.")
+    refuse_record(change, "verify")
 
     observer = observer or Observer()
     is_applied = has_stint(base.project, change.name)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from sdd.agents.reader import Reader
 from sdd.documents.deltas import read_delta, targets
 from sdd.documents.escape import Markdown, inline
 from sdd.documents.link_lines import with_kinds_emptied, with_links_set
@@ -28,10 +29,10 @@ class PlannedDeltas:
         change: Change,
         main_specs: Mapping[str, str],
         capabilities: list[Capability],
-        linker: Linker,
+        linker: Linker | None = None,
     ) -> None:
         self._change = change
-        self._linker = linker
+        self._linker = linker or Linker(Reader(change.project))
         self._link_problems: list[str] = []
         self._main_specs = main_specs
         self._capabilities = _by_folder_name(capabilities, main_specs)

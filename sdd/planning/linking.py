@@ -28,7 +28,7 @@ class Linker:
 
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
-        self.code = CodeVersion(reader.project.codebase)
+        self._code = CodeVersion(reader.project.codebase)
 
     def choose(
         self, change: RequirementChange, existing: Requirement | None, in_spec: Collection[Link]
@@ -66,8 +66,8 @@ class Linker:
             return f"The link {link} is to a plan or a spec, and not to code."
         if links_in(read_entries("\n".join(link_lines([link])))) != (link,):
             return f"The link {link} can't be written in a spec. Link to something else."
-        file = self.code.file(link.path)
-        excerpt = self.code.excerpt(link)
+        file = self._code.file(link.path)
+        excerpt = self._code.excerpt(link)
         if not excerpt:
             names = [each.qualified_name for each in file.definitions] if file else []
             return (

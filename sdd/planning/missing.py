@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sdd.backlog.gate import read_backlog
 from sdd.backlog.handover import COMMIT_FIRST, held_up
-from sdd.backlog.next_step import advise, no_ticket, outlook_of
+from sdd.backlog.next_step import advise, no_ticket, outlook_of, refuse_record
 from sdd.documents.schema import SPEC_DRIVEN, DocumentKind, Timing
 from sdd.envelope import Envelope
 from sdd.errors import SddError, UsageError
@@ -137,7 +137,4 @@ def _require_sound_ticket(change: Change) -> None:
     if change.ticket.faults:
         with blaming(change.path("proposal")):
             raise change.ticket.faults[0]
-    if change.is_record:
-        message = f"{change.name} only records what exists, so there is nothing to plan."
-        fix = f"Review it with `sdd show {shell_name(change.name)}`, and then archive it."
-        raise UsageError("usage", message, fix)
+    refuse_record(change, "plan")

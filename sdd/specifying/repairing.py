@@ -26,7 +26,7 @@ def doubtful_links(project: Project, capability: str) -> list[LinkStanding]:
 
 
 class RepairingLinker(Linker):
-    """The archive will pin every link, so only one that is confirmed may go unread."""
+    """The archive will pin every link, so one may go unread only if its pin holds already."""
 
     def __init__(self, reader: Reader, doubtful: list[LinkStanding]) -> None:
         super().__init__(reader)
@@ -46,7 +46,9 @@ class RepairingLinker(Linker):
             is_replaced = state == "changed" and link.kind in named_kinds and link not in given
             if state != "gone" and not is_replaced:
                 kept.append(link)
-        confirmed = [link for link, state in states.items() if not state]
+        confirmed = []
+        if not change.statement and not change.scenarios:
+            confirmed = [link for link, state in states.items() if not state]
         chosen = self.checked(kept, given, trusted=confirmed)
         if not any(link.kind == "code" for link in [*kept, *given]):
             chosen.problems.append(f'"{change.name}" needs `code`: the definitions that do it.')

@@ -34,7 +34,7 @@ SPECIFIER = RoleSpec(
 )
 
 # No template has a say in it. An older sdd knows only that a draft isn't delivered.
-_FRONT_MATTER = "---\nstatus: draft\nrecords_only: true\n---\n"
+_FRONT_MATTER = "---\nstatus: draft\nrecords_only: true\nreversible: true\n---\n"
 _HELD = "Some of it failed sdd's checks. Settle what the ticket lists as unverified."
 
 
@@ -71,7 +71,7 @@ class Specifier:
     def finish(self, reader: Reader, submission: Submission[Specs]) -> Envelope:
         """A report that failed its checks is saved too, as a blocked change."""
         report = submission.report
-        risks = [f"Possible bug: {bug}" for bug in report.risks]
+        risks = [f"Possible bug: {' '.join(bug.split())}" for bug in report.risks]
         risks += self._left_undone(report)
         risks += [f"Unverified: {problem}" for problem in submission.problems]
         if not report.capabilities:
@@ -120,7 +120,8 @@ class Specifier:
 
     def _deltas(self, reader: Reader, report: Specs) -> PlannedDeltas:
         change = Change(reader.project, self.subject.change)
-        linker = RepairingLinker(reader, self._doubtful)
+        doubtful = doubtful_links(reader.project, self.subject.capability)  # Code may have changed.
+        linker = RepairingLinker(reader, doubtful)
         return PlannedDeltas(change, self.subject.main_specs, report.capabilities, linker)
 
     def _ticket(

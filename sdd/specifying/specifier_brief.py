@@ -53,9 +53,12 @@ def _code_to_show(
 ) -> Iterator[tuple[str, list[Span]]]:
     """What has drifted comes first."""
     code = CodeVersion(reader.project.codebase)
-    for standing in sorted(doubtful, key=lambda each: each.state not in DRIFTED):
-        if excerpt := code.excerpt(standing.link):
-            yield standing.link.path, list(excerpt.spans)
+    in_order = sorted(doubtful, key=lambda each: each.state not in DRIFTED)
+    links = [standing.link for standing in in_order]
+    links += [link for standing in in_order for link in standing.requirement.links]
+    for link in dict.fromkeys(links):
+        if excerpt := code.excerpt(link):
+            yield link.path, list(excerpt.spans)
     for path in files:
         file = reader.try_open(path)
         if file and file.lines:

@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 from conftest import ticket
+from linked_library import ADDED, submitted
 from revisions import NAME, SHORTER, TICKET, revised
 from scripts import READ, explored, proposed
 
@@ -62,6 +63,12 @@ def failure(repo, name, *args):
     result = repo.sdd("explore", "renew loans", "--engine", name, "--json", *args)
     assert result.code == 3, result
     return result.json["error"]
+
+
+@pytest.mark.parametrize("name", ["claude", "opencode"])
+def test_specify_runs_on_an_agent_cli(repo, fake, name):
+    fake(name, run(name, READ, submitted(ADDED)))
+    assert repo.sdd("specify", "loans", "--engine", name, "--json").json["status"] == "success"
 
 
 @pytest.mark.parametrize("name", ["claude", "opencode"])

@@ -125,6 +125,14 @@ def test_the_reviewer_is_shown_a_requirement_that_the_change_does_not_mention(pl
     assert "take a book back" not in model.told(0)
 
 
+def test_a_link_does_not_lift_the_reviewers_no(planned, repo, model):
+    planned.configure(rounds=2)
+    link = edit(SPEC, f"`{DAYS}`", f"`{DAYS}`, `{NEW}`")
+    planned.agent(WORK, f"if 'Cap the' in brief: {link}")
+    model.will(READ, reviewed(requested_changes=["Cap the renewals."]))
+    assert "rejected this very code" in repo.sdd(*TEAM).json["error"]["message"]
+
+
 def test_work_by_hand_may_link_its_delta_and_is_told_what_else_it_touches(repo):
     repo.commit({DELTA: "## ADDED Requirements\n\n" + block("Renew", "It SHALL renew.")})
     repo.git("switch", "-qc", "work")

@@ -1,4 +1,4 @@
-"""Planners and the reviser carry links over. The explorer and a pull request's reviewer get them."""
+"""Links are carried over by planners and the reviser, and told to explorers and reviewers."""
 
 import pytest
 from conftest import ticket

@@ -26,7 +26,7 @@ def test_a_record_is_never_delivered_whatever_its_status(shop, repo, recorded):
     replace_in(repo, TICKET, "status: draft", "status: ready")
     repo.commit()
     assert refusal(repo, "deliver", NAME) == refusal(repo, "claim", NAME) == "not-ready"
-    assert refusal(repo, "plan", NAME) == "usage"
+    assert refusal(repo, "plan", NAME) == refusal(repo, "verify", NAME) == "records-only"
     repo.sdd("deliver", "--all")
     assert shop.runs == ["renew"]
     assert repo.sdd("list", "--json").json["changes"][0]["next"] == f"sdd archive {NAME}"
@@ -50,7 +50,7 @@ def test_work_that_is_put_into_a_record_stops_its_archive(repo, recorded):
         ({DELTA: delta + block("Renew", "It SHALL.", f"- Code: `{LEND}`\n")}, "record-outdated"),
         ({DELTA: delta.replace("::lend", "::renew")}, "record-unlinked"),
         ({f"{CHANGE}/tasks.md": "- [x] 1.1 Build it\n"}, "not-a-record"),
-        ({TICKET: repo.read(TICKET).replace("draft", "draft\nreversible: no")}, "not-a-record"),
+        ({TICKET: repo.read(TICKET).replace("reversible: true", "reversible: no")}, "not-a-record"),
     ]
     for files, code in edits:
         repo.write(files)

@@ -44,6 +44,12 @@ def test_the_files_that_are_named_count_as_read(repo, model):
     assert "These may be their tests: tests/test_loans.py" in model.told(0)
 
 
+def test_it_runs_on_a_chat_completions_server(repo, chat):
+    chat.will(READ_ALL, submitted(ADDED))
+    done = repo.sdd("specify", "loans", "--json").json
+    assert (done["status"], done["usage"]["engine"]) == ("success", "openai")
+
+
 def test_each_unsound_link_goes_back_to_the_model(repo, model):
     repo.write({".env": "A=1\n", "openspec/config.yaml": "context: x\n"})
     wrong = ["src/loans.py::lent", "src/loans.py:8-11", "src", ".env", "openspec/config.yaml"]

@@ -1,4 +1,4 @@
-"""The library's loans spec with links, and what a scripted specifier says. Model-written samples."""
+"""A loans spec with links, and what a scripted specifier says. Model-written samples."""
 
 from messages import call
 
