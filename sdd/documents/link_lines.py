@@ -34,14 +34,14 @@ def with_kinds_emptied(text: str, kinds_by_line: Mapping[int, Collection[LinkKin
 
 
 def without_link_lines(text: str) -> str:
-    """Less the blank lines too, since a link line may bring some with it."""
+    """Less blank lines, which a link line may bring with it, and however its lines end."""
     spec = read_spec(text)
     lines = list(spec.document.lines)
     if may_have_links(text):
         for requirement in reversed(spec.requirements):
             for entry in reversed(requirement.link_entries):
                 del lines[requirement.line + entry.start : requirement.line + entry.stop]
-    return "".join(line for line in lines if line.strip())
+    return "\n".join(line.rstrip() for line in lines if line.strip())
 
 
 def remarks_on_link_lines(text: str) -> set[str]:

@@ -14,6 +14,7 @@ from linked_library import (
     codes,
     link_and_confirm,
     replace_in,
+    submitted,
 )
 from reviews import READ, TEAM, reviewed
 
@@ -123,6 +124,23 @@ def test_the_reviewer_is_shown_a_requirement_that_the_change_does_not_mention(pl
     repo.sdd(*TEAM)
     assert "The desk SHALL lend a book for 14 days." in model.told(0)
     assert "take a book back" not in model.told(0)
+
+
+def test_a_file_moves_under_a_teams_plan_and_its_links_follow(shop, repo, model):
+    documents = {f"{FOLDER}/design.md": "Plain", f"{FOLDER}/tasks.md": "- [x] Go"}
+    repo.commit(documents | {SPEC: repo.read(SPEC).replace("\n", "\r\n")})
+    shop.agent(
+        WORK,
+        f"git('mv', {CODE!r}, 'src/desk.py')",
+        edit(SPEC, CODE, "src/desk.py"),
+        edit(DELTA, f"`{DAYS}`", f"`{DAYS}`, `{NEW}`"),
+    )
+    longer = {"operation": "modified", "name": "Borrow", "statement": "It SHALL lend."}
+    model.will(submitted(longer), READ, reviewed())
+    done = repo.sdd(*TEAM).json
+    assert done["outcome"] == "merged" and "isn't there" not in done["detailed_report"]
+    assert NEW in repo.read(SPEC) and CODE not in repo.read(SPEC)
+    assert codes(repo) == []
 
 
 def test_a_link_does_not_lift_the_reviewers_no(planned, repo, model):
