@@ -7,7 +7,6 @@ from pydantic.json_schema import SkipJsonSchema
 
 from sdd import git
 from sdd.agents import path_globs
-from sdd.agents.ledger import join_spans
 from sdd.agents.reader import Reader, SourceFile
 from sdd.agents.reports import Report
 from sdd.agents.tools.commit_diff import show_commit
@@ -20,6 +19,7 @@ from sdd.codebase.commit_log import is_shallow, literally, read_commit_log
 from sdd.codebase.syntax.outlined import OutlinedFile
 from sdd.codebase.view import Codebase
 from sdd.documents.pins import is_dependency
+from sdd.documents.span import join_spans
 from sdd.errors import SddError
 from sdd.scrub import scrub
 

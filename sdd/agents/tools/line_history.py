@@ -6,13 +6,12 @@ from itertools import takewhile
 from operator import eq
 
 from sdd import git
-from sdd.agents.ledger import join_spans
 from sdd.agents.reader import Reader, SourceFile
 from sdd.agents.tools.limits import join_within
 from sdd.backlog.alignment import align
 from sdd.codebase.commit_log import is_shallow
 from sdd.codebase.past import PLAIN, Past
-from sdd.documents.span import Span
+from sdd.documents.span import Span, join_spans
 from sdd.errors import SddError
 from sdd.scrub import scrub
 
