@@ -163,8 +163,10 @@ class Explorer:
                 "ready is true beside an open question. Set it to false, or, if the question "
                 "doesn't block the work, state it under assumptions instead."
             )
-        if report.ready and not (report.current_state and report.recommendation):
-            problems.append("A report that is ready needs a current_state and a recommendation.")
+        if report.ready and not (report.current_state or report.cause):
+            problems.append("A report that is ready needs a current_state.")
+        if report.ready and not report.recommendation:
+            problems.append("A report that is ready needs a recommendation.")
         return problems
 
     def finish(self, reader: Reader, submission: Submission[Exploration]) -> Envelope:

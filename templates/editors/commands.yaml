@@ -23,7 +23,7 @@ sdd-new:
     1. {{ hand_over }}
     2. If the exploration is not ready for a proposal, ask the user its questions and stop.
     3. {{ propose }}
-    If you explore it yourself, save two turns: call both briefs at once, and hand the ticket in right after a ready exploration, in the same turn.
+    If you explore it yourself, save two turns: call both briefs at once, before any other tool, and hand the ticket in right after a ready exploration, in the same turn.
     {{ tell }}
 
     Request: {{ request }}

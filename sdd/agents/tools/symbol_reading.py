@@ -17,7 +17,7 @@ from sdd.documents.pins import DEPENDENCY, is_dependency
 from sdd.errors import SddError
 from sdd.wording import did_you_mean
 
-MAX_WHOLE_LINES = 80  # Of a class, or of a type with its `impl` blocks.
+MAX_WHOLE_LINES = 120  # Of a class, or of a type with its `impl` blocks.
 MAX_WHOLE_FUNCTION_LINES = 300  # Of one that has functions inside it.
 MAX_AMBIGUOUS_LINES = 120  # If a symbol could mean more than this, the places are only listed.
 MIN_OUTLINED_LINES = 10
