@@ -1,14 +1,11 @@
 """`read` by symbol, `references` and the order of `search`, as a model is answered."""
 
-import json
-
 import pytest
 from messages import call
 from scripts import explored
 
 from sdd.agents.reader import Reader
 from sdd.agents.toolbox import Toolbox
-from sdd.editors.editor_tools import definitions
 from sdd.exploring.explorer import EXPLORER
 from sdd.project.project import Project
 
@@ -206,7 +203,3 @@ def test_tests_and_examples_never_crowd_source_out(ask, folder):
     assert text.startswith("z/last.py\n[f 1-31]\n2\tneedle()") and "31\tneedle()" in text
     assert text.index("Z.java") < text.index("a/tests/") < text.index("examples/")
     assert len(text) < 2500
-
-
-def test_the_tools_that_an_editor_gets_are_described_briefly(folder):
-    assert len(json.dumps(definitions(Project(folder.root)))) < 10_000

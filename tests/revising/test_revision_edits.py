@@ -18,6 +18,7 @@ from sdd.agents.reader import Reader
 from sdd.documents.exploration_edits import personal_edits, rewritten_sections
 from sdd.documents.markdown import Document
 from sdd.documents.pins import read_pins
+from sdd.documents.recorded import EVIDENCE, marked
 from sdd.errors import SddError
 from sdd.project.project import Project
 from sdd.project.stores import Store
@@ -68,7 +69,6 @@ BUG = "# Reproduction is slow\n\n## Why\nIt fails.\n\n{}\n" + RUN
         ("exploration", STATE.format("#### Evidence"), "the recorded evidence"),
         ("exploration", STATE.format("Evidence:"), "the recorded evidence"),
         ("exploration", STATE.format("**EVIDENCE**"), "the recorded evidence"),
-        ("exploration", STATE.format("<!-- sdd:evidence v1 -->"), "the recorded evidence"),
         ("proposal", BUG.format("## Reproduction"), "the reproduction"),
         ("proposal", BUG.format("### reproduction (run 1)"), "the reproduction"),
     ],
@@ -83,6 +83,13 @@ def test_what_sdd_recorded_cannot_be_edited_extended_hidden_or_forged(kind, text
     assert altered(text.replace("It fails.", "~~~") + "~~~\n") == [region]
     assert altered(text + "\n" + text.partition("It fails.")[2]) == [region]
     assert altered(text.replace("1 failed", "1 passed"), kind="tasks") == []
+
+
+def test_evidence_as_sdd_marks_it_is_protected():
+    text = f"### Current State\nIt fails.\n\n{marked(EVIDENCE, RUN)}\n\n### Risks\nNone.\n"
+    for old, regions in (("1 failed", ["the recorded evidence"]), ("It fails.", [])):
+        edited = Document(text.replace(old, "Fine."))
+        assert altered_regions(Document(text), edited, "exploration") == regions
 
 
 def why(new):

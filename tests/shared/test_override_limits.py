@@ -84,7 +84,7 @@ OLDER = '{% if tool == "read" %}Peruse.{% else %}Give {{ tool[7:] or tool }}.{% 
     [
         (OLDER, "read", "Peruse."),
         (OLDER, "submit_revision", "Give revision."),
-        (OLDER.replace("[7:] or tool", ""), "history", "Recent commits"),
+        (OLDER.replace("[7:] or tool", ""), "history", "Commits that touched"),
         ('{% if tool == "read" %}Peruse.{% endif %}', "submit_specs", "Hand in your specs"),
         ('{% if tool == "read" %}Peruse.{% endif %}Be brief.', "list", "List the files"),
         ('{% set t = {"read": "Peruse."} %}{{ t[tool] }}', "read", "Peruse."),
