@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from sdd.backlog.board import Board, read_board
 from sdd.backlog.drift import CurrentCode, Drift, pinned, repin, trace
+from sdd.backlog.folder_paths import follow_archived_folders
 from sdd.checking.check_scope import CheckScope
 from sdd.checking.finding import LEVELS, Finding, tally
 from sdd.checking.listing import as_unmergeable
@@ -109,6 +110,8 @@ def check(
     if fix:
         fixed += _follow_moved_code(code, board)
         fixed += _record_all_bases(project, board, history)
+        for path in follow_archived_folders(project, [row.name for row in board.changes]):
+            fixed.append(f"{path}: followed a change into the archive.")
     if fix and not names:
         from sdd.evidence.mending import mend_links  # It is slow to import.
 

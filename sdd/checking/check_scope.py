@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sdd.backlog.board import Board, has_begun
 from sdd.backlog.drift import CurrentCode
+from sdd.backlog.folder_paths import ArchivedFolders, OutdatedPaths
 from sdd.backlog.mentions import Mention, mentions
 from sdd.documents import pins
 from sdd.documents.markdown import Document
@@ -57,9 +58,13 @@ class CheckScope:
         self.with_main_specs = with_main_specs
         self.documents: list[DocumentFacts] = []
         self.mentions: list[Mention] = []  # Of the changes whose work hasn't begun.
+        self.outdated_paths: list[OutdatedPaths] = []  # Of the changes that aren't claimed.
+        archived = ArchivedFolders(self.project)
         for row in board.changes:
             change = Change(self.project, row.name)
             self.documents += _inspect_documents(change)
+            if row.state != "claimed":
+                self.outdated_paths += archived.paths_in(row.name)
             if not has_begun(row.state == "claimed", row.tasks):
                 self.mentions += mentions(code, change)
         # A pass of its own: alternating the two kinds of work measured nearly a tenth slower.

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from sdd.backlog.claims import Stage
+from sdd.backlog.folder_paths import ArchivedFolders
 from sdd.delivery import claiming
 from sdd.delivery.closing import Closing
 from sdd.delivery.job import DeliveryJob
@@ -14,8 +15,8 @@ from sdd.delivery.verification import REPORT, Verification, without_result_line
 from sdd.documents.issue_references import without_closing
 from sdd.envelope import Envelope, Status
 from sdd.errors import OutsideError, SddError
-from sdd.project.project import undated
-from sdd.wording import shell_name
+from sdd.project.project import ARCHIVE, undated
+from sdd.wording import join_names, shell_name
 
 
 @dataclass(frozen=True)
@@ -152,6 +153,7 @@ def close_merged(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
     warnings = catch_up(base)
     archive_folder = base.now.archived()[undated(job.name)]
     merged = f"{job.name} is merged into {base} and archived."
+    warnings += _outdated_paths(base, archive_folder)
     return Envelope(
         outcome="merged",
         executive_summary=" ".join([merged, *candidate.closing.notes, *warnings]),
@@ -161,6 +163,21 @@ def close_merged(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
         next_recommended="sdd list",
         usage=job.usage,
     )
+
+
+def _outdated_paths(base: Base, archive_folder: str) -> list[str]:
+    """A delivery edits no other change, so it only says which still lead to its old folder."""
+    paths = []
+    with suppress(SddError):  # The merge stands, and `sdd check` says the same.
+        base.now.preload(lambda path: path.endswith(".md") and not path.startswith(ARCHIVE))
+        archived = ArchivedFolders(base.now)
+        for name in base.now.changes():
+            for outdated in archived.paths_in(name):
+                if any(move.target == archive_folder for move in outdated.moves):
+                    paths.append(outdated.path)
+    if not paths:
+        return []
+    return [f"Its old folder is still named in {join_names(paths)}: run `sdd check --fix`."]
 
 
 def _delete_remote_branch(job: DeliveryJob, merged: str) -> None:

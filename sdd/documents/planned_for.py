@@ -24,6 +24,11 @@ _PLAIN_CITATION = (
     r"(?<![\w./:@+-])[\w./@+-]{1,300}\.(?!(?:com|org|net|io|dev|local|internal):)[A-Za-z]\w*"
     rf":{_RANGE}(?:,{_RANGE})*"
 )
+# The entry as sdd writes it, which needs no parser.
+_AS_WRITTEN = (
+    rf"\n{KEY}:\n  version: {VERSION}\n  ticket:\n"
+    r"((?:    [a-z][a-z0-9-]*: (?:[0-9a-f]{12}|'[0-9a-f]{12}')\n)++)(?![\s#-])"
+)
 _BOX = r"\[\s*(?:\S\ufe0f?|(?i:done|todo|wip))?\s*\]|[☐□⬜☑☒✅]\ufe0f?"
 
 
@@ -32,8 +37,10 @@ def ticket_hash(document: Document, prefix: str) -> str:
     lines = lines_without_places(document, prefix)
     for box in document.boxes:
         lines[box.line - 1] = re.sub(_BOX, "", lines[box.line - 1], count=1)
-    text = re.sub(_PLAIN_CITATION, _PLACE, _text_of("\n".join(lines)))
-    letters = "".join(unicodedata.normalize("NFC", text).split())
+    words = _text_of("\n".join(lines)).split()
+    # The pattern is slow, and few words have a colon.
+    words = [re.sub(_PLAIN_CITATION, _PLACE, word) if ":" in word else word for word in words]
+    letters = "".join(unicodedata.normalize("NFC", " ".join(words)).split())
     return pins.digest([re.sub(f"{_PLACE}(?:,?{_PLACE})+", _PLACE, letters)])
 
 
@@ -61,8 +68,15 @@ def _text_of(markdown: str) -> str:
     pieces = []
     events: Any = pyromark.events(markdown, options=pyromark.Options.ENABLE_TABLES)
     for event in events:
+        # Most events are one of these two, and `match` is slow to find that out.
+        if "End" in event:
+            pieces.append(" ")
+            continue
+        if "Text" in event:
+            pieces.append(event["Text"])
+            continue
         match event:
-            case {"Text": text} | {"Code": text} | {"Html": text} | {"InlineHtml": text}:
+            case {"Code": text} | {"Html": text} | {"InlineHtml": text}:
                 pieces.append(text)
             case {"Start": {"Link": link} | {"Image": link}}:
                 is_its_own_text = link["link_type"] in ("Autolink", "Email")
@@ -74,6 +88,8 @@ def _text_of(markdown: str) -> str:
 
 def read_planned(record: str) -> dict[str, str]:
     """The hash of the ticket that each kind of plan was written for. Errors carry no path."""
+    if plain := _read_as_written(record):
+        return plain
     table = top_level_table(record, KEY)
     if not table or not table.get(KEY):
         return {}
@@ -86,6 +102,24 @@ def read_planned(record: str) -> dict[str, str]:
             return dict(hashes)
     fix = "Restore it from git, or delete it if the plan still holds."
     raise SddError("record-unreadable", f"The `{KEY}` entry is damaged.", fix, line=line)
+
+
+def _read_as_written(record: str) -> dict[str, str]:
+    """Nothing unless the file opens and the entry stands just as sdd writes them."""
+    entry = re.search(_AS_WRITTEN, record)
+    if not entry or not record.startswith("schema:") or record.lower().count(KEY) > 1:
+        return {}
+    words = entry[1].replace(":", "").replace("'", "").split()
+    hashes = dict(zip(words[::2], words[1::2], strict=True))
+    has_key_twice = 2 * len(hashes) < len(words)
+    return {} if has_key_twice else hashes
+
+
+def without_planned(record: str) -> str:
+    """With blank lines for an entry that is as sdd writes it, which spares its parsing."""
+    if not _read_as_written(record):
+        return record
+    return re.sub(_AS_WRITTEN, lambda entry: "\n" * entry[0].count("\n"), record)
 
 
 def planned_entry(hashes: Mapping[str, str]) -> dict[str, object]:

@@ -13,6 +13,7 @@ from typing import Any
 
 from sdd import git
 from sdd.backlog.board import Row
+from sdd.backlog.folder_paths import carried_records, documents_of
 from sdd.documents.markdown import Document
 from sdd.documents.relinking import FolderMove, relinked
 from sdd.documents.ticket_terms import read_blockers
@@ -84,10 +85,7 @@ def waiting_for(change: Change) -> Iterator[tuple[Change, Document]]:
 def open_documents(project: Project) -> Iterator[tuple[str, str]]:
     """The path and the text of each Markdown file of the open changes that can be read."""
     for name in project.changes():
-        with suppress(SddError):
-            for path in project.markdown_under(f"{CHANGES}/{name}"):
-                with suppress(SddError):
-                    yield path, project.read(path) or ""
+        yield from documents_of(project, name)
 
 
 def move_change(
@@ -106,7 +104,11 @@ def move_change(
         undoing.callback(_undo, store, change, new_name, before)
         if stays_open:
             edited += _record_bases(change, before)
-        journal.write_all(project, patches, store.lock())
+        records = carried_records(project, patches)
+        for path in records.keys() - before.keys():
+            before[path] = project.read(path)
+        edited += [path for path in records if path not in edited]
+        journal.write_all(project, patches | records, store.lock())
         project.path(folder).parent.mkdir(exist_ok=True)
         project.path(change.folder).rename(project.path(folder))
         undoing.pop_all()

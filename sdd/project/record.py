@@ -8,6 +8,7 @@ import yaml
 
 from sdd.documents import yamltext
 from sdd.documents.markdown import Document
+from sdd.documents.planned_for import without_planned
 from sdd.documents.yamltext import Table
 from sdd.errors import SddError
 from sdd.project.change import Change
@@ -17,7 +18,7 @@ from sdd.project.schemas import RECORD
 VERSION = 1
 Bases = dict[str, dict[str, str]]
 # Most records hold nothing of sdd's, and so need no parsing.
-_AS_OPENSPEC_WRITES_IT = re.compile(r"schema: [a-z][a-z0-9-]*\n(?:created: [0-9][0-9-]*\n)?")
+_AS_OPENSPEC_WRITES_IT = re.compile(r"schema: [a-z][a-z0-9-]*\n(?:created: [0-9][0-9-]*\n)?\n*")
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def record_path(change: Change) -> str:
 
 def read_record(change: Change) -> Record:
     path = record_path(change)
-    text = change.project.read(path)
+    text = without_planned(change.project.read(path) or "")
     if not text or _AS_OPENSPEC_WRITES_IT.fullmatch(text):
         return Record()
     with blaming(path):
@@ -98,6 +99,13 @@ def write_record(change: Change, bases: Bases, **flags: bool) -> str:
 def patch_record(change: Change, entries: dict[str, Any]) -> str:
     """Set these top-level entries, leave every other byte, and return the path."""
     path = record_path(change)
+    change.project.write(path, patched_record(change, entries))
+    return path
+
+
+def patched_record(change: Change, entries: dict[str, Any]) -> str:
+    """The record's text with these top-level entries."""
+    path = record_path(change)
     document = Document(change.project.read(path) or "")
     newline = document.newline
     text = "".join(line.rstrip("\r\n") + newline for line in document.lines)
@@ -110,8 +118,7 @@ def patch_record(change: Change, entries: dict[str, Any]) -> str:
         for key, value in entries.items():
             text = _with_entry(text, key, value, newline)
         yamltext.load(text)  # What can't be read back must not be written.
-    change.project.write(path, document.bom + text)
-    return path
+    return document.bom + text
 
 
 def _with_entry(text: str, key: str, value: Any, newline: str) -> str:

@@ -4,10 +4,12 @@ import os
 import shlex
 from collections.abc import Mapping, Sequence
 
+from sdd.backlog.folder_paths import follow_archived_folders
 from sdd.envelope import Envelope
+from sdd.errors import SddError
 from sdd.project.project import Project
 from sdd.specs.transaction import archive_change
-from sdd.wording import shell_name
+from sdd.wording import join_names, shell_name
 
 
 def archive(
@@ -39,14 +41,27 @@ def archive(
             outcome="previewed",
         )
     written = [path for path, texts in archived.files.items() if texts.new is not None]
+    followed, notes = _follow_paths(Project(project.root))
     return Envelope(
         executive_summary=f"Archived {summary}",
         detailed_report=archived.diff(),
-        artifacts=[*written, archived.folder],
+        artifacts=[*written, archived.folder, *followed],
         next_recommended="sdd list",
-        risks=archived.notes,
+        risks=archived.notes + notes,
         outcome="archived",
     )
+
+
+def _follow_paths(project: Project) -> tuple[list[str], list[str]]:
+    """The files written, and notes. The archive stands even if this fails."""
+    try:
+        written = follow_archived_folders(project, project.changes())
+    except (SddError, OSError) as error:
+        return [], [f"Paths to its old folder are left for `sdd check --fix`: {error}"]
+    if not written:
+        return [], []
+    documents = [path for path in written if path.lower().endswith(".md")]
+    return written, [f"Paths now lead into the archive in {join_names(documents)}."]
 
 
 def _counts_in_words(counts: Mapping[str, Mapping[str, int]]) -> str:
