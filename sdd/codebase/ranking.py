@@ -208,5 +208,5 @@ def _word_reasons(topic: Topic, path: str, matched_terms: list[str]) -> list[str
 
 
 def _as_written(topic: Topic, topic_terms: list[str]) -> str:
-    words = list(dict.fromkeys(topic.words[term] for term in topic_terms))
+    words = topic.as_written(topic_terms)
     return ", ".join(words[:_MAX_WORDS_IN_REASON])

@@ -3,11 +3,12 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from sdd.codebase.frames import Stack, read_stacks
-from sdd.codebase.words import terms
+from sdd.codebase.words import part_with, terms
 from sdd.documents.escape import printable
 from sdd.errors import UsageError
 
@@ -49,6 +50,15 @@ class Topic:
     identifiers: dict[str, float]  # By word, as written: how likely it is to be a name in the code.
     files: tuple[str, ...]  # The paths that it mentions, outside tracebacks.
     stacks: list[Stack]  # Its tracebacks.
+
+    def as_written(self, matched: Sequence[str]) -> list[str]:
+        """The words for these terms. An identifier is named whole only if all of it matched."""
+        parts = {term: part_with(term, self.words[term]) for term in matched}
+        whole = {part for term, part in parts.items() if part == self.words[term]}
+        written = []
+        for term, part in parts.items():
+            written.append(self.words[term] if self.words[term] in whole else part)
+        return list(dict.fromkeys(written))
 
 
 def require_topic(topic: str) -> str:
@@ -94,6 +104,10 @@ def read_topic(text: str, material: str = "") -> Topic:
         files=_files(text, stacks),
         stacks=stacks,
     )
+
+
+def is_filler(word: str) -> bool:
+    return bool(_FILLER.fullmatch(word))
 
 
 def _telling_words(text: str) -> list[str]:

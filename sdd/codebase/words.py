@@ -35,6 +35,14 @@ def terms(text: str) -> list[str]:
     return spell(text).split()
 
 
+def part_with(term: str, word: str) -> str:
+    """The part of an identifier that has this term, as `Loop` in `RedirectLoop`; else all of it."""
+    for part in _IDENTIFIER_PART.findall(word):
+        if terms(part) == [term]:
+            return str(part)
+    return word
+
+
 def spell(text: str) -> str:
     """The text with each word replaced by its terms, line for line."""
     # Splitting bytes by table is several times quicker than a pattern, and it is the hot loop.

@@ -42,9 +42,11 @@ def decisions_brief(project: Project, folders: Sequence[str], explored: str) -> 
     with suppress(SddError):
         if namesake := project.archived().drop_of(explored):
             dropped = list(dict.fromkeys([namesake.folder, *dropped]))
+            folders = list(dict.fromkeys([namesake.folder, *folders]))
+    chosen = dropped[:MAX_DROPPED] + others[:MAX_DECIDED]
 
     decisions = []
-    for folder in dropped[:MAX_DROPPED] + others[:MAX_DECIDED]:
+    for folder in sorted(chosen, key=folders.index):
         decision = _decision_in(project, folder)
         if decision and (decision.reason or decision.decided or decision.rejected):
             decisions.append(decision)

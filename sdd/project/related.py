@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -23,9 +23,12 @@ _SCORED_TERMS = 8
 _SCORED_PATHS = 10
 _CITATION_SCORE = 0.5  # For citing the best path. The second is worth half of it, and so on.
 _MIN_SCORE = 0.3  # For a candidate that cites nothing.
+_MIN_WORD_SCORE = 0.2  # For a change to be on the topic's subject.
+_MIN_CITATION_SCORE = 0.25  # For a change on another subject: it cites one of the best two files.
 _SHOWN_PATHS = 3
 _SHOWN_WORDS = 4
 _SHOWN_REASON = 200  # Characters.
+_BOILERPLATE = re.compile(r"^(?:## |<!-- sdd:).*", re.MULTILINE)  # What every ticket has.
 
 
 @dataclass(frozen=True)
@@ -39,13 +42,24 @@ class Relative:
 class Related:
     specs: tuple[Relative, ...]
     changes: tuple[Relative, ...]
-    folders: tuple[str, ...] = ()  # Of every change that matches, best first.
+    folders: tuple[str, ...] = ()  # Of every change on the topic's subject, nearest first.
 
 
 class _ScoredRelative(NamedTuple):
     score: float
     relative: Relative
     candidate: "_Candidate"
+    citation_score: float
+    is_on_subject: bool  # By its words. To cite the same large file is not enough.
+
+    @property
+    def word_score(self) -> float:
+        return self.score - self.citation_score
+
+    @property
+    def is_worth_naming(self) -> bool:
+        is_close = self.word_score >= _MIN_SCORE or self.citation_score >= _MIN_CITATION_SCORE
+        return self.is_on_subject or is_close
 
 
 class _Candidate(NamedTuple):
@@ -62,7 +76,15 @@ class _Candidate(NamedTuple):
 
     def count_terms(self) -> Counter[str]:
         repeated_name = f"{self.name} " * _NAME_REPEATS
-        return Counter(terms(f"{repeated_name}{self.texts[self.main_path]} {self.why_dropped}"))
+        text = _BOILERPLATE.sub("", self.texts[self.main_path])
+        return Counter(terms(f"{repeated_name}{text} {self.why_dropped}"))
+
+    def is_about(self, matched: Collection[str], topic: Topic) -> bool:
+        """One word of a longer topic is chance, unless the name or the title has it."""
+        if len(matched) > 1 or len(matched) == len(topic.weights):
+            return True
+        titles = re.findall(r"(?m)^# .*", self.texts[self.main_path])[:1]
+        return not set(matched).isdisjoint(terms(" ".join([self.name, *titles])))
 
     def cites(self, path: str) -> bool:
         """Whether a document has the whole path: `a.py` is not in `data.py` or `src/a.py`."""
@@ -77,13 +99,16 @@ def related(project: Project, topic: str, paths: Sequence[str]) -> Related:
     parsed_topic = read_topic(topic)
     specs = _matching(_read_specs(project), parsed_topic, paths)
     changes = _matching(_read_changes(project), parsed_topic, paths)
+    changes = [entry for entry in changes if entry.is_worth_naming]
+    on_subject = [entry for entry in changes if entry.is_on_subject]
+    on_subject.sort(key=lambda entry: -entry.word_score)
     # However much was built on the same files, what was given up is worth knowing.
-    dropped = [entry for entry in changes if entry.candidate.why_dropped][:MAX_DROPPED]
+    dropped = [entry for entry in on_subject if entry.candidate.why_dropped][:MAX_DROPPED]
     shown = changes[:MAX_RELATIVES] + dropped
     return Related(
         specs=tuple(entry.relative for entry in specs[:MAX_RELATIVES]),
         changes=tuple(dict.fromkeys(entry.relative for entry in shown)),
-        folders=tuple(entry.candidate.folder for entry in changes),
+        folders=tuple(entry.candidate.folder for entry in on_subject),
     )
 
 
@@ -158,10 +183,12 @@ def _matching(
         citation_score = sum(_CITATION_SCORE / (1 + paths.index(path)) for path in cited)
         score = word_score + citation_score
         if cited or score >= _MIN_SCORE:
-            words = [topic.words[term] for term in matches]
+            words = topic.as_written(list(matches))
             reasons = _reasons(cited, words, candidate.why_dropped)
             relative = Relative(candidate.name, candidate.main_path, reasons)
-            scored.append(_ScoredRelative(score, relative, candidate))
+            is_on_subject = word_score >= _MIN_WORD_SCORE and candidate.is_about(matches, topic)
+            entry = _ScoredRelative(score, relative, candidate, citation_score, is_on_subject)
+            scored.append(entry)
 
     scored.sort(key=lambda entry: -entry.score)
     return scored
@@ -196,6 +223,5 @@ def _reasons(cited: list[str], words: list[str], why_dropped: str) -> tuple[str,
     if cited:
         reasons.append(f"cites {', '.join(cited[:_SHOWN_PATHS])}")
     if words:
-        distinct_words = list(dict.fromkeys(words))
-        reasons.append(f"matches {', '.join(distinct_words[:_SHOWN_WORDS])}")
+        reasons.append(f"matches {', '.join(words[:_SHOWN_WORDS])}")
     return tuple(reasons)

@@ -67,3 +67,20 @@ def test_an_excluded_change_is_not_told_of(proposed_once, model):
     repo.write({"openspec/config.yaml": "sdd:\n  exclude: [openspec/changes/archive/]\n"})
     assert told(repo, model, "renew loans", "--change", "renew-loans") == ""
     assert REASON not in str(model.requests)
+
+
+def test_citing_the_same_file_or_sharing_one_word_is_not_the_same_subject(proposed_once, model):
+    assert told(proposed_once, model, "give_back should record which members damaged it") == ""
+
+
+def test_the_nearest_decision_comes_first_and_a_match_names_only_what_is_there(repo, model):
+    rejecting = ticket(title="Limit renewals") + "\n## Conclusion\nRejected:\n- A `LoanQueue`\n"
+    repo.write({"openspec/changes/limit/proposal.md": rejecting})
+    repo.write({"openspec/changes/queue/proposal.md": ticket(title="A queue in `src/loans.py`")})
+    repo.sdd("drop", "queue", REASON)
+    text = told(repo, model, "renew loans in a LoanQueue")
+    assert text.index("Limit renewals") < text.index(REASON)
+    changes = repo.sdd("survey", "a LoanQueue", "--json").json["changes"]
+    matches = {change["name"]: change["reasons"][-1] for change in changes}
+    assert "LoanQueue" in matches["limit"] and "Queue" in matches["queue"]
+    assert "LoanQueue" not in matches["queue"]
