@@ -95,7 +95,9 @@ def print_envelope(envelope: "Envelope", as_json: bool) -> None:
         say(f"Wrote {path}", err=True)
     if envelope.usage.turns:
         _print_usage(envelope.usage)
-    if envelope.next_recommended:
+    if envelope.next_recommended.startswith("sdd approve "):  # It is refused to the deliverer.
+        say(f"Next, for someone else to run: {envelope.next_recommended}", err=True)
+    elif envelope.next_recommended:
         print_next(envelope.next_recommended)
 
 

@@ -3,12 +3,14 @@
 import re
 import textwrap
 from dataclasses import dataclass
+from itertools import takewhile
 from urllib.parse import unquote
 
 from sdd.documents import pins
 from sdd.documents.commonmark import Heading
 from sdd.documents.markdown import Document
 from sdd.documents.ticket import HEADING_KEYS, statements
+from sdd.wording import shortened
 
 _OTHER_WAYS = ("solution", "proposed", "proposal")
 # For each label, the headings that may hold it. The first that a document has is taken.
@@ -32,6 +34,23 @@ _EXPLORATION_HEADINGS = {
 _FILLERS = ("None stated.", "Nothing named.", "None found.", "Make the changes listed above.")
 _BOX = re.compile(r"^(\s*(?:[-*+]|\d+[.)])\s+)\[[ xX]\]\s+")
 _NUMBERING = re.compile(r"^(?:(?:decision\s*)?[A-Z]?\d+[.):]?|decision:)\s+(?:[—–-]\s+)?", re.I)
+_CHOICE_LABEL = re.compile(r"^\W*(?:choice|decision)\**:\**\s*", re.I)
+_AFTER_THE_CHOICE = re.compile(r"\W*(?:alternatives?|rationale|why|rejected)\b[^:.]{0,40}:", re.I)
+_CHOICE_CHARACTERS = 500
+_FILE_HEADINGS = ("affected areas", "affected files", "areas afectadas", "file changes")
+# A list's item or a table's row that starts with a path, and then may say what becomes of it.
+_AREA = re.compile(
+    r"[|*\s]*`(?P<path>[^`]+)`(?:[|*\s—–:(-]*"
+    r"(?P<mark>new|create|delete|removed|no change|external)\s*[)|])?",
+    re.I,
+)
+_ACTIONS = {"new": "create", "create": "create", "delete": "delete", "removed": "delete"}
+
+
+@dataclass(frozen=True)
+class NamedFile:
+    path: str
+    action: str  # `modify`, `create` or `delete`.
 
 
 @dataclass(frozen=True)
@@ -49,13 +68,38 @@ def exploration_passages(document: Document) -> list[Passage]:
 
 
 def design_decisions(document: Document) -> list[str]:
-    """The titles under `## Decisions`."""
-    titles = []
+    """Those under `## Decisions`, each as its title and what was chosen."""
+    decisions = []
     for section in document.sections("decisions", "key decisions", "architecture decisions"):
         for heading in document.headings:
             if heading.level == section.level + 1 and section.line < heading.line <= section.last:
-                titles.append(_NUMBERING.sub("", heading.title))
-    return titles
+                title = _NUMBERING.sub("", heading.title)
+                choice = _choice(document, heading)
+                decisions.append(f"{title.rstrip('.:')}: {choice}" if choice else title)
+    return decisions
+
+
+def named_files(*documents: Document) -> list[NamedFile]:
+    """Those that are to change, by the lists of affected areas. A later document's mark counts."""
+    marks = {}
+    for document in documents:
+        for heading in document.sections(*_FILE_HEADINGS):
+            for area in filter(None, map(_AREA.match, statements(document, heading))):
+                marks[area["path"]] = (area["mark"] or "").lower()
+    files = []
+    for path, mark in marks.items():
+        if mark not in ("no change", "external"):
+            files.append(NamedFile(path, _ACTIONS.get(mark, "modify")))
+    return files
+
+
+def _choice(document: Document, heading: Heading) -> str:
+    """What a decision's prose says before it turns to its reasons and alternatives."""
+    prose = Document("\n".join(document.unfenced[heading.line - 1 : heading.last]))
+    stated = [text for own in prose.headings[:1] for text in statements(prose, own)]
+    chosen = takewhile(lambda text: not _AFTER_THE_CHOICE.match(text), stated)
+    text = _CHOICE_LABEL.sub("", " ".join(chosen))
+    return shortened(plain_citations(text).replace("**", ""), _CHOICE_CHARACTERS)
 
 
 def wording(document: Document) -> str:

@@ -11,12 +11,13 @@ from sdd.checking.summary.pairing import Event, MovedFolders, Pair, is_archived
 from sdd.checking.summary.requirement_diffs import RequirementDiff, SpecComparison
 from sdd.documents import gist
 from sdd.documents.drop_note import DROP_NOTE
-from sdd.documents.gist import Passage
+from sdd.documents.gist import NamedFile, Passage
 from sdd.documents.markdown import Document
 from sdd.documents.prose_diff import code_diff, prose_diff
 from sdd.documents.ticket import Ticket, read_ticket
 from sdd.documents.ticket_terms import read_table, read_terms
 from sdd.documents.verify_outcome import verification_outcome
+from sdd.documents.verify_review import WorkReview, work_review
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.schemas import RECORD
@@ -58,12 +59,14 @@ class ChangeAccount:
     blocked_by: list[str]
     tasks: TaskCount
     verification: str
+    work_review: WorkReview
     documents: list[str]
     has_ticket: bool
     is_ticket_legible: bool
     has_deltas: bool
     passages: list[Passage]
     design_decisions: list[str]
+    files: list[NamedFile]  # Of the code, by its ticket and its design.
     criteria: list[str]
     reversible: bool | None
     blast_radius: str | None
@@ -93,6 +96,8 @@ def account_of(
     is_history = pair.was_archived and is_archived(change)
     state, reason = _standing(pair, row)
     alters_specs = state not in ("", "dropped") and not is_history
+    design = readable(change, "design") or Document("")
+    report = _verify_report(change)
     return ChangeAccount(
         name=change.name,
         title=ticket.title or change.name,
@@ -104,13 +109,15 @@ def account_of(
         reason=reason,
         blocked_by=list(ticket.blocked_by),
         tasks=count_tasks(change),
-        verification=_verification(change),
+        verification=verification_outcome(report),
+        work_review=work_review(report),
         documents=_documents(change, fork) if pair.new else [],
         has_ticket=bool(change.ticket),
         is_ticket_legible=bool(readable(change, "proposal")) and not ticket.faults,
         has_deltas=_has_deltas(change),
         passages=_passages(change, fork),
-        design_decisions=gist.design_decisions(readable(change, "design") or Document("")),
+        design_decisions=gist.design_decisions(design),
+        files=gist.named_files(proposal, design),
         criteria=[gist.plain_citations(criterion) for criterion in ticket.criteria],
         reversible=stated.get("reversible"),
         blast_radius=stated.get("blast_radius"),
@@ -173,9 +180,9 @@ def _has_deltas(change: Change) -> bool:
         return True
 
 
-def _verification(change: Change) -> str:
+def _verify_report(change: Change) -> str:
     try:
-        return verification_outcome(change.project.read(change.verification_path) or "")
+        return change.project.read(change.verification_path) or ""
     except SddError:
         return ""
 

@@ -110,9 +110,13 @@ def _altered_terms(pair: Pair, account: ChangeAccount) -> _Found:
         return
     edited_paths = {f"{account.path}/{edit.name}" for edit in account.file_edits}
     if pair.change.path("proposal") not in edited_paths:
+        if _was_stale(pair) and _is_plan_renewed(pair):
+            yield from _unedited_plan(pair.change, account)
         return
-    if prose_diff(_decision(old), _decision(new)):
+    is_decided_anew = bool(prose_diff(_decision(old), _decision(new)))
+    if is_decided_anew:
         yield "decision-changed", "**Its decision is edited.**"
+    if is_decided_anew or _is_plan_renewed(pair):
         yield from _unedited_plan(pair.change, account)
     old_criteria, new_criteria = _criteria(old), _criteria(new)
     if any(line.startswith("-") for line in prose_diff(old_criteria, new_criteria)):
@@ -123,8 +127,25 @@ def _unedited_plan(change: Change, account: ChangeAccount) -> _Found:
     edited = {edit.name for edit in account.file_edits}
     paths = [path for kind in change.schema.plans for path in change.paths(kind)]
     names = [path.removeprefix(f"{change.folder}/") for path in paths if path in account.documents]
-    if names and edited.isdisjoint(names):
+    unedited = [name for name in names if name not in edited]
+    if names and unedited == names:
         yield "plan-unedited", f"Its plan is as it was: {_few(names)}."
+    elif unedited:
+        message = f"Part of its plan is as it was for the earlier ticket: {join_names(unedited)}."
+        yield "plan-unedited", message
+
+
+def _was_stale(pair: Pair) -> bool:
+    return bool(pair.old and pair.old.ticket and pair.old.ticket.stale_plans)
+
+
+def _is_plan_renewed(pair: Pair) -> bool:
+    """Whether the record says that a plan it had is now for another ticket."""
+    with suppress(SddError):  # A damaged record is a finding.
+        old = pair.old.planned_for if pair.old else {}
+        new = pair.change.planned_for
+        return any(old[kind] != new[kind] for kind in old.keys() & new.keys())
+    return False
 
 
 def _unfinished_work(pair: Pair, account: ChangeAccount) -> _Found:

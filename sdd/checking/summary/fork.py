@@ -11,6 +11,7 @@ from sdd.project.project import Project
 from sdd.wording import did_you_mean
 
 _DIFF = ("diff", "--name-only", "-z", "--no-renames", "--relative", "--no-ext-diff")
+_RENAMES = ("diff", "--name-status", "-z", "-M", "--diff-filter=R", "--relative", "--no-ext-diff")
 _OTHERS = ("ls-files", "-z", "--others", "--exclude-standard")
 _BRANCHES = ("for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes")
 
@@ -24,6 +25,7 @@ class Fork:
     head: str
     paths: frozenset[str]  # All that differ, code too, committed or not.
     deleted: frozenset[str]
+    renamed: frozenset[str]  # The earlier names, as far as git sees a rename.
     uncommitted: frozenset[str]
     ignored: frozenset[str]  # Under `openspec/`: sdd reads them, but no pull request has them.
 
@@ -42,6 +44,7 @@ def read_fork(project: Project, ref: str, commit: str) -> Fork:
         head=head,
         paths=paths,
         deleted=frozenset(path for path in paths if not os.path.lexists(project.root / path)),
+        renamed=_renamed(project, commit),
         uncommitted=_paths(project, *_DIFF, head, "--") | untracked,
         ignored=_paths(project, *_OTHERS, "--ignored", "--", "openspec"),
     )
@@ -97,6 +100,11 @@ def _unknown(project: Project, ref: str) -> UsageError:
                 " In GitHub Actions, check out with `fetch-depth: 0`."
             )
     return UsageError("bad-base", f"--base {ref!r} names no commit in this clone.", fix)
+
+
+def _renamed(project: Project, commit: str) -> frozenset[str]:
+    fields = git.git(project.root, *_RENAMES, commit, "--").split("\0")
+    return frozenset(fields[1::3])  # Each rename is its status, the old path and the new one.
 
 
 def _paths(project: Project, *args: str) -> frozenset[str]:

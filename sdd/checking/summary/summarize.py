@@ -34,6 +34,7 @@ class Summary:
     affected: list[Affected]  # The requirements whose code differs.
     settings: list[FileEdit]  # The configuration, templates and schemas.
     other_paths: list[str]  # Under `openspec/`, and in no change, main spec or setting.
+    moved_away: frozenset[str]  # The earlier names of the files that were renamed.
     attention: list[Concern]
     caused: list[Finding]
     inherited: list[Finding]
@@ -71,6 +72,7 @@ def summarize(
     before = Snapshot(project, fork.commit)
     before.preload(lambda path: path in fork.paths or not path.startswith(ARCHIVE))
     pairs = pair_changes(before, project, fork.paths)
+    moved_away = fork.renamed | _moved_with_folders(fork, pairs)
     rows = {row.path: row for row in board.changes}
     if names:
         pairs = [pair for pair in pairs if pair.new and pair.new.folder in rows]
@@ -104,12 +106,25 @@ def summarize(
         affected=affected,
         settings=[_setting_edit(before, project, path) for path in setting_paths],
         other_paths=[path for path in loose_paths if not path.startswith(_SETTINGS)],
+        moved_away=moved_away,
         attention=attention,
         caused=blamed.caused,
         inherited=blamed.inherited,
         elsewhere=blamed.elsewhere,
         before=before,
     )
+
+
+def _moved_with_folders(fork: Fork, pairs: list[Pair]) -> set[str]:
+    """Git sees no rename until the new file is staged."""
+    new_folders = {pair.old.folder: pair.new.folder for pair in pairs if pair.old and pair.new}
+    moved = set()
+    for path in fork.deleted:
+        folder = folder_of(path)
+        new_path = new_folders.get(folder, folder) + path.removeprefix(folder)
+        if new_path in fork.paths and new_path not in fork.deleted:
+            moved.add(path)
+    return moved
 
 
 def _reading_order(change: ChangeAccount) -> tuple[bool, bool]:
