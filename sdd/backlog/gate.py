@@ -151,7 +151,7 @@ def verdict_for(name: str, backlog: Backlog) -> Verdict:
         reason = " ".join(error.message for error in errors)
         return Verdict("blocked", reason, f"sdd check {argument}")
     if stale := stale_plan(name, ticket):
-        return Verdict("blocked", stale.message, f"sdd revise {argument}")
+        return Verdict("blocked", _stale_reason(stale, argument), f"sdd revise {argument}")
     still_open = backlog.open_among(ticket.blocked_by)
     if still_open:
         reason = f"It waits for {join_names(still_open)}."
@@ -174,7 +174,7 @@ def held_verdict(name: str, ticket: Ticket, backlog: Backlog) -> Verdict:
         remark = f" {errors[0].message}"
         command = f"sdd check {argument}"
     elif stale := stale_plan(name, ticket):
-        remark = f" {stale.message}"
+        remark = f" {_stale_reason(stale, argument)}"
         command = f"sdd revise {argument}"
     if ticket.status == "blocked":
         return Verdict("blocked", ticket.reason or "It is marked blocked.", command)
@@ -191,6 +191,11 @@ def stale_plan(name: str, ticket: Ticket) -> SddError | None:
     )
     fix = f"Run `sdd revise {argument}` to update the plan, or `sdd ready {argument}` if it holds."
     return SddError("plan-stale", message, fix)
+
+
+def _stale_reason(stale: SddError, argument: str) -> str:
+    """A row has one next command, and here a person chooses between two."""
+    return f"{stale.message} If the plan still holds, `sdd ready {argument}` says so."
 
 
 def _missing_parts(ticket: Ticket) -> str:

@@ -26,7 +26,7 @@ def _refuse_unmergeable(change: Change) -> None:
     merged_paths = {*change.spec_paths, record_path(change), change.folder}
     for finding in check(change.name, directory=change.project.root).findings:
         concerns_merge = finding.path in merged_paths or finding.path.startswith(SPECS)
-        if finding.level == "error" and concerns_merge and finding.code != "plan-stale":
+        if finding.level == "error" and concerns_merge:
             raise SddError(
                 finding.code,
                 f"{change.name} can't be ready, as it couldn't be archived. {finding.message}",

@@ -105,12 +105,36 @@ def ticket_obstacles(scope: CheckScope) -> Iterator[Finding]:
 
 
 def stale_plans(scope: CheckScope) -> Iterator[Finding]:
-    """One for each change, since the cause is one edit of its ticket."""
+    """One for each change, at its cause: the edit of its ticket."""
+    stale = {}
     for row in scope.board.changes:
         ticket = scope.board.backlog.tickets[row.name]
         if ticket and (error := stale_plan(row.name, ticket)):
             level: Level = "error" if ticket.status == "ready" else "warning"
-            yield Finding.of(level, error, f"{row.path}/{ticket.stale_plans[0]}")
+            stale[Change(scope.project, row.name)] = level, error
+    if not stale:
+        return
+    from sdd.backlog.earlier_tickets import ticket_edits  # A fresh plan needs none of it.
+
+    edits = ticket_edits(scope.project, list(stale))
+    for change, (level, error) in stale.items():
+        if edit := edits.get(change.name):
+            error.line = edit.line
+            error.message = f"{error.message}\n{edit.diff}".rstrip()
+        yield Finding.of(level, error, change.path("proposal"))
+
+
+def archived_paths(scope: CheckScope) -> Iterator[Finding]:
+    for outdated in scope.outdated_paths:
+        moves = [f"{move.source} is now {move.target}." for move in outdated.moves]
+        yield Finding(
+            level="note",
+            code="path-archived",
+            path=outdated.path,
+            line=outdated.line,
+            message=" ".join(moves),
+            fix="Run `sdd check --fix`, which leaves a fresh plan fresh.",
+        )
 
 
 def unfounded_records(scope: CheckScope) -> Iterator[Finding]:
@@ -237,6 +261,7 @@ RULES: tuple[Callable[[CheckScope], Iterator[Finding]], ...] = (
     ticket_obstacles,
     stale_plans,
     unfounded_records,
+    archived_paths,
     broken_documents,
     broken_schema,
     broken_schema_documents,

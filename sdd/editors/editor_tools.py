@@ -14,6 +14,7 @@ from sdd.agents.reader import Reader, withholds_nothing
 from sdd.agents.reports import Report, validation_problems
 from sdd.agents.role import RoleSpec
 from sdd.agents.toolbox import Effect, Outcome, Toolbox, tool_definition
+from sdd.backlog.handover import COMMIT_FIRST
 from sdd.checking.listing import list_changes
 from sdd.editors.paging import REST_PREFIX, Page, Pager
 from sdd.editors.roles import EDITOR_ROLES, Assignment, EditorRequest, require_change
@@ -184,6 +185,7 @@ class EditorTools:
             self._lab.start_over()
         self._briefings.pop(asked.role, None)  # So that the latest is the last.
         self._briefings[asked.role] = _Briefing(change, assignment)
+        self._advised.discard(asked.role)
         self._withheld = spec.withheld
         if self._is_awaiting_repair(spec):  # That job has started afresh.
             self._sent_back = self._held = SentBack()
@@ -268,7 +270,11 @@ def _toolbox(reader: Reader) -> Toolbox:
 
 def _saved_notice(project: Project, envelope: Envelope) -> str:
     """The report is saved by now, so a broken override mustn't make it look refused."""
-    values = {"envelope": envelope, "keeps_nothing": project.config.sdd.store == "none"}
+    values = {
+        "envelope": envelope,
+        "keeps_nothing": project.config.sdd.store == "none",
+        "is_uncommitted": COMMIT_FIRST in envelope.executive_summary,
+    }
     try:
         return _notice(project.templates, "saved", **values)
     except SddError as error:

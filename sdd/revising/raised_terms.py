@@ -1,9 +1,36 @@
 """A revision may raise a ticket's risk or hold it back. Only a person does the opposite."""
 
+from typing import NamedTuple
+
+from sdd.agents.role import Advice
 from sdd.documents.escape import printable
 from sdd.documents.markdown import Document
 from sdd.documents.ticket import read_ticket, with_terms
+from sdd.project.change import Change
 from sdd.revising.revision import Revision
+from sdd.wording import join_names
+
+
+class Lowering(NamedTuple):
+    """What the model asked for and only a person may do, such as "set `reversible: true`"."""
+
+    step: str
+    path: str  # The ticket's.
+
+    @property
+    def advice(self) -> Advice:
+        return Advice(
+            f"Only a person can {self.step}, by hand in the ticket's front matter, so sdd won't. "
+            "If the feedback asks for it, say that in the answer, and don't say that it is done. "
+            "If not, leave the field as the ticket has it."
+        )
+
+    @property
+    def note(self) -> str:
+        return (
+            f"Not done, whatever an answer says: only a person can {self.step}. "
+            f"To do it, edit the front matter of {self.path}."
+        )
 
 
 def raises_terms(revision: Revision) -> bool:
@@ -31,19 +58,21 @@ def with_raised_terms(document: Document, revision: Revision) -> str:
     return with_terms(document, entries)
 
 
-def refused_lowerings(document: Document, revision: Revision) -> list[str]:
-    """A sentence for each risk that the model asked in so many words to lower."""
+def refused_lowerings(change: Change, document: Document, revision: Revision) -> list[Lowering]:
+    """Those that the model asked for in so many words."""
     ticket = read_ticket(document)
-    notes = []
+    given = revision.model_fields_set
+    steps = []
     for key in ("reversible", "blast_radius"):
         asked = getattr(revision, key)
         is_lower = asked == Revision.model_fields[key].default != getattr(ticket, key)
-        if is_lower and key in revision.model_fields_set:
-            notes.append(
-                f"The reviser would set `{key}: {str(asked).lower()}`. "
-                "Only a person lowers a risk, so the ticket keeps its own."
-            )
-    return notes
+        if is_lower and key in given:
+            steps.append(f"set `{key}: {str(asked).lower()}`")
+    listed = set(map(_one_line, revision.blocked_by))
+    left_out = [name for name in ticket.blocked_by if name not in listed]
+    if left_out and "blocked_by" in given:
+        steps.append(f"remove {join_names(left_out)} from `blocked_by`")
+    return [Lowering(step, change.path("proposal")) for step in steps]
 
 
 def _one_line(text: str) -> str:

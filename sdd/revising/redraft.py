@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from sdd.agents.reader import Reader
+from sdd.agents.role import Advice
 from sdd.backlog.board import read_board
 from sdd.backlog.drift import CurrentCode, Drift, pinned, repin, trace
 from sdd.backlog.stale_plans import current_ticket, record_plans
@@ -27,10 +28,12 @@ from sdd.revising.edit_guards import guard_problems
 from sdd.revising.edited_citations import EditedCitations, Place
 from sdd.revising.originals import Originals, is_markdown
 from sdd.revising.overlay import Overlay
+from sdd.revising.plan_renewal import PlanRenewal
 from sdd.revising.raised_terms import raises_terms, refused_lowerings, with_raised_terms
 from sdd.revising.revision import Revision, TextEdit
 from sdd.revising.splicing import spliced
 from sdd.specs.history import History
+from sdd.wording import join_names
 
 # These findings say how the change stands, and not that an edit is wrong.
 _NO_FAULT = (
@@ -56,7 +59,9 @@ class Redraft:
         self, reader: Reader, originals: Originals, grounds: Grounds, revision: Revision
     ) -> None:
         self.problems: list[str] = []
+        self.advice: list[Advice] = []  # For the model, if there is no problem.
         self.notes: list[str] = []  # For the person.
+        self.repinned: list[str] = []  # The cited code that had changed, and was read again.
         self._reader = reader
         self._originals = originals
         self._grounds = grounds
@@ -78,6 +83,12 @@ class Redraft:
     def change(self) -> Change:
         """The change as it stands after the steps so far."""
         return Change(self._project, self._originals.name)
+
+    @property
+    def edited(self) -> list[str]:
+        """The documents that differ by the model's edits, and not only by their pins."""
+        files = self.files
+        return [path for path in self._edits if path in files]
 
     @property
     def files(self) -> dict[str, str | None]:
@@ -167,7 +178,9 @@ class Redraft:
         change = self.change
         proposal = change.document("proposal")
         if proposal:
-            self.notes += refused_lowerings(proposal, self._revision)
+            for lowering in refused_lowerings(change, proposal, self._revision):
+                self.advice.append(lowering.advice)
+                self.notes.append(lowering.note)
         if not raises_terms(self._revision):
             return
         if proposal:
@@ -185,8 +198,8 @@ class Redraft:
         for drift in trace(code, pinned(change)):
             drifts.append(drift if self._was_looked_at(drift) else replace(drift, now=None))
         repinned = repin(code, change, drifts, "moved", "changed")
-        changed = dict.fromkeys(str(drift) for drift in repinned if drift.state == "changed")
-        self.notes += [f"Read and pinned again: {drift}." for drift in changed]
+        changed = [str(drift) for drift in repinned if drift.state == "changed"]
+        self.repinned = list(dict.fromkeys(changed))
 
     def _was_looked_at(self, drift: Drift) -> bool:
         is_quoted = (drift.path, drift.span) in self._quoted[drift.document]
@@ -198,23 +211,32 @@ class Redraft:
         return bool(file and not self._reader.ledger.unseen(file.path, drift.now.span, file.lines))
 
     def _record_plans(self) -> None:
-        """A stale plan is renewed by an edit of it. That it holds as it is, only a person says."""
+        """A stale plan is renewed by updating it. That it holds as it is, only a person says."""
         before = self._before
         seen = self._grounds.ticket
-        if not before.planned_for or current_ticket(before) != seen:
+        if not before.planned_for:
+            return
+        if current_ticket(before) != seen:
+            self.notes.append("The ticket has been edited since the reviser read it.")
             return
         change = self.change
-        files = self.files
-        edited = [path for path in self._edits if path in files]
-        edited_plans = set(map(self._originals.kind_of, edited)).intersection(change.schema.plans)
-        kinds = []
-        if edited_plans:
-            kinds = [*self._grounds.plans, *sorted(edited_plans)]
-            for name in (before.ticket or Ticket()).stale_plans:
-                if f"{change.folder}/{name}" not in edited:
-                    self.notes.append(f"{name} was stale, and the reviser saw no need to edit it.")
+        edited = self.edited
+        renewal = PlanRenewal(before, change, edited, self._grounds.feedback)
+        self.advice += renewal.advice()
+        known = self._grounds.plans
+        kinds = sorted(set(map(self._originals.kind_of, edited)).difference(known))
+        if renewal.renews_all:
+            kinds = [*known, *kinds]
+            if renewal.unedited:
+                self.notes.append(
+                    "The reviser left these stale documents unedited: "
+                    f"{join_names(renewal.unedited)}. They count as fresh with the rest of the "
+                    "plan, so see that they agree with the ticket."
+                )
+        elif renewal.edits_plan:
+            self.notes.append("Nothing shows that the plan's edits follow the ticket's change.")
         elif self._revision.plan_holds:
-            kinds = [kind for kind in self._grounds.plans if before.planned_for.get(kind) == seen]
+            kinds = [kind for kind in known if before.planned_for.get(kind) == seen]
         record_plans(change, kinds, current_ticket(change))
 
     def _check(self) -> None:

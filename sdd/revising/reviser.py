@@ -60,7 +60,8 @@ class Reviser:
     def problems(self, reader: Reader, report: Revision) -> list[str]:
         if self._feedback and not report.edits and not report.answers:
             return ["There is neither an edit nor an answer. Answer each point of the feedback."]
-        return Redraft(reader, self._originals, self._grounds, report).problems
+        redraft = Redraft(reader, self._originals, self._grounds, report)
+        return redraft.problems or list(redraft.advice)
 
     def finish(self, reader: Reader, submission: Submission[Revision]) -> Envelope:
         """Unlike a new document, an edit that failed its checks is never written."""
@@ -76,10 +77,13 @@ class Reviser:
         redraft = Redraft(reader, self._originals, grounds, revision)
         if redraft.problems:
             raise self._failure(redraft.problems, render_attempt(project, revision))
-        left = what_is_left(redraft.change)
-        envelope = self._envelope(reader, revision, redraft, left)
+        left = what_is_left(redraft.change, redraft.edited)
+        envelope = self._envelope(reader, revision, redraft, left, "Would be pinned again")
         if not redraft.files:
-            return replace(envelope, executive_summary=f"{revision.summary} Nothing was edited.")
+            summary = f"{revision.summary} Nothing was edited."
+            if left.is_stale:
+                summary += f" {left.standing}"
+            return replace(envelope, executive_summary=summary)
 
         try:
             keep_revision(project, self.name, KeptRevision(revision, grounds, reader.ledger))
@@ -100,19 +104,21 @@ class Reviser:
             error.fix += f" The revision is kept: `{self._apply_command}` tries its edits again."
             raise
         forget_revision(project, self.name)
+        envelope = self._envelope(reader, revision, redraft, left, "Read and pinned again")
         summary = revision.summary
         if self._store.keeps_files:
             summary = f"{summary} {left.standing}".strip()
         return replace(envelope, outcome="revised", artifacts=artifacts, executive_summary=summary)
 
     def _envelope(
-        self, reader: Reader, revision: Revision, redraft: Redraft, left: WhatIsLeft
+        self, reader: Reader, revision: Revision, redraft: Redraft, left: WhatIsLeft, pinning: str
     ) -> Envelope:
-        """All of it but what depends on whether anything is written."""
+        """Without its outcome. `pinning` says what becomes of the changed code that was read."""
         next_command = left.next_command
         if not self._store.keeps_files:
             next_command = f"sdd show {shell_name(self.name)} --store engram"
-        notes = [*self._feedback.notes, *redraft.notes, *left.notes]
+        repinned = [f"{pinning}: {drift}." for drift in redraft.repinned]
+        notes = [*self._feedback.notes, *redraft.notes, *repinned, *left.notes]
         points = len(self._feedback.points) or int(bool(self._feedback))
         is_answered = len(revision.answers) >= points
         if not is_answered:

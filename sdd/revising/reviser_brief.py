@@ -4,6 +4,7 @@ from sdd.agents.brief import CITED_BUDGET, cited_code, orientation
 from sdd.agents.reader import Reader
 from sdd.backlog.drift import CurrentCode, Drift, drifted, pinned
 from sdd.backlog.drift_diffs import drift_diffs
+from sdd.backlog.earlier_tickets import ticket_edits
 from sdd.documents.exploration_edits import personal_edits
 from sdd.documents.markdown import Document
 from sdd.documents.pins import Pin, link, read_pins, without_pins
@@ -41,6 +42,7 @@ def write_brief(reader: Reader, originals: Originals, feedback: Feedback) -> str
         example=link(project.prefix, "src/app.py", Span(10, 24)),
         drifts=_drift_notes(reader, originals, drifts),
         stale=ticket.stale_plans,
+        ticket_diff=_ticket_diff(change),
         findings=faults_of(change),
         words=feedback.words,
         points=feedback.points,
@@ -56,6 +58,14 @@ def _rules(reader: Reader, originals: Originals) -> dict[str, list[str]]:
     if "exploration" in keys:
         keys.add("explore")
     return {key: rules for key, rules in reader.project.config.rules.items() if key in keys}
+
+
+def _ticket_diff(change: Change) -> str:
+    """What made the plan stale, if git can show it."""
+    if not change.ticket or not change.ticket.stale_plans:
+        return ""
+    edit = ticket_edits(change.project, [change]).get(change.name)
+    return edit.diff if edit else ""
 
 
 def _written_by_hand(change: Change) -> list[str]:

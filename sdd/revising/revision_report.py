@@ -1,7 +1,7 @@
 """What a person is told of a revision: the answers, the diff, and what is left to do."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from sdd.backlog.board import read_board
@@ -22,6 +22,7 @@ class WhatIsLeft(NamedTuple):
     notes: list[str]
     standing: str
     next_command: str
+    is_stale: bool
 
 
 def render_report(
@@ -44,21 +45,30 @@ def render_attempt(project: Project, revision: Revision) -> str:
     return _render(project, revision, "\n".join(lines), notes=[])
 
 
-def what_is_left(change: Change) -> WhatIsLeft:
+def what_is_left(change: Change, edited: Collection[str]) -> WhatIsLeft:
     board = read_board(CurrentCode(change.project), [change.name])
     (row,) = board.changes
     notes = [f"Still adrift: {drift}." for drift in board.drifts]
     next_command = row.next
-    if change.ticket and change.ticket.stale_plans:
-        ready = f"sdd ready {shell_name(change.name)}"
-        notes.append(
-            f"The plan is stale ({join_names(change.ticket.stale_plans)}), and the reviser left it "
-            f"as it is. If it holds for the ticket as it now is, say so with `{ready}`."
-        )
-        if next_command.startswith("sdd revise"):
-            next_command = ready
+    stale = change.ticket.stale_plans if change.ticket else ()
+    if stale:
+        unedited = [name for name in stale if f"{change.folder}/{name}" not in edited]
+        notes.append(_stale_note(shell_name(change.name), stale, unedited))
+        is_left_alone = len(unedited) == len(stale)
+        if is_left_alone and next_command.startswith("sdd revise"):
+            next_command = f"sdd ready {shell_name(change.name)}"
     standing = "" if row.is_plain else f"It is {row.state}. {row.reason}"
-    return WhatIsLeft(list(dict.fromkeys(notes)), standing, next_command)
+    return WhatIsLeft(list(dict.fromkeys(notes)), standing, next_command, bool(stale))
+
+
+def _stale_note(argument: str, stale: Sequence[str], unedited: Sequence[str]) -> str:
+    ready = f"If it holds for the ticket as it now is, say so with `sdd ready {argument}`."
+    if len(unedited) == len(stale):
+        return f"The plan is stale ({join_names(stale)}), and the reviser left it as it is. {ready}"
+    note = "The plan is stale in spite of these edits"
+    if unedited:
+        note += f", which leave {join_names(unedited)} unedited"
+    return f"{note}. `sdd revise {argument}` updates it. {ready}"
 
 
 def _render(project: Project, revision: Revision, diff: str, notes: list[str]) -> str:

@@ -179,8 +179,8 @@ def test_it_may_raise_a_risk_or_block_and_never_the_opposite(repo, model):
     assert sorted(repo.read(TICKET).split("\n")[:7]) == sorted(front.split("\n")[:7])
 
     before = files(repo)
-    model.will(revised(reversible=True, blast_radius="low", blocked_by=[], status="ready"))
-    assert len(revise(repo, "It is safe")["risks"]) == 2 and files(repo) == before
+    model.will(*[revised(reversible=True, blast_radius="low", blocked_by=[], status="ready")] * 2)
+    assert len(revise(repo, "It is safe")["risks"]) == 3 and files(repo) == before
 
 
 def test_deltas_are_created_and_deleted_and_rest_on_the_spec_as_it_was_read(repo, model):

@@ -91,7 +91,7 @@ def test_revising_renews_a_stale_plan_only_by_editing_it(repo, model, reviewed_c
     assert "stale: specs/loans/spec.md, design.md, tasks.md" in model.told(0)
     assert codes(repo) == ["plan-stale"]
     (note,) = repo.sdd("revise", NAME, "--json").json["risks"]
-    assert note.startswith("design.md was stale") and codes(repo) == []
+    assert "unedited: design.md." in note and codes(repo) == []
 
 
 @pytest.mark.parametrize(("holds", "expected"), [(True, []), (False, ["plan-stale"])])
@@ -107,7 +107,7 @@ def test_planning_again_renews_only_what_it_writes(repo, model, reviewed_change)
     shorten(repo)
     model.will(PLANNED[2])
     repo.sdd("plan", NAME, "--only", "tasks", "--overwrite")
-    assert row(repo, NAME)["reason"].endswith(": specs/loans/spec.md, design.md.")
+    assert ": specs/loans/spec.md, design.md. " in row(repo, NAME)["reason"]
 
 
 def test_a_ticket_that_is_proposed_again_is_not_called_ready(repo, model, reviewed_change):
@@ -170,7 +170,7 @@ def test_a_custom_schemas_documents_go_stale_and_are_revised_like_ours(repo, mod
     )
     assert repo.sdd("plan", NAME, "--json").json["artifacts"] == [RECORD]
     shorten(repo)
-    assert row(repo, NAME)["reason"].endswith(": api/renew.yaml.")
+    assert ": api/renew.yaml. " in row(repo, NAME)["reason"]
     model.will(revised(edit("api/renew.yaml", "14", "7")))
     repo.sdd("revise", NAME)
     assert "Use days" in model.told(0) and row(repo, NAME)["state"] == "ready"
