@@ -31,11 +31,14 @@ class BranchRow(Row):
     age: str
     updated: str
     also_on: list[str]
+    was: str | None  # Its name here, if it is only under another there.
 
     @property
     def whereabouts(self) -> str:
         """What the table's columns leave out."""
         sentences = []
+        if self.was:
+            sentences.append(f"It is {self.was}, renamed there.")
         if self.worktree:
             place = "In" if self.committed else "Not committed, in"
             sentences.append(f"{place} the worktree {self.worktree}.")
@@ -93,6 +96,8 @@ def _branch_row(
     verdict = replace(verdict_for(change.name, backlog), next=_command_to_read(change, best))
     if verdict.state == "ready":
         verdict = replace(verdict, reason="Delivery may take it if it is on the base branch.")
+    if best.was and verdict.state == "ready":
+        verdict = replace(verdict, reason=f"It is {best.was}, renamed there.")
     row = untraced_row(change, verdict, backlog.claims.get(change.name))
     time = min(max(best.edit.time, 0), _LATEST_TIME)
     return BranchRow(
@@ -104,6 +109,7 @@ def _branch_row(
         age=time_since(time),
         updated=datetime.fromtimestamp(time, UTC).isoformat(),
         also_on=[other.tip.branch or str(other.tip.worktree) for other in others],
+        was=best.was or None,
     )
 
 

@@ -1,5 +1,6 @@
 """Whether delivery would find a ready ticket as it stands here. It reads only the base branch."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from sdd import git
@@ -25,19 +26,42 @@ def held_up(project: Project, ready: Mapping[str, Ticket]) -> dict[str, Verdict]
         return dict.fromkeys(ready, Verdict("ready", reason, "sdd check"))
 
     base = _base_ref(project, settings.base, settings.remote)
-    needs = {}
-    for name, dependency in _still_waiting(project, base, ready).items():
-        needs[name] = f"the archiving of {dependency}"
-    for name in _edited(project, base, list(ready)):
-        needs[name] = "this version of it"
+    waiting = _still_waiting(project, base, ready)
+    owners = _owners(project, list(ready))
+    edited = _differing(project, base, list(owners))
+    if not waiting and not edited:
+        return {}
 
-    branch = base.removeprefix("refs/heads/").removeprefix("refs/remotes/")
+    here = git.attempt(project.root, "branch", "--show-current").stdout.strip()
+    uncommitted = set(ready)
+    if base not in ("HEAD", f"refs/heads/{here}"):
+        edited = _edited_since_fork(project, base, edited)
+        uncommitted = {owners[path] for path in _differing(project, "HEAD", edited)}
+        uncommitted.update(_still_waiting(project, "HEAD", {name: ready[name] for name in waiting}))
+    needs = {name: f"the archiving of {dependency}" for name, dependency in waiting.items()}
+    needs |= {owners[path]: "this version of it" for path in edited}
+
     verdicts = {}
     for name, need in needs.items():
         argument = shell_name(name)
-        reason = f"Commit {need} to {branch}, then run `sdd deliver {argument}`."
+        steps = _steps_to_base(need, name in uncommitted, here, base, settings.remote)
+        reason = f"{steps}, then run `sdd deliver {argument}`."
         verdicts[name] = Verdict("ready", reason, f"sdd show {argument}")
     return verdicts
+
+
+def _steps_to_base(need: str, is_uncommitted: bool, here: str, base: str, remote: str) -> str:
+    """`here` is the branch that is checked out, if one is."""
+    target = base.removeprefix("refs/heads/").removeprefix("refs/remotes/")
+    if remote and target == f"{remote}/{here}":
+        if is_uncommitted:
+            return f"Commit {need} and push it to {target}"
+        return f"Push {need} to {target}"
+    if target in (here, "HEAD"):
+        return f"Commit {need} to {here or target}"
+    if is_uncommitted:
+        return f"Commit {need} and merge {here or 'that'} into {target}"
+    return f"Merge {here or 'this commit'} into {target}"
 
 
 def _base_ref(project: Project, branch: str, remote: str) -> str:
@@ -63,8 +87,8 @@ def _still_waiting(project: Project, base: str, ready: Mapping[str, Ticket]) -> 
     return dict(pair for pair, proposal in zip(pairs, proposals, strict=True) if proposal)
 
 
-def _edited(project: Project, base: str, names: Sequence[str]) -> set[str]:
-    """A document that differs only because this checkout is behind the base isn't edited."""
+def _owners(project: Project, names: Sequence[str]) -> dict[str, str]:
+    """The files that delivery reads, each with its change."""
     owners = {}
     for name in names:
         change = Change(project, name)
@@ -72,11 +96,13 @@ def _edited(project: Project, base: str, names: Sequence[str]) -> set[str]:
             owners[path] = name
         if change.has_plan_record:  # That a stale plan holds is said there, and nowhere else.
             owners[f"{change.folder}/{RECORD}"] = name
-    paths = _differing(project, base, list(owners))
-    if paths:
-        fork = git.attempt(project.root, "merge-base", "HEAD", base).stdout.strip()
-        paths = _differing(project, fork or "HEAD", paths)
-    return {owners[path] for path in paths}
+    return owners
+
+
+def _edited_since_fork(project: Project, base: str, paths: list[str]) -> list[str]:
+    """A document that differs only because this checkout is behind the base isn't edited."""
+    fork = git.attempt(project.root, "merge-base", "HEAD", base).stdout.strip()
+    return _differing(project, fork or "HEAD", paths)
 
 
 def _differing(project: Project, commit: str, paths: Sequence[str]) -> list[str]:
@@ -87,11 +113,20 @@ def _differing(project: Project, commit: str, paths: Sequence[str]) -> list[str]
             text = project.read(path) or ""
         except SddError:  # `sdd check` reports it.
             continue
-        if text.split() != committed.split():
+        if text != committed and text.split() != committed.split():
             differing.append(path)
     return differing
 
 
 def _texts_at(project: Project, commit: str, paths: Sequence[str]) -> Iterator[str]:
-    for blob in git.blobs(project.root, [f"{commit}:./{path}" for path in paths], git.OFFLINE):
+    """They are asked for by id, since git would search all the changes again for each path."""
+    if not paths:
+        return
+    listing = git.attempt(
+        project.root, "ls-tree", "-r", "-z", commit, "--", CHANGES, env=git.OFFLINE
+    ).stdout
+    ids = {path: id for id, path in re.findall(r"(\w+)\t([^\0]+)", listing)}
+    blobs = git.blobs(project.root, [ids[path] for path in paths if path in ids], git.OFFLINE)
+    for path in paths:
+        blob = next(blobs) if path in ids else None
         yield (blob or b"").decode(errors="replace")

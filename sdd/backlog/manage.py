@@ -140,7 +140,10 @@ def show(name: str, *, store: str = "", directory: Directory = ".") -> Shown:
 
     known = [*project.changes(), *map(undated, project.archive_folders()), *specs]
     hint = did_you_mean(bare_name if path.startswith("specs/") else change_name, known)
-    fix = f"{hint}`sdd list` shows the names, with `--archived` or `--specs` for the rest."
+    fix = (
+        f"{hint}`sdd list` shows the names, with `--archived` or `--specs` for the rest. "
+        "For a change on another branch, run `sdd list --branches`."
+    )
     raise SddError("no-such-change", f"There is no change or spec named {name}.", fix)
 
 

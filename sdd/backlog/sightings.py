@@ -9,12 +9,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from sdd import git
+from sdd.backlog.branch_renames import committed_renames, earlier_names, uncommitted_rename
 from sdd.backlog.git_trees import list_trees
 from sdd.errors import SddError
+from sdd.project.change import Change
 from sdd.project.project import ARCHIVE, CHANGES, Project
 
 # The commits that touched a change, with the id that each gave to the change's folder.
@@ -24,7 +27,9 @@ _LOG = (
     "--format=%x00%x00%H%x00%at%x00%aN",
 )
 _COMMIT = re.compile(r"\0\0([0-9a-f]{40,})\0(-?\d*)\0([^\0]*)")
-_FOLDER = re.compile(r"[\0\n]:+(?:\d+ )+040000 (?:\w+ )+(?P<tree>\w{40,}) \w+\0(?P<path>[^\0]*)")
+_FOLDER = re.compile(
+    r"[\0\n]:+(?:\d+ )+040000 (?:\w+ )+(?P<tree>\w{40,}) (?P<status>\w+)\0(?P<path>[^\0]*)"
+)
 
 
 class BranchTip(NamedTuple):
@@ -47,6 +52,14 @@ class Sighting(NamedTuple):
     tip: BranchTip
     edit: LastEdit
     tree: str = ""  # The id of its folder, if it is committed.
+    was: str = ""  # Its name here, if it has been renamed there.
+
+
+class _FolderEdit(NamedTuple):
+    name: str
+    tree: str
+    edit: LastEdit
+    is_first: bool  # The folder is new in this commit.
 
 
 def find_sightings(project: Project) -> dict[str, list[Sighting]]:
@@ -63,19 +76,22 @@ def find_sightings(project: Project) -> dict[str, list[Sighting]]:
         folders[commit] = {entry.name: entry.id for entry in entries if entry.is_folder}
 
     open_here = {*project.changes(), "archive"}
-    unmerged = _versions(project, [*commits, f"^{head}"] if head else commits) if commits else {}
+    revisions = [*commits, f"^{head}"] if head else commits
+    unmerged = _versions(project, revisions) if commits else {}
     sightings = []
     for tip in tips:
         for name, tree in folders.get(tip.commit, {}).items():
             if name not in open_here and not name.startswith(".") and (name, tree) in unmerged:
                 sightings.append(Sighting(name, tip, unmerged[name, tree], tree))
-    sightings = _not_squashed(project, head, sightings)
+    sightings = _not_ended_here(project, _not_squashed(project, head, sightings))
+    if sightings and head:
+        sightings = _traced_back(project, head, sightings, committed_renames(project, revisions))
     for tip in worktrees:
-        known_there = open_here.union(folders.get(tip.commit, {}))
-        sightings += _uncommitted(tip, known_there)
+        uncommitted = _uncommitted(project, tip, open_here, set(folders.get(tip.commit, {})))
+        sightings += _not_ended_here(project, list(uncommitted))
 
     by_name = defaultdict(list)
-    for sighting in _not_ended_here(project, sightings):
+    for sighting in sightings:
         by_name[sighting.name].append(sighting)
     return dict(sorted(by_name.items()))
 
@@ -111,17 +127,54 @@ def _versions(
     project: Project, revisions: list[str], *options: str
 ) -> dict[tuple[str, str], LastEdit]:
     """The commit that made each version of a change, by its name and the id of its folder."""
+    edits = _folder_edits(project, revisions, *options, "--", CHANGES)
+    return {
+        (each.name, each.tree): each.edit for each in edits
+    }  # The oldest comes last, and stays.
+
+
+def _folder_edits(project: Project, revisions: list[str], *options: str) -> Iterator[_FolderEdit]:
+    """The newest first."""
     request = "".join(f"{revision}\n" for revision in revisions)
-    log = git.git(project.root, *_LOG, *options, "--", CHANGES, stdin=request, env=git.OFFLINE)
+    log = git.git(project.root, *_LOG, *options, stdin=request, env=git.OFFLINE)
     _, *fields = _COMMIT.split(log)
-    versions = {}
     for start in range(0, len(fields), 4):
         commit, time, author, files = fields[start : start + 4]
         for folder in _FOLDER.finditer(files):
             parent, name = posixpath.split(folder["path"])
-            if parent == project.prefix + CHANGES:  # The oldest comes last, and stays.
-                versions[name, folder["tree"]] = LastEdit(int(time or 0), author, commit)
-    return versions
+            if parent == project.prefix + CHANGES:
+                edit = LastEdit(int(time or 0), author, commit)
+                yield _FolderEdit(name, folder["tree"], edit, set(folder["status"]) == {"A"})
+
+
+def _traced_back(
+    project: Project, head: str, sightings: list[Sighting], renames: dict[str, str]
+) -> list[Sighting]:
+    """One that grew from a change of ours is that change: renamed there, or over by now here."""
+    open_here = set(project.changes())
+    names = {each.name: [each.name, *earlier_names(each.name, renames)] for each in sightings}
+    paths = sorted({f"{CHANGES}/{name}" for of_one in names.values() for name in of_one})
+    ours = {(each.name, each.tree) for each in _folder_edits(project, [head, "--", *paths])}
+    once_here = {name for name, _ in ours}
+
+    @cache
+    def is_inherited(name: str, commit: str) -> bool:
+        """Git runs only for a name that has been used here, and few are."""
+        for each in _folder_edits(project, [commit, "--", f"{CHANGES}/{name}"], "--topo-order"):
+            if (name, each.tree) in ours or each.is_first:
+                return (name, each.tree) in ours
+        return False
+
+    kept = []
+    for sighting in sightings:
+        used_here = [name for name in names[sighting.name] if name in once_here]
+        origins = [name for name in used_here if is_inherited(name, sighting.edit.commit)]
+        still_open = [name for name in origins if name in open_here]
+        if still_open:
+            kept.append(sighting._replace(was=still_open[0]))
+        elif not origins:
+            kept.append(sighting)
+    return kept
 
 
 def _not_squashed(project: Project, head: str, sightings: list[Sighting]) -> list[Sighting]:
@@ -143,15 +196,21 @@ def _not_squashed(project: Project, head: str, sightings: list[Sighting]) -> lis
     return kept
 
 
-def _uncommitted(tip: BranchTip, known: set[str]) -> Iterator[Sighting]:
+def _uncommitted(
+    project: Project, tip: BranchTip, open_here: set[str], committed: set[str]
+) -> Iterator[Sighting]:
     assert tip.worktree
     there = Project(tip.worktree)
     with suppress(SddError, OSError):  # `sdd check` in that worktree reports it.
-        for name in there.changes():
-            paths = [] if name in known else there.files_under(f"{CHANGES}/{name}")
+        names = there.changes()
+        gone = (committed & open_here).difference(names, ["archive"])
+        for name in names:
+            is_known = name in open_here or name in committed
+            paths = [] if is_known else there.files_under(f"{CHANGES}/{name}")
             if paths:
                 saved = max(os.lstat(there.root / path).st_mtime for path in paths)
-                yield Sighting(name, tip, LastEdit(int(saved), author=""))
+                was = uncommitted_rename(Change(there, name), project, gone)
+                yield Sighting(name, tip, LastEdit(int(saved), author=""), was=was)
 
 
 def _not_ended_here(project: Project, sightings: list[Sighting]) -> list[Sighting]:

@@ -123,9 +123,8 @@ def _print_with_branches(changes: list["Row"]) -> None:
     rows = []
     for change in elsewhere:
         branch = change.branch or "(detached)"
-        rows.append(
-            [change.name, change.state, str(change.tasks), branch, change.author, change.age]
-        )
+        state = "renamed" if change.was else change.state  # It is no further piece of work.
+        rows.append([change.name, state, str(change.tasks), branch, change.author, change.age])
     notes = [change.whereabouts for change in elsewhere]
     print_table(["ELSEWHERE", "STATE", "TASKS", "BRANCH", "AUTHOR", "AGE"], rows, notes)
     print_next(elsewhere[0].next)

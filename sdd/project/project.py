@@ -278,7 +278,7 @@ class Project:
         self.require_files()
         if not (self.root / "openspec").is_dir():
             elsewhere.refuse_if_plans_are_below(self.root)
-        fix = f"{did_you_mean(name, open_names)}`sdd list` shows the open changes."
+        fix = f"{did_you_mean(name, open_names)}`sdd list --branches` shows the open changes."
         if CHANGES in name:
             fix = f"That is not in {self.root / CHANGES}. For another project, give -C."
         raise SddError("no-such-change", f"There is no change named {name}.", fix)

@@ -7,7 +7,7 @@ from delivering import FOLDER, SPEC, row
 from sdd.checking import listing
 
 PROPOSAL = f"{FOLDER}/proposal.md"
-HELD_UP = ("Commit this version of it to main, then run `sdd deliver renew`.", "sdd show renew")
+THEN = "feature into main, then run `sdd deliver renew`."
 FREE = ("Delivery may take it.", "sdd deliver renew")
 
 
@@ -23,9 +23,9 @@ def test_an_edit_must_reach_the_base_first(repo, path):
     assert advice(repo) == FREE
     repo.git("switch", "-qc", "feature")
     repo.write({path: ticket(title="Renew twice")})
-    assert advice(repo) == HELD_UP
+    assert advice(repo) == (f"Commit this version of it and merge {THEN}", "sdd show renew")
     repo.commit()
-    assert advice(repo) == HELD_UP
+    assert advice(repo) == (f"Merge {THEN}", "sdd show renew")
     repo.write({"openspec/config.yaml": "sdd:\n  delivery:\n    base: feature\n"})
     assert advice(repo) == FREE
 
