@@ -52,6 +52,12 @@ _ITEM = (
     r"|(?P<remark>\([^()]*+\)|(?<=\S )[-–—]{1,2} [^\n`]*+)"
     rf"|(?P<bare>[^\s,;`:#]++(?:(?: ?::|[:#](?=\S)| [>›] )[^\n`]+?(?={_END_OF_SYMBOL}))?)"
 )
+# Where a symbol can't be a title, a comma ends it, and another of the same file may follow.
+_NAME = r"[\w$\\*]++(?:(?:::|[.#/])[\w$\\*]++)*+(?:\[[^\]\n]*+\])?"
+_JOINT = r"(?:[,;]\s*+(?:and\s++)?|\s++and\s++)"
+_FIRST_NAME = rf"[^\s:#]++(?: ?:: ?|[:#]){_NAME}(?={_JOINT})"
+_NEXT_NAME = rf"{_JOINT}(?P<name>{_NAME})(?={_JOINT}|\.?[^\S\n]*+(?:\n|$|\(|[-–—]{{1,2}} ))"
+_WITHOUT_TITLES = (".py", ".go", ".rs", ".java", ".cs", ".swift")
 _compiled = cache(re.compile)  # On first use: specs without links need none of them.
 
 
@@ -141,9 +147,14 @@ def _read_entry(lines: list[str], start: int, label: re.Match[str]) -> LinkEntry
     text = "\n".join(lines[start:stop])
     written: list[WrittenLink] = []
     prose = []
-    for item in _compiled(_ITEM).finditer(text, label.end()):
+    position = label.end()
+    while item := _compiled(_ITEM).search(text, position):
+        position = item.end()
         if item["label"]:
             kind = _kind_of(item["label"])
+        elif listed := _listed_names(kind, item):
+            written += listed
+            position = listed[-1].end
         elif found := _written_link(kind, item, written[-1].link if written else None):
             written.append(found)
         else:
@@ -216,8 +227,7 @@ def _written_link(kind: LinkKind, item: re.Match[str], before: Link | None) -> W
             link = before._replace(symbol=item["quoted"].strip(" :"))  # `a.py::lend`, `renew`
     elif item["target"]:
         link = _from_hyperlink(kind, item["shown"].strip("` "), item["target"])
-    elif item["bare"]:
-        text = item["bare"].rstrip(" .,;")
+    elif text := (item["bare"] or "").rstrip(" .,;"):
         end = start + len(text)
         link = Link.parse(kind, _without_markup(text))
         if not looks_like_file(link.path):
@@ -227,6 +237,26 @@ def _written_link(kind: LinkKind, item: re.Match[str], before: Link | None) -> W
     if not link.path or "//" in item[0].partition("::")[0]:  # A web address.
         return None
     return WrittenLink(link, start, end)
+
+
+def _listed_names(kind: LinkKind, item: re.Match[str]) -> list[WrittenLink]:
+    """`a.py::lend, renew`, without backticks. A test's title may have commas of its own."""
+    text = item.string
+    first = _compiled(_FIRST_NAME).match(text, item.start()) if item["bare"] else None
+    if not first:
+        return []
+    link = Link.parse(kind, _without_markup(first[0]))
+    may_be_title = kind == "tests" and not link.path.endswith(_WITHOUT_TITLES)
+    if may_be_title or not looks_like_file(link.path):
+        return []
+    listed = [WrittenLink(link, *first.span())]
+    while following := _compiled(_NEXT_NAME).match(text, listed[-1].end):
+        name = _without_markup(following["name"])
+        if looks_like_file(Link.parse(kind, name).path):
+            break
+        symbol = name.replace("\\", "")
+        listed.append(WrittenLink(link._replace(symbol=symbol), *following.span("name")))
+    return listed
 
 
 def _from_hyperlink(kind: LinkKind, shown: str, target: str) -> Link:
