@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,8 @@ from sdd.checking.check_scope import CheckScope
 from sdd.checking.finding import LEVELS, Finding, tally
 from sdd.checking.listing import as_unmergeable
 from sdd.checking.rules import apply_rules
+from sdd.errors import SddError, UsageError
+from sdd.evidence.governing import spec_meant
 from sdd.project.change import Change
 from sdd.project.project import Project
 from sdd.project.still import StillProject
@@ -38,6 +41,8 @@ class CheckResult:
     cited: frozenset[str] = field(repr=False)
     project: Project = field(repr=False, compare=False)
     review: "Summary | None" = None
+    specs_checked: int = 0
+    links_checked: int = 0
 
     @property
     def causes(self) -> list[Finding]:
@@ -54,11 +59,23 @@ class CheckResult:
     def summary(self) -> str:
         found = tally(self.findings) or "no findings"
         if not self.review:
-            return f"Checked {counted(len(self.board.changes), 'open change')}: {found}."
+            return f"Checked {self._subjects()}: {found}."
         sentence = f"Checked what differs from {self.review.fork.ref}: {found}."
         if self.review.elsewhere:
             sentence += f" Older findings elsewhere are left out: {tally(self.review.elsewhere)}."
         return sentence
+
+    def _subjects(self) -> str:
+        """Such as `2 open changes and 1 spec with 30 links`."""
+        changes = counted(len(self.board.changes), "open change")
+        if not self.specs_checked:
+            return changes
+        specs = counted(self.specs_checked, "spec")
+        if self.links_checked:
+            specs += f" with {counted(self.links_checked, 'link')}"
+        if not self.board.changes:
+            return specs
+        return f"{changes} and {specs}"
 
     def to_json(self) -> dict[str, Any]:
         findings = [asdict(finding) for finding in self.findings]
@@ -93,7 +110,7 @@ class CheckResult:
 def check(
     *names: str, directory: str | os.PathLike[str] = ".", fix: bool = False, base: str | None = None
 ) -> CheckResult:
-    """Review the named changes, or the whole folder less the archive. Only `fix` writes.
+    """Review the named changes and specs, or the whole folder less the archive. Only `fix` writes.
 
     With `base`, a branch or a commit, only what differs from its merge base is reported.
     """
@@ -104,7 +121,11 @@ def check(
         merge_base = find_merge_base(project, base)  # A bad one is refused before `fix` writes.
     code = CurrentCode(project)
     history = History(project)
-    chosen = [project.require_open(name) for name in names] or None  # None stands for all of them.
+    changes, specs = _changes_and_specs(project, names)
+    if specs and base is not None:
+        message = "--base compares all of the specs, so it doesn't go with a spec's name."
+        raise UsageError("usage", message, "Leave out the name, or --base.")
+    chosen = changes if names else None  # None stands for all of them.
     board = read_board(code, chosen)
     fixed = []
     if fix:
@@ -112,19 +133,20 @@ def check(
         fixed += _record_all_bases(project, board, history)
         for path in follow_archived_folders(project, [row.name for row in board.changes]):
             fixed.append(f"{path}: followed a change into the archive.")
-    if fix and not names:
+    if fix and (specs or not names):
         from sdd.evidence.mending import mend_links  # It is slow to import.
 
-        fixed += mend_links(code)
+        fixed += mend_links(code, specs)
     if fixed:
         board = read_board(code, chosen)
-    scope = CheckScope(code, board, history, with_main_specs=not names)
+    scope = CheckScope(code, board, history, with_main_specs=not names, named_specs=specs)
     findings = apply_rules(scope)
     rows = [as_unmergeable(row) if scope.merges[row.name].errors else row for row in board.changes]
     board = replace(board, changes=rows)
     result = CheckResult(
         findings=findings, board=board, fixed=fixed, cited=frozenset(code.asked), project=project
     )
+    result = replace(result, specs_checked=len(scope.spec_paths), links_checked=scope.links_checked)
     if base is None:
         return result
     from sdd.checking.summary.fork import read_fork
@@ -132,6 +154,21 @@ def check(
 
     fork = read_fork(project, base, merge_base)
     return _narrowed(result, summarize(project, fork, board, findings, history, chosen))
+
+
+def _changes_and_specs(project: Project, names: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The changes' names and the specs' paths. An open change goes before a spec of its name."""
+    changes = []
+    specs = []
+    for name in names:
+        try:
+            changes.append(project.require_open(name))
+        except SddError as error:
+            capability = spec_meant(project, name)
+            if not capability or error.code not in ("no-such-change", "already-archived"):
+                raise
+            specs.append(project.specs()[capability])
+    return changes, specs
 
 
 def _narrowed(result: CheckResult, review: "Summary") -> CheckResult:

@@ -3,6 +3,7 @@
 Only small facts are kept: the parsed documents of thousands of changes would fill the memory.
 """
 
+from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
@@ -50,12 +51,20 @@ class CheckScope:
     """The board's rows are the changes to check, while its backlog has every open one."""
 
     def __init__(
-        self, code: CurrentCode, board: Board, history: History, *, with_main_specs: bool
+        self,
+        code: CurrentCode,
+        board: Board,
+        history: History,
+        *,
+        with_main_specs: bool,
+        named_specs: Collection[str] = (),
     ) -> None:
         self.project = code.project
         self.code = code
         self.board = board
-        self.with_main_specs = with_main_specs
+        self.with_main_specs = with_main_specs  # All of them.
+        self.spec_paths = set(self.project.specs().values() if with_main_specs else named_specs)
+        self.links_checked = 0
         self.documents: list[DocumentFacts] = []
         self.mentions: list[Mention] = []  # Of the changes whose work hasn't begun.
         self.outdated_paths: list[OutdatedPaths] = []  # Of the changes that aren't claimed.

@@ -5,6 +5,7 @@ import os
 import posixpath
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 
 from sdd.backlog.drift import CurrentCode
@@ -14,11 +15,12 @@ from sdd.evidence.locks import lock_path
 from sdd.evidence.past import PinnedPast
 from sdd.evidence.standing import LinkStanding
 from sdd.evidence.versions import CodeVersion
-from sdd.wording import did_you_mean
+from sdd.wording import counted, did_you_mean
 
 MAX_DETAILED = 100  # Findings of each kind. Each may take a search of git's history.
 MAX_LINES = 40  # Of a requirement, and of a diff.
-_MAX_COLUMNS = 200
+_MAX_COLUMNS = 200  # Of code.
+_MAX_PARAGRAPH = 5000  # A requirement's statement is often one line.
 _MAX_COMPARED_LINES = 5000
 _LINE_NUMBERS = re.compile(r"L?(\d{1,9})(?:[-–:]L?\d+)?")
 _CORRECT = "Correct the link, or change the spec if the behaviour is gone too."
@@ -31,16 +33,22 @@ class DriftDetails:
         self._past = PinnedPast(code.view)
         self._follower = Follower(current, code, self._past)
         self._diffs_left = self._searches_left = MAX_DETAILED
+        self._shown: dict[tuple[str, str], LinkStanding] = {}  # By `edit_of`.
 
     def of_changed(self, changed: Sequence[LinkStanding]) -> str:
-        """Indented lines to put after the message."""
+        """Indented lines to put after the message. Each diff is shown once, and then pointed to."""
         lines = _requirement_lines(changed[0])
-        self._diffs_left -= 1
-        if self._diffs_left < 0:
-            lines += ["", f"Only the first {MAX_DETAILED} findings have a diff."]
-        else:
-            for standing in changed:
-                lines += ["", *_cut(self._diff(standing))]
+        earlier = [self._shown[edit] for edit in map(edit_of, changed) if edit in self._shown]
+        unshown = [standing for standing in changed if edit_of(standing) not in self._shown]
+        places = Counter(f'"{each.requirement.name}", {each.path}' for each in earlier)
+        for place, count in places.items():
+            lines.append(f"See {counted(count, 'diff')} under {place}.")
+        self._diffs_left -= bool(unshown)
+        if unshown and self._diffs_left < 0:
+            return _indented([*lines, "", f"Only the first {MAX_DETAILED} findings have a diff."])
+        for standing in unshown:
+            lines += ["", *self.diff(standing)]
+            self._shown[edit_of(standing)] = standing
         return _indented(lines)
 
     def of_gone(self, standing: LinkStanding) -> tuple[str, str]:
@@ -73,6 +81,9 @@ class DriftDetails:
         names = [definition.qualified_name for definition in file.definitions]
         return "the file doesn't define that", did_you_mean(link.symbol, names)
 
+    def diff(self, standing: LinkStanding) -> list[str]:
+        return _cut(self._diff(standing), _MAX_COLUMNS)
+
     def _diff(self, standing: LinkStanding) -> list[str]:
         link, pin = standing.link, standing.pin
         now = self._code.excerpt(link)
@@ -93,13 +104,19 @@ class DriftDetails:
         return lines[:2] + lines[3:] or [f"What {place} takes from the code above it has changed."]
 
 
+def edit_of(standing: LinkStanding) -> tuple[str, str]:
+    """Links have the same diff only if they were confirmed for the same code."""
+    return str(standing.link), standing.pin.hash if standing.pin else ""
+
+
 def _requirement_lines(standing: LinkStanding) -> list[str]:
     text = standing.requirement.without_links().text
-    return _cut([line for line in text.split("\n") if line.strip()])
+    _heading, *lines = [line for line in text.split("\n") if line.strip()]
+    return _cut(lines, _MAX_PARAGRAPH)
 
 
-def _cut(lines: list[str]) -> list[str]:
-    shown = [line[:_MAX_COLUMNS] + "..." * (len(line) > _MAX_COLUMNS) for line in lines[:MAX_LINES]]
+def _cut(lines: list[str], columns: int) -> list[str]:
+    shown = [line[:columns] + "..." * (len(line) > columns) for line in lines[:MAX_LINES]]
     if len(lines) > MAX_LINES:
         shown.append(f"... and {len(lines) - MAX_LINES} more lines")
     return shown

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from sdd.backlog.gate import obstacles, stale_plan
 from sdd.checking.check_scope import CheckScope
+from sdd.checking.delta_links import unresolved_delta_links
 from sdd.checking.delta_rules import (
     omitted_text,
     overlapping_changes,
@@ -233,9 +234,7 @@ def citations_past_the_end(scope: CheckScope) -> Iterator[Finding]:
 
 def flawed_main_specs(scope: CheckScope) -> Iterator[Finding]:
     """Warnings about the main specs, at most one of a kind for each."""
-    if not scope.with_main_specs:
-        return
-    for path in scope.project.specs().values():
+    for path in scope.spec_paths:
         try:
             text = scope.project.read(path) or ""
         except SddError as error:
@@ -246,8 +245,8 @@ def flawed_main_specs(scope: CheckScope) -> Iterator[Finding]:
 
 
 def drifted_links(scope: CheckScope) -> Iterator[Finding]:
-    linked = list(linked_requirements(scope.project)) if scope.with_main_specs else []
-    if linked:
+    linked = list(linked_requirements(scope.project)) if scope.spec_paths else []
+    if any(each.path in scope.spec_paths for each in linked):
         from sdd.checking.evidence_rules import link_findings  # Other specs need none of it.
 
         yield from link_findings(scope, linked)
@@ -277,6 +276,7 @@ RULES: tuple[Callable[[CheckScope], Iterator[Finding]], ...] = (
     unmergeable_deltas,
     stacked_changes,
     overlapping_changes,
+    unresolved_delta_links,
     flawed_main_specs,
     drifted_links,
 )

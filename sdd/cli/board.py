@@ -92,8 +92,10 @@ def _print_specs(listing: dict[str, Any], as_json: bool) -> None:
         for spec in listing["specs"]:
             rows.append([spec["name"], *[_count_cell(spec, count) for count in counts]])
         print_table(["SPEC", *map(str.upper, counts)], rows)
+    elif listing["records"]:
+        say("There are no specs yet.")
     else:
-        say("There are no specs yet. `sdd archive` makes them from a change's delta specs.")
+        say("There are no specs yet. `sdd specify` writes one for code that exists.")
 
 
 def _count_cell(spec: dict[str, Any], count: str) -> str:

@@ -48,7 +48,7 @@ def check_command(
     directory: str,
     as_json: bool,
 ) -> int:
-    """Review the changes and specs, with no model.
+    """Review the changes and specs, with no model. A NAME is a change's or a spec's.
 
     \b
     Example:

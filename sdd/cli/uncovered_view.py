@@ -1,35 +1,44 @@
-"""The end of `sdd list --specs`: the main parts of the code that no spec covers."""
+"""The end of `sdd list --specs`: the code that no spec covers, and what the specs need next."""
 
-import shlex
 from typing import Any
 
+from sdd.checking.spec_advice import with_advice
 from sdd.cli.output import print_next, say
-from sdd.evidence.uncovered import UncoveredPart, uncovered_parts
+from sdd.evidence.uncovered import UncoveredPart
 from sdd.project.project import Project
 from sdd.wording import counted
 
 
 def with_uncovered(listing: dict[str, Any], directory: str) -> dict[str, Any]:
-    parts = uncovered_parts(Project.find_plans(directory))
-    if parts is None:
-        return listing | {"uncovered": None}
-    return listing | {"uncovered": [part._asdict() for part in parts]}
+    return with_advice(listing, Project.find_plans(directory))
 
 
 def print_uncovered(listing: dict[str, Any]) -> None:
     """On stderr, so that the table stays all that a pipe gets."""
     parts = [UncoveredPart(**part) for part in listing["uncovered"] or ()]
-    if not parts:
-        return
-    say("\nThe largest parts of the code that no spec links to:", err=True)
+    if parts:
+        say("\nThe largest parts of the code that no spec links to:", err=True)
     for part in parts:
         size = f"{max(1, part.bytes // 1000):,} KB"
         if part.path.endswith("/"):
             size += f" in {counted(part.files, 'file')}"
+        if part.links:
+            size += f" besides {counted(part.links, 'link')}"
         say(f"  {part.path} ({size})", err=True)
-    # A spec without links may be about that very code.
-    unlinked = [spec for spec in listing["specs"] if spec["requirements"] and not spec["linked"]]
-    arguments = [unlinked[0]["name"]] if unlinked else [parts[0].capability, parts[0].path]
-    if any(argument.startswith("-") for argument in arguments):
-        arguments.insert(0, "--")
-    print_next(f"sdd specify {shlex.join(arguments)}")
+    if notes := _notes(listing):
+        say("\n" + "\n".join(notes), err=True)
+    if listing["next"]:
+        print_next(listing["next"])
+
+
+def _notes(listing: dict[str, Any]) -> list[str]:
+    notes = []
+    if drifted := sum(spec["drifted"] or 0 for spec in listing["specs"]):
+        notes.append(f"`sdd check` shows the drift of {counted(drifted, 'requirement')}.")
+    for spec in listing["specs"]:
+        if spec["unresolved"]:
+            count = counted(spec["unresolved"], "requirement")
+            notes.append(f"{spec['name']} has {count} with an unconfirmed link that leads nowhere.")
+    for record in listing["records"]:
+        notes.append(f"{record['change']} records {record['spec']}, and is not archived yet.")
+    return notes

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from sdd.backlog.stint import has_stint
@@ -24,9 +25,14 @@ def archive(
     The envelope's `detailed_report` is the unified diff of the specs.
     """
     run = partial(plain.archive, name, directory=directory, dry_run=dry_run, accept=accept)
-    applied = _applied_change(Project.find(directory), name)
+    project = Project.find(directory)
+    applied = _applied_change(project, name)
     if not applied:
-        return run(allow_incomplete=allow_incomplete)
+        envelope = run(allow_incomplete=allow_incomplete)
+        if dry_run or not project.top:
+            return envelope
+        summary = f"{envelope.executive_summary} Commit it."
+        return replace(envelope, executive_summary=summary, next_recommended="git status")
 
     from sdd.agents.options import Observer
     from sdd.delivery.in_editor.judging import archive_if_passed, held_job

@@ -1,6 +1,7 @@
 """The tools that an editor gets: those of its roles, with `brief` and `board`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -137,8 +138,31 @@ class EditorTools:
         for role_name in self._likeliest_roles(project, arguments):
             for spec in EDITOR_ROLES[role_name].specs:
                 if name == spec.submit_tool:
-                    return self._submit(reader, role_name, spec, arguments)
+                    with self._recalling_the_brief(project, spec, arguments):
+                        return self._submit(reader, role_name, spec, arguments)
         return _toolbox(reader).call(name, arguments)
+
+    @contextmanager
+    def _recalling_the_brief(
+        self, project: Project, spec: RoleSpec[Any], arguments: Mapping[str, Any]
+    ) -> Iterator[None]:
+        """A report that is refused under another change's name is kept, to be mended."""
+        try:
+            yield
+        except SddError as error:
+            named = str(arguments.get("change") or "").strip()
+            briefed = []
+            for briefing in self._briefings.values():
+                if (
+                    briefing.change
+                    and briefing.assignment.role.spec.submit_tool == spec.submit_tool
+                ):
+                    briefed.append(briefing.change)
+            if named and briefed and project.change_meant(named) not in briefed:
+                self._sent_back = SentBack(spec.submit_tool, arguments)
+                error.message = f"The brief was for {briefed[-1]}, not {named}. {error.message}"
+                error.fix = f'Call {MEND_TOOL} with `fields`: {{"change": "{briefed[-1]}"}}.'
+            raise
 
     def _likeliest_roles(self, project: Project, arguments: Mapping[str, Any]) -> list[str]:
         """Two roles share `submit_specs`, so those briefed for this change come first."""

@@ -12,10 +12,11 @@ from sdd import disk, git
 from sdd.documents.links import Link
 from sdd.documents.specs import Requirement, Spec, clean_name, read_spec
 from sdd.errors import SddError
+from sdd.evidence.governing import spec_meant
 from sdd.evidence.locks import SpecLock
 from sdd.evidence.versions import CodeVersion
 from sdd.project.names import spelled_as_known
-from sdd.project.project import SPECS, Project
+from sdd.project.project import Project
 from sdd.wording import did_you_mean, join_names
 
 _HOW_TO_LINK = "Under its statement, add a line such as - Code: `src/loans.py::lend`."
@@ -84,14 +85,10 @@ def _named(gone: list[tuple[Requirement, Link]]) -> list[str]:
 
 
 def _find_spec(project: Project, given: str) -> tuple[str, str]:
-    """By its capability, or by a path to it or to its lock."""
     specs = project.specs()
-    name = given.replace("\\", "/").rstrip("/")
-    if name not in specs:
-        name = name.rpartition(f"{SPECS}/")[2].removeprefix("specs/")
-        name = spelled_as_known(name.removesuffix("/spec.md").removesuffix("/evidence.lock"), specs)
-    if name not in specs:
-        fix = f"{did_you_mean(name, specs)}`sdd list --specs` shows the specs."
+    name = spec_meant(project, given)
+    if not name:
+        fix = f"{did_you_mean(given, specs)}`sdd list --specs` shows the specs."
         raise SddError("no-such-spec", f"There is no spec named {given}.", fix)
     return name, specs[name]
 

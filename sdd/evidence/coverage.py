@@ -1,6 +1,7 @@
 """`sdd list --specs`: how much of each spec is tied to the code, and how much has drifted."""
 
 import os
+from collections import defaultdict
 from typing import Any
 
 from sdd.backlog import manage
@@ -14,31 +15,37 @@ def list_specs(*, directory: str | os.PathLike[str] = ".") -> dict[str, Any]:
     listing = manage.list_specs(directory=directory)
     project = Project.find_plans(directory)
     linked = list(linked_requirements(project))
-    drifted = _count_drifted(project, linked) if linked else {}
+    faults = _count_faults(project, linked) if linked else {}
     for spec in listing["specs"]:
         own = [each for each in linked if each.path == spec["path"]]
         tested = [each for each in own if any(link.kind == "tests" for link in each.links)]
+        drifted, unresolved = faults.get(spec["path"], (None, None)) if own else (0, 0)
         counts = {
             "linked": len(own),
             "tested": len(tested),
-            "drifted": drifted.get(spec["path"]) if own else 0,
+            "drifted": drifted,
+            "unresolved": unresolved,
         }
         spec.update(dict.fromkeys(counts) if spec["requirements"] is None else counts)
     return listing
 
 
-def _count_drifted(project: Project, linked: list[Governing]) -> dict[str, int]:
-    """By the spec's path, for those whose code and lock can be read."""
+def _count_faults(project: Project, linked: list[Governing]) -> dict[str, tuple[int, int]]:
+    """The drifted and the unresolved, by the path of each spec whose code and lock can be read."""
     from sdd.evidence.locks import lock_path  # Specs without links need none of these.
-    from sdd.evidence.standing import DRIFTED, read_evidence
+    from sdd.evidence.standing import read_evidence
 
     view = CurrentCode(project).view
     if not view:
         return {}
     evidence = read_evidence(project, view, linked)
     unsound = {fault.path for fault in evidence.faults}
-    lines: dict[str, set[int]] = {each.path: set() for each in linked}
+    drifted = defaultdict(set)
+    unresolved = defaultdict(set)
     for standing in evidence.standings:
-        if standing.state in DRIFTED:
-            lines[standing.path].add(standing.requirement.line)
-    return {path: len(own) for path, own in lines.items() if lock_path(path) not in unsound}
+        if standing.has_drifted:
+            drifted[standing.path].add(standing.requirement.line)
+        elif standing.state == "gone":
+            unresolved[standing.path].add(standing.requirement.line)
+    paths = {each.path for each in linked if lock_path(each.path) not in unsound}
+    return {path: (len(drifted[path]), len(unresolved[path])) for path in paths}

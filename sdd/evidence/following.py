@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -51,11 +51,21 @@ class Follower:
             return None
 
         pinned = self._past.find(pin, lock_path(standing.path))
-        return self._search(in_renamed_file, pin, pinned.version if pinned else None)
+        paths = _likeliest(in_renamed_file, self._changed_since(pin.commit))
+        return self._search(in_renamed_file, pin, pinned.version if pinned else None, paths)
 
-    def _search(self, link: Link, pin: LinkPin, then: CodeVersion | None) -> Successor | None:
+    def predecessor(self, link: Link, now: CodeVersion, paths: Collection[str]) -> Successor | None:
+        """The search, run backwards by a follower of an earlier version. `paths` differ from it."""
+        excerpt = now.excerpt(link)
+        if not excerpt or self._code.excerpt(link):
+            return None
+        pin = LinkPin("", "", str(link), excerpt.hash, excerpt.method, "")
+        return self._search(link, pin, now, _likeliest(link, sorted(paths)))
+
+    def _search(
+        self, link: Link, pin: LinkPin, then: CodeVersion | None, paths: list[str]
+    ) -> Successor | None:
         """What was there `then`, beside the pinned code, is a twin and no successor."""
-        paths = self._likely_files(link, pin)
         namesakes = self._in_files(link, self._mentioning(link, paths))
         newcomers = [each for each in namesakes if not then or not then.excerpt(each)]
         same = _only([each for each in newcomers if namesakes[each].hash == pin.hash])
@@ -97,14 +107,8 @@ class Follower:
                 found[moved] = excerpt
         return found
 
-    def _likely_files(self, link: Link, pin: LinkPin) -> list[str]:
-        """Those in the link's language that changed since the pin; any, if git can't say which."""
-        changed = self._changed_since(pin.commit)
-        paths = [path for path in changed if _is_same_language(path, link.path)]
-        file_name = posixpath.basename(link.path)
-        return sorted(paths, key=lambda path: posixpath.basename(path) != file_name)
-
     def _list_changed(self, commit: str) -> list[str]:
+        """All of the files, if git can't say which."""
         changed = trail.changed_since(self._current.project, commit)
         if changed is None:
             return list(self._code.view.files())
@@ -113,6 +117,13 @@ class Follower:
     def _mentioning(self, link: Link, paths: list[str]) -> list[str]:
         word = "".join(words_of(link.symbol)[-1:]).encode()
         return [path for path, content in self._code.contents(paths) if word in content]
+
+
+def _likeliest(link: Link, changed: list[str]) -> list[str]:
+    """The files in the link's language, and first those with its file's name."""
+    paths = [path for path in changed if _is_same_language(path, link.path)]
+    file_name = posixpath.basename(link.path)
+    return sorted(paths, key=lambda path: posixpath.basename(path) != file_name)
 
 
 def _only(links: list[Link]) -> Link | None:

@@ -8,7 +8,8 @@ from sdd import git
 from sdd.documents.links import Link, may_have_links
 from sdd.documents.specs import Requirement, read_spec
 from sdd.errors import SddError, UsageError
-from sdd.project.project import Project
+from sdd.project.names import spelled_as_known
+from sdd.project.project import SPECS, Project
 
 
 class Governing(NamedTuple):
@@ -18,6 +19,16 @@ class Governing(NamedTuple):
     path: str  # Of the spec.
     requirement: Requirement
     links: Sequence[Link]
+
+
+def spec_meant(project: Project, given: str) -> str:
+    """The capability that is given by name, or by a path to its spec or its lock; or nothing."""
+    specs = project.specs()
+    name = given.replace("\\", "/").rstrip("/")
+    if name not in specs:
+        name = name.rpartition(f"{SPECS}/")[2].removeprefix("specs/")
+        name = spelled_as_known(name.removesuffix("/spec.md").removesuffix("/evidence.lock"), specs)
+    return name if name in specs else ""
 
 
 def linked_requirements(project: Project) -> Iterator[Governing]:

@@ -1,5 +1,6 @@
 """What `sdd check --fix` does for links: it follows code that moved, and prunes the locks."""
 
+from collections.abc import Collection
 from contextlib import suppress
 
 from sdd.backlog.drift import CurrentCode
@@ -12,17 +13,20 @@ from sdd.evidence.standing import read_evidence
 from sdd.project.project import SPECS, Project
 
 
-def mend_links(current: CurrentCode) -> list[str]:
-    """Says what was done. Nothing is confirmed here: code that changed keeps its old hash."""
+def mend_links(current: CurrentCode, only: Collection[str]) -> list[str]:
+    """In the specs at these paths, or else in all. Says what was done.
+
+    Nothing is confirmed here: code that changed keeps its old hash.
+    """
     project = current.project
     fixed = []
-    linked = list(linked_requirements(project))
+    linked = [each for each in linked_requirements(project) if not only or each.path in only]
     if linked and current.view:
         from sdd.evidence.relinking import follow_gone_links  # It loads the outlines.
 
         fixed += follow_gone_links(current, read_evidence(project, current.view, linked))
     spec_paths = {lock_path(path): path for path in project.specs().values()}
-    for path in project.files_under(SPECS):
+    for path in list(map(lock_path, only)) or project.files_under(SPECS):
         if path.endswith(f"/{LOCK_NAME}"):
             with suppress(SddError):  # The review reports a file that can't be read.
                 fixed += _prune(project, spec_paths.get(path, path.replace(LOCK_NAME, "spec.md")))

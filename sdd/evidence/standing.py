@@ -29,6 +29,11 @@ class LinkStanding(NamedTuple):
     pin: LinkPin | None  # The one that it was compared with.
 
     @property
+    def has_drifted(self) -> bool:
+        """A link that is gone and was never confirmed may only be mistyped."""
+        return self.state in DRIFTED and self.pin is not None
+
+    @property
     def line(self) -> int:
         """Where the link is written."""
         entry = next(each for each in self.requirement.link_entries if self.link in each.links)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
+from sdd.codebase.words import terms
 from sdd.documents.drop_note import NO_REASON
 from sdd.documents.escape import printable
 from sdd.documents.markdown import Document
@@ -17,9 +18,11 @@ from sdd.project.related import MAX_DROPPED
 from sdd.wording import shortened
 
 MAX_DECIDED = 3
+MAX_BUGS = 3  # Of one record.
 TEXT_BUDGET = 600  # In characters, for each of a change's texts.
 
 _NOTHING_SAID = ("None stated.", "None yet.", "None.")  # As sdd's own templates put it.
+_BUGS_INTRO = "The model saw these"
 
 
 class PastDecision(NamedTuple):
@@ -30,9 +33,11 @@ class PastDecision(NamedTuple):
     reason: str  # Why it was dropped, or is blocked.
     decided: str
     rejected: str
+    is_record: bool = False  # It decides nothing.
+    bugs: Sequence[str] = ()
 
 
-def decisions_brief(project: Project, folders: Sequence[str], explored: str) -> str:
+def decisions_brief(project: Project, folders: Sequence[str], explored: str, topic: str) -> str:
     """`folders` are those of the changes that match, best first. Empty if there is nothing to tell.
 
     A dropped change that had the name of the `explored` one is told of, whatever the topic.
@@ -47,8 +52,8 @@ def decisions_brief(project: Project, folders: Sequence[str], explored: str) -> 
 
     decisions = []
     for folder in sorted(chosen, key=folders.index):
-        decision = _decision_in(project, folder)
-        if decision and (decision.reason or decision.decided or decision.rejected):
+        decision = _decision_in(project, folder, topic)
+        if decision and (decision.reason or decision.decided or decision.rejected or decision.bugs):
             decisions.append(decision)
     if not decisions:
         return ""
@@ -59,7 +64,7 @@ def _is_dropped(project: Project, folder: str) -> bool:
     return folder.startswith(f"{ARCHIVE}/") and bool(drop_note_in(project, folder))
 
 
-def _decision_in(project: Project, folder: str) -> PastDecision | None:
+def _decision_in(project: Project, folder: str, topic: str) -> PastDecision | None:
     """None if the change is hidden, or can't be read."""
     name = posixpath.basename(folder)
     is_archived = folder.startswith(f"{ARCHIVE}/")
@@ -95,9 +100,19 @@ def _decision_in(project: Project, folder: str) -> PastDecision | None:
         title=_as_text([ticket.title]),
         state=state,
         reason=_as_text([reason]),
-        decided=_as_text(decided),
+        decided="" if ticket.records_only else _as_text(decided),
         rejected=_as_text(rejected or ruled_out, separator=" | "),
+        is_record=ticket.records_only,
+        bugs=_nearest_bugs(proposal, topic),
     )
+
+
+def _nearest_bugs(proposal: Document, topic: str) -> list[str]:
+    """Those that share most words with the topic come first."""
+    topic_terms = set(terms(topic))
+    bugs = [text for text in _stated(proposal, "possible bugs") if not text.startswith(_BUGS_INTRO)]
+    bugs.sort(key=lambda bug: len(topic_terms.intersection(terms(bug))), reverse=True)
+    return [_as_text([bug]) for bug in bugs[:MAX_BUGS]]
 
 
 def _visible(change: Change, kind: str) -> Document:

@@ -137,7 +137,7 @@ class Explorer:
         words = survey_words(self.topic, self.material)
         survey = take_survey(reader, words, joined(self.material))
         # Outside the brief's template, so that no override of it can leave them out.
-        preface = decisions_brief(reader.project, survey.relatives.folders, self.change)
+        preface = decisions_brief(reader.project, survey.relatives.folders, self.change, words)
         paths = [hit.path for hit in (*survey.ranking.files, *survey.ranking.tests)]
         preface += requirements_brief(reader.project, self.topic, paths)
         preface += presented(reader.project, self.material)

@@ -1,9 +1,11 @@
 """For the explorer's brief: the requirements that govern the files in its survey."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from sdd.codebase.words import terms
-from sdd.evidence.governing import Governing, requirements_governing
+from sdd.evidence.governing import Governing, linked_requirements, requirements_governing
+from sdd.evidence.standing import LinkStanding, read_evidence
 from sdd.project.project import Project
 from sdd.wording import shortened
 
@@ -27,10 +29,11 @@ def requirements_brief(project: Project, topic: str, paths: Sequence[str]) -> st
         return (1 + len(shared)) / (2 + place)
 
     visible.sort(key=relevance, reverse=True)
+    standings = _standings(project)
     lines = []
     room = REQUIREMENTS_BUDGET
     for each in visible:
-        line = _line(each)
+        line = _line(each) + _doubt(standings[each.path, each.requirement.line])
         room -= len(line)
         if room < 0:
             break
@@ -39,6 +42,27 @@ def requirements_brief(project: Project, topic: str, paths: Sequence[str]) -> st
     specs = list(dict.fromkeys(each.path for each in left_out))[:_MAX_SPECS_NAMED]
     values = {"lines": lines, "more": len(left_out), "specs": specs}
     return project.templates.render("prompts/governing.md", **values) + "\n"
+
+
+def _standings(project: Project) -> dict[tuple[str, int], list[LinkStanding]]:
+    """By each requirement's place. One whose lock can't be used has none."""
+    evidence = read_evidence(project, project.codebase, list(linked_requirements(project)))
+    standings = defaultdict(list)
+    for standing in evidence.standings:
+        standings[standing.path, standing.requirement.line].append(standing)
+    return standings
+
+
+def _doubt(standings: list[LinkStanding]) -> str:
+    """In the line itself, so that no override of the template can leave it out."""
+    drifted = [each for each in standings if each.has_drifted]
+    if drifted:
+        what = "is gone" if drifted[0].state == "gone" else "has changed"
+        more = f", and {len(drifted) - 1} more" if drifted[1:] else ""
+        return f" [DRIFTED, so it may be false: {drifted[0].link} {what}{more}]"
+    if not standings or any(each.state != "confirmed" for each in standings):
+        return " [not confirmed against the code]"
+    return ""
 
 
 def _line(each: Governing) -> str:

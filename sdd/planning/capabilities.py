@@ -34,6 +34,7 @@ class RequirementChange(Report):
     reason: str = ""
     code: Texts = []
     tests: Texts = []
+    unlink: Texts = []  # Only the specifier may take a link out.
 
     @property
     def renames(self) -> bool:
@@ -41,7 +42,7 @@ class RequirementChange(Report):
 
     @property
     def restates(self) -> bool:
-        return bool(self.statement or self.scenarios or self.links)
+        return bool(self.statement or self.scenarios or self.links or self.unlink)
 
     @property
     def links(self) -> list[Link]:

@@ -34,7 +34,10 @@ class Linker:
         self, change: RequirementChange, existing: Requirement | None, in_spec: Collection[Link]
     ) -> ChosenLinks:
         """`in_spec` are all the links of its capability, which a successor may take over."""
-        return self.checked(existing.links if existing else (), self.given(change), in_spec)
+        chosen = self.checked(existing.links if existing else (), self.given(change), in_spec)
+        if change.unlink:
+            chosen.problems.append(f'A plan keeps the links of "{change.name}". Leave out unlink.')
+        return chosen
 
     def given(self, change: RequirementChange) -> list[Link]:
         """With their paths as the project spells them."""

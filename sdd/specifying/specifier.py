@@ -1,14 +1,15 @@
 """The specifier: it reads code that exists, and its report becomes a change that records it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from sdd.agents.citing import citation_problems
 from sdd.agents.reader import Reader
 from sdd.agents.role import Advice, RoleSpec, Submission
-from sdd.documents.deltas import read_delta
+from sdd.documents.deltas import Edit, read_delta
 from sdd.documents.markdown import Document
-from sdd.documents.specs import clean_name, read_spec
+from sdd.documents.specs import Requirement, clean_name, read_spec
 from sdd.documents.ticket import with_status
 from sdd.envelope import Envelope
 from sdd.errors import SddError
@@ -18,7 +19,7 @@ from sdd.planning.specs_planner import Specs
 from sdd.project.change import Change, is_exploration
 from sdd.project.project import Project
 from sdd.project.stores import Store
-from sdd.specifying.repairing import RepairingLinker, doubtful_links
+from sdd.specifying.repairing import RepairingLinker, doubtful_links, successors
 from sdd.specifying.specifier_brief import specifier_brief
 from sdd.specifying.subject import settle_subject
 from sdd.specs.as_recorded import record_as_seen
@@ -36,6 +37,7 @@ SPECIFIER = RoleSpec(
 # No template has a say in it. An older sdd knows only that a draft isn't delivered.
 _FRONT_MATTER = "---\nstatus: draft\nrecords_only: true\nreversible: true\n---\n"
 _HELD = "Some of it failed sdd's checks. Settle what the ticket lists as unverified."
+_DONE = {"modified": "corrected", "linked": "relinked", "confirmed": "reconfirmed"}
 
 
 class Specifier:
@@ -47,7 +49,7 @@ class Specifier:
         self.subject = settle_subject(Store(project), capability, paths, change)
         self._doubtful = doubtful_links(project, self.subject.capability)
         project.templates.load("documents/delta.md")
-        self._ticket(project, Submission(Specs()), {})  # A broken override is met before the model.
+        self._ticket(project, Submission(Specs()), [], [])  # A broken override is met now.
 
     def brief(self, reader: Reader) -> str:
         return specifier_brief(reader, self.subject, self._doubtful)
@@ -61,7 +63,7 @@ class Specifier:
             if folder_name(capability.name, subject.main_specs) != subject.capability:
                 problems.append(f"Specify only {subject.capability}, and not {capability.name}.")
         if report.capabilities:
-            problems += self._deltas(reader, report).problems()
+            problems += self._deltas(reader, report, self._linker(reader)).problems()
         problems += citation_problems(reader, [], Specs(risks=report.risks))
         if drifted := self._left_adrift(report):
             advice = f"The code of {drifted} has drifted. Confirm, correct or remove each."
@@ -81,17 +83,20 @@ class Specifier:
         with store.lock():
             if store.taken(self.subject.change):  # Since the brief.
                 self.subject = replace(self.subject, change=store.free_name(self.subject.change))
-            deltas = self._deltas(reader, report)
+            linker = self._linker(reader)
+            deltas = self._deltas(reader, report, linker)
+            changes = self._changes(deltas)
+            risks += [f"Link removed: {removal}" for removal in linker.removals]
             document = "\n".join(deltas.texts.values())
             try:
-                written = self._save(store, submission, deltas)
+                ticket = self._ticket(store.project, submission, changes, linker.removals)
+                written = self._save(store, ticket, deltas)
             except SddError as error:
                 error.document = "\n".join([document, *risks])
                 raise
 
         name = shell_name(self.subject.change)
-        count = counted(sum(len(each.requirements) for each in report.capabilities), "requirement")
-        summary = f"Recorded {count} of {self.subject.capability} in {self.subject.change}."
+        summary = self._summary(changes, linker.removals)
         advice = _HELD if submission.problems else "Review it against the code, then archive it."
         return Envelope(
             status="partial" if submission.problems else "success",
@@ -103,12 +108,22 @@ class Specifier:
             outcome="specified",
         )
 
-    def _save(
-        self, store: Store, submission: Submission[Specs], deltas: PlannedDeltas
-    ) -> list[str]:
+    def _summary(self, changes: list[tuple[str, str]], removals: list[str]) -> str:
+        """It counts the removals, since an editor's notice may show nothing else."""
+        subject = self.subject
+        if not subject.spec_text:
+            count = counted(len(changes), "requirement")
+            return f"Recorded {count} of {subject.capability} in {subject.change}."
+        counts = Counter(_DONE.get(operation, operation) for operation, _ in changes)
+        tally = ", ".join(f"{count} {done}" for done, count in counts.items())
+        summary = f"Recorded the requirements of {subject.capability} in {subject.change}: {tally}."
+        if removals:
+            summary += f" It takes out {counted(len(removals), 'link')}, as its ticket says."
+        return summary
+
+    def _save(self, store: Store, ticket: str, deltas: PlannedDeltas) -> list[str]:
         """The ticket is last, so that a run which is killed leaves nothing that would archive."""
         name = self.subject.change
-        ticket = self._ticket(store.project, submission, deltas.texts)
         try:
             written = deltas.save()
             record_as_seen(Change(store.project, name))
@@ -118,30 +133,34 @@ class Specifier:
             raise SddError("write-failed", message, fix) from None
         return store.save({(name, "proposal"): ticket}) + written
 
-    def _deltas(self, reader: Reader, report: Specs) -> PlannedDeltas:
-        change = Change(reader.project, self.subject.change)
+    def _linker(self, reader: Reader) -> RepairingLinker:
         doubtful = doubtful_links(reader.project, self.subject.capability)  # Code may have changed.
-        linker = RepairingLinker(reader, doubtful)
+        return RepairingLinker(reader, doubtful, successors(reader.project, doubtful))
+
+    def _deltas(self, reader: Reader, report: Specs, linker: RepairingLinker) -> PlannedDeltas:
+        change = Change(reader.project, self.subject.change)
         return PlannedDeltas(change, self.subject.main_specs, report.capabilities, linker)
 
+    def _changes(self, deltas: PlannedDeltas) -> list[tuple[str, str]]:
+        """What is done to each requirement, and its name."""
+        existing = read_spec(self.subject.spec_text).by_name
+        edits = [edit for text in deltas.texts.values() for edit in read_delta(text).edits]
+        return [(_operation(edit, existing.get(edit.name)), edit.name) for edit in edits]
+
     def _ticket(
-        self, project: Project, submission: Submission[Specs], deltas: dict[str, str]
+        self,
+        project: Project,
+        submission: Submission[Specs],
+        changes: list[tuple[str, str]],
+        removals: list[str],
     ) -> str:
         report = submission.report
-        existing = read_spec(self.subject.spec_text).by_name
-        changes = []
-        for text in deltas.values():
-            for edit in read_delta(text).edits:
-                old = existing.get(edit.name)
-                is_as_it_was = (
-                    edit.kind == "modified" and old and old.words == edit.requirement.words
-                )
-                changes.append(("linked" if is_as_it_was else edit.kind, edit.name))
         ticket = _FRONT_MATTER + project.templates.render(
             "documents/recorded.md",
             capability=self.subject.capability,
-            is_new=not existing,
+            is_new=not self.subject.spec_text,
             changes=changes,
+            removals=removals,
             bugs=report.risks,
             left=self._left_undone(report),
             unverified=submission.problems,
@@ -180,6 +199,14 @@ class Specifier:
     def _left_adrift(self, report: Specs) -> str:
         names = [each.requirement.name for each in self._doubtful if each.state in DRIFTED]
         return _left_out(names, report)
+
+
+def _operation(edit: Edit, old: Requirement | None) -> str:
+    if edit.kind != "modified" or not old or old.words != edit.requirement.words:
+        return edit.kind
+    if set(old.links) != set(edit.requirement.links):
+        return "linked"
+    return "confirmed"
 
 
 def _left_out(names: list[str], report: Specs) -> str:

@@ -12,10 +12,9 @@ from sdd.codebase.kinds import module_name
 from sdd.documents.specs import flaws, read_spec
 from sdd.errors import SddError, UsageError
 from sdd.planning.delta_specs import folder_name
-from sdd.project.change import open_changes
 from sdd.project.project import Project, blaming, slug
 from sdd.project.stores import Store
-from sdd.specs.delta_files import touched_by
+from sdd.specs.open_records import open_records
 from sdd.wording import shell_name
 
 
@@ -72,12 +71,11 @@ def _require_usable_spec(project: Project, capability: str, text: str) -> None:
 
 def _refuse_second_record(project: Project, capability: str) -> None:
     """The two would add the same requirements, and only one could be archived."""
-    for name, change in open_changes(project).items():
-        if change.is_record and any(each.capability == capability for each in touched_by(change)):
-            argument = shell_name(name)
-            message = f"The open change {name} records {capability} already."
-            fix = f'First run `sdd archive {argument}`, or `sdd drop {argument} "why"`.'
-            raise SddError("record-exists", message, fix)
+    if record := open_records(project).get(capability):
+        argument = shell_name(record.change.name)
+        message = f"The open change {record.change.name} records {capability} already."
+        fix = f'First run `sdd archive {argument}`, or `sdd drop {argument} "why"`.'
+        raise SddError("record-exists", message, fix)
 
 
 def _files_under(project: Project, path: str) -> list[str]:

@@ -14,6 +14,7 @@ from sdd.specs.editor import SpecEditor
 class ArchivePins(NamedTuple):
     edits: Mapping[str, str | None]  # By path; None for a file to delete.
     notes: list[str]
+    reconfirmed: int = 0  # The requirements that stay as they are, with new pins.
 
 
 def plan_pins(
@@ -29,7 +30,7 @@ def plan_pins(
         lock = SpecLock(project, spec_path, requirements)
         lock.follow_names(editor.new_names())
         touched = [each for each in requirements if each.name in editor.restated]
-        _, gone = pin_requirements(project, lock, touched)
+        pinned, gone = pin_requirements(project, lock, touched)
         edits = lock.edits()
     except SddError as error:
         return ArchivePins({}, [f"No link of {editor.capability} was pinned. {error} {error.fix}"])
@@ -39,4 +40,5 @@ def plan_pins(
         notes.append(f"{lock.path} was written again from the lines that could be read.")
     for requirement, link in gone:
         notes.append(f'"{requirement.name}" links to {link}, which sdd can\'t find to pin.')
-    return ArchivePins(edits, notes)
+    as_they_were = [name for name in pinned if editor.is_untouched(name)]
+    return ArchivePins(edits, notes, len(as_they_were))

@@ -71,6 +71,8 @@ def plan_archive(
             counts[editor.capability] = dict(editor.counts)
         pins = plan_pins(project, path, editor, new)
         notes += pins.notes
+        if pins.reconfirmed:
+            counts.setdefault(editor.capability, {})["reconfirmed"] = pins.reconfirmed
         locks |= {lock: SpecTexts(project.read(lock), text) for lock, text in pins.edits.items()}
         if new and not old and not delta.spec.purpose:
             notes.append(f"The new spec has no Purpose: write one in {path}.")

@@ -72,6 +72,9 @@ class SpecEditor:
         """In the order in which they were added."""
         return [requirement for requirement in self.requirements.values() if not requirement.line]
 
+    def is_untouched(self, name: str) -> bool:
+        return self.requirements.get(name) == self.spec.by_name.get(name)
+
     def new_names(self) -> dict[str, str | None]:
         """What each requirement of the spec is called now; None if it was removed."""
         by_line = {requirement.line: name for name, requirement in self.requirements.items()}

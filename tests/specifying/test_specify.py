@@ -88,8 +88,9 @@ def test_a_spec_that_exists_gains_links_and_its_drift_is_repaired(repo, model):
     holds = {"operation": "modified", "name": "Return", "code": [GIVE_BACK]}
     fine = {"operation": "modified", "name": "Fine", "code": ["src/fines.py::fine"]}
     model.will(submitted(longer, fine), submitted(longer, holds, fine))
-    assert repo.sdd("specify", "loans", "src/fines.py", "--json").json["risks"] == []
-    assert f"Borrow: {TEST} is gone" in model.told(0) and "LOAN_DAYS = 21" in model.told(0)
+    (risk,) = repo.sdd("specify", "loans", "src/fines.py", "--json").json["risks"]
+    assert risk.startswith(f'Link removed: "Borrow" loses its link to {TEST}')
+    assert f"{TEST} is gone" in model.told(0) and "LOAN_DAYS = 21" in model.told(0)
     assert '"Return" has drifted' in model.told(1)
     repo.sdd("archive", "specify-loans")
     spec = repo.read(SPEC)

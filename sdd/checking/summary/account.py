@@ -54,6 +54,7 @@ class ChangeAccount:
     event: Event
     was: str  # Its earlier name, if that differs.
     is_history: bool  # It was in the archive before, and only its edits matter.
+    is_record: bool  # It only records what exists.
     state: str
     reason: str
     blocked_by: list[str]
@@ -105,6 +106,7 @@ def account_of(
         event=pair.event,
         was=pair.old.name if pair.old and pair.old.name != change.name else "",
         is_history=is_history,
+        is_record=change.is_record,
         state=state,
         reason=reason,
         blocked_by=list(ticket.blocked_by),

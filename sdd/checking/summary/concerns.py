@@ -90,7 +90,7 @@ def _gate(pair: Pair, account: ChangeAccount) -> _Found:
         yield "made-ready", "It becomes ready: once this is merged, delivery may take it."
     new = pair.change.ticket
     if new and new.records_only and not (old and old.records_only):
-        yield "records-only", "It says that the code does this already, so nothing is built for it."
+        yield "records-only", "It only records what the code does, so nothing is built for it."
     if any(edit.key == "status" and edit.after == "blocked" for edit in account.term_edits):
         yield "made-blocked", "It becomes blocked."
     # A blocker that was renamed or archived is no longer open under its old name.

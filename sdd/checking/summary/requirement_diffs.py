@@ -129,7 +129,8 @@ class SpecComparison:
         spec = _spec(self._now, path)
         current = _named(spec, wish)
         awaits_rename = wish.old_name != wish.name and wish.old_name in spec.by_name
-        if _is_granted(spec, wish) and not awaits_rename:
+        awaits_links = drafted and current and set(drafted.links) != set(current.links)
+        if _is_granted(spec, wish) and not awaits_rename and not awaits_links:
             return self._as_archived(capability, path, wish)
         after = wish.text or current
         if drafted and current and drafted.parts != current.parts:

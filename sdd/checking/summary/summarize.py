@@ -11,6 +11,7 @@ from sdd.checking.finding import Finding
 from sdd.checking.summary.account import ChangeAccount, FileEdit, account_of
 from sdd.checking.summary.blame import blame
 from sdd.checking.summary.concerns import Concern, concerns_about, losses
+from sdd.checking.summary.followed_links import FollowedLink, without_followed_links
 from sdd.checking.summary.fork import Fork
 from sdd.checking.summary.pairing import MovedFolders, Pair, folder_of, pair_changes
 from sdd.checking.summary.requirement_diffs import SpecComparison, SpecDiff
@@ -32,6 +33,7 @@ class Summary:
     changes: list[ChangeAccount]
     specs: list[SpecDiff]
     affected: list[Affected]  # The requirements whose code differs.
+    followed: list[FollowedLink]
     settings: list[FileEdit]  # The configuration, templates and schemas.
     other_paths: list[str]  # Under `openspec/`, and in no change, main spec or setting.
     moved_away: frozenset[str]  # The earlier names of the files that were renamed.
@@ -46,6 +48,7 @@ class Summary:
             "changes": self.changes,
             "specs": self.specs,
             "affected": self.affected,
+            "followed": self.followed,
             "settings": self.settings,
             "attention": self.attention,
             "caused": self.caused,
@@ -95,8 +98,10 @@ def summarize(
         attention.append(Concern(path, "settings-changed", "It changes how sdd works here."))
 
     affected = []
+    followed: list[FollowedLink] = []
     if not names and CurrentCode(project).view:
         affected = affected_requirements(project, fork.commit, fork.paths)
+        specs, followed = without_followed_links(project, fork, specs)
 
     blamed = blame(findings, before, fork, pairs, affected)
     return Summary(
@@ -104,6 +109,7 @@ def summarize(
         changes=changes,
         specs=specs,
         affected=affected,
+        followed=followed,
         settings=[_setting_edit(before, project, path) for path in setting_paths],
         other_paths=[path for path in loose_paths if not path.startswith(_SETTINGS)],
         moved_away=moved_away,

@@ -1,0 +1,52 @@
+"""The links in the deltas of finished work, whose code should exist by now."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from sdd.backlog.board import Row
+from sdd.checking.check_scope import CheckScope
+from sdd.checking.finding import Finding
+from sdd.documents.links import may_have_links
+from sdd.documents.specs import Requirement
+from sdd.errors import SddError
+from sdd.project.change import Change
+from sdd.specs.delta_files import deltas
+from sdd.wording import join_names
+
+_FIX = "Correct the link, or take it out. The archive would put it in the spec as it is."
+
+
+def unresolved_delta_links(scope: CheckScope) -> Iterator[Finding]:
+    linked = []
+    for row in scope.board.changes:
+        with suppress(SddError):  # Another rule reports what can't be read.
+            linked += _linked_if_finished(scope, row)
+    if not linked or not scope.code.view:
+        return
+    from sdd.evidence.versions import CodeVersion  # Other changes need none of it.
+
+    links = [link for _, requirement in linked for link in requirement.links]
+    scope.code.asked.update(link.path for link in links)
+    found = CodeVersion(scope.code.view).fingerprints(links)
+    for path, requirement in linked:
+        if gone := join_names([str(link) for link in requirement.links if not found[link]]):
+            message = f'The work is done, but sdd can\'t find {gone}, in "{requirement.name}".'
+            yield Finding("warning", "link-unresolved", path, requirement.line, message, _FIX)
+
+
+def _linked_if_finished(scope: CheckScope, row: Row) -> list[tuple[str, Requirement]]:
+    """Each with its delta's path. A record has rules of its own."""
+    paths = {touch.path for touch in scope.merges[row.name].touched}
+    if row.tasks.done < row.tasks.total:
+        return []
+    if not any(may_have_links(scope.project.read(path) or "") for path in paths):
+        return []
+    from sdd.specs.readiness import shows_work  # It imports what reads the code.
+
+    change = Change(scope.project, row.name)
+    if change.is_record or not shows_work(change):
+        return []
+    linked = []
+    for path, _, delta in deltas(change):
+        linked += [(path, edit.requirement) for edit in delta.edits if edit.kind != "removed"]
+    return linked
