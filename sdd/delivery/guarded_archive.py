@@ -32,7 +32,7 @@ def archive(
         if dry_run or not project.top:
             return envelope
         summary = f"{envelope.executive_summary} Commit it."
-        return replace(envelope, executive_summary=summary, next_recommended="git status")
+        return replace(envelope, executive_summary=summary)
 
     from sdd.agents.options import Observer
     from sdd.delivery.in_editor.judging import archive_if_passed, held_job

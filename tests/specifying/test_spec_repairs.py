@@ -55,7 +55,7 @@ def test_a_further_link_replaces_none_and_the_counts_tell_all(repo, model, drift
     assert "- Confirms as it stands: Due" in repo.read(TICKET)
     archived = repo.sdd("archive", NAME, "--json").json
     assert archived["executive_summary"].endswith("(loans: 1 modified, 1 reconfirmed). Commit it.")
-    assert archived["next_recommended"] == "git status"
+    assert archived["executive_summary"].endswith("Commit it.")
     assert f"- Code: `{LEND}`, `{DAYS}`, `{FINE}`\n" in repo.read(SPEC)
 
 

@@ -90,7 +90,7 @@ def archive_if_passed(job: DeliveryJob, archive: Callable[[], Envelope], dry_run
     summary = f"{envelope.executive_summary} Commit the work, and merge {own.branch} into {base}."
     if stint.closes:
         summary += f" End the commit's message with: {', '.join(stint.closes.splitlines())}"
-    return replace(envelope, executive_summary=summary, next_recommended="git status")
+    return replace(envelope, executive_summary=summary)
 
 
 @contextmanager
