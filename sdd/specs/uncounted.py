@@ -27,7 +27,7 @@ def uncounted_boxes(document: Document, path: str) -> Iterator[Omission]:
     open_lines = {box.line for box in boxes if not box.done}
     open_lines.update(boxless_tasks(document))
     yield from _reported("warning", open_lines, path)
-    if notes and document.boxes:  # With no task at all, that is what is said.
+    if document.boxes:  # With no task at all, that is what is said.
         noted_lines = {box.line for box in notes}.union(bare_items(document))
         yield from _reported("note", noted_lines - open_lines, path)
 

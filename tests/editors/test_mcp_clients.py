@@ -107,7 +107,7 @@ def test_an_override_of_the_notices_keeps_those_that_it_lacks(repo):
     with connected(mcp_server(repo.root)) as editor:
         tools = editor.tools()
         assert tools["board"].description == "Our board."
-        assert tools["brief"].description.startswith("Start a role")
+        assert tools["brief"].description.startswith("Get a role's")
         assert editor.explores().startswith("Accepted.")
 
 
