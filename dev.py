@@ -21,7 +21,7 @@ def set_up() -> None:
     if installed.exists() and installed.read_bytes() == wanted:
         return
     print(f"Installing sdd into {ENV} (once, about a minute)...", file=sys.stderr)
-    venv.create(ENV, with_pip=True)
+    venv.create(ENV, with_pip=True, symlinks=os.name != "nt")  # macOS's Python can't be copied.
     pip = [str(BIN / "python"), "-m", "pip", "--disable-pip-version-check", "--quiet"]
     if subprocess.call([*pip, "install", "--editable", f"{HERE}[dev]"], stdout=sys.stderr):
         sys.exit("pip could not install sdd. Mend what it reports above, then run this again.")

@@ -1,7 +1,12 @@
-"""Whole-file writes, and the folders outside the project where sdd keeps things."""
+"""Whole-file writes and moves, and the folders outside the project where sdd keeps things."""
 
 import hashlib
 import os
+import stat
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -10,6 +15,7 @@ from sdd.errors import SddError
 
 _KEY_NAME_LENGTH = 40
 _KEY_HASH_LENGTH = 12
+_PAUSES_SECONDS = (0.01, 0.05, 0.1, 0.3, 0.5, 1)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -21,11 +27,49 @@ def write_text(path: Path, text: str) -> None:
             file.write(text.encode("utf-8", "replace"))
             file.flush()
             os.fsync(file.fileno())
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
+        _replace_keeping_mode(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace_keeping_mode(draft: Path, path: Path) -> None:
+    if not path.exists():
+        _when_free(draft.replace, path)
+        return
+    mode = path.stat().st_mode
+    if sys.platform == "win32" and not mode & stat.S_IWRITE:  # It replaces no read-only file.
+        path.chmod(mode | stat.S_IWRITE)
+        try:
+            _when_free(draft.replace, path)
+        finally:
+            path.chmod(mode)
+    else:
+        draft.chmod(mode)
+        _when_free(draft.replace, path)
+
+
+def rename(folder: Path, target: Path) -> None:
+    _when_free(folder.rename, target)
+
+
+def _when_free(move: Callable[[Path], object], target: Path) -> None:
+    """Windows refuses while a file is open, as a virus scanner or an editor has it for a moment."""
+    if sys.platform == "win32":
+        for seconds in _PAUSES_SECONDS:
+            with suppress(PermissionError):
+                move(target)
+                return
+            time.sleep(seconds)
+    move(target)
+
+
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    """Windows may not let it go just after a program has used it, and that must fail nothing."""
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="sdd-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
 
 
 def cache_folder(root: Path) -> Path:

@@ -4,12 +4,18 @@ import io
 import os
 import re
 import subprocess
+import sys
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from sdd.errors import OutsideError
+from sdd.process import find, kill_with_children
 
-_SETTINGS = ("core.fsmonitor=false", "core.quotepath=false", "log.showSignature=false")
+_SETTINGS = (
+    *("core.fsmonitor=false", "core.quotepath=false", "log.showSignature=false"),
+    "core.longpaths=true",  # For Windows, where a worktree's paths soon pass 260 characters.
+)
 # A git hook exports these, and they would point every call at the hook's repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 _ENVIRONMENT = {
@@ -46,7 +52,7 @@ def attempt(
 
     With `max_bytes`, git gets no input, and is stopped once it has printed that much.
     """
-    command = ["git"]
+    command = [_program(os.environ.get("PATH", ""))]
     for setting in _SETTINGS:
         command += ["-c", setting]
     command += args
@@ -55,26 +61,45 @@ def attempt(
         if max_bytes:
             result = _run_up_to(max_bytes, command, cwd, env, timeout)
         else:
-            result = subprocess.run(
-                command,
-                cwd=cwd,
-                input=_encode(stdin),
-                capture_output=True,
-                env=env,
-                timeout=timeout,
-            )
+            result = _run(_encode(stdin), command, cwd, env, timeout)
     except FileNotFoundError as error:
-        if error.filename not in ("git", None):  # It is `cwd` that is missing.
+        if error.filename != "git":  # It is `cwd` that is missing, or too long a line for Windows.
             raise
-        raise OutsideError(
-            "git-missing", "git is not on the PATH.", "Install git, then run this again."
-        ) from None
+        raise _missing() from None
     except subprocess.TimeoutExpired:
         complaint = f"no answer in {timeout} seconds"
         return subprocess.CompletedProcess(args, TIMED_OUT, stdout="", stderr=complaint)
     return subprocess.CompletedProcess(
         args, result.returncode, stdout=_decode(result.stdout), stderr=_decode(result.stderr)
     )
+
+
+@cache
+def _program(path: str) -> str:
+    """Given only the name, Windows would take a git.exe in the current folder first."""
+    if sys.platform == "win32":
+        found = find("git.exe", path=path)
+        if not found:
+            raise _missing()
+        return found
+    return "git"
+
+
+def _missing() -> OutsideError:
+    fix = "Install git, then run this again."
+    return OutsideError("git-missing", "git is not on the PATH.", fix)
+
+
+def _run(
+    stdin: bytes, command: list[str], cwd: Path, env: Mapping[str, str], timeout: float | None
+) -> subprocess.CompletedProcess[bytes]:
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe) as git:
+        try:
+            output, errors = git.communicate(stdin, timeout)
+        finally:
+            kill_with_children(git)
+    return subprocess.CompletedProcess(command, git.returncode, output, errors)
 
 
 def _run_up_to(
@@ -102,7 +127,7 @@ def _run_up_to(
         except TimeoutError:
             raise subprocess.TimeoutExpired(command, timeout or 0) from None
         finally:
-            process.kill()
+            kill_with_children(process)
         errors.seek(0)
         return subprocess.CompletedProcess(command, status, output, errors.read(max_bytes))
 

@@ -1,6 +1,8 @@
 """Putting names and numbers into messages and suggested commands."""
 
+import re
 import shlex
+import sys
 from collections.abc import Iterable, Sequence
 
 MAX_NAMED = 12
@@ -10,7 +12,30 @@ def shell_name(name: str) -> str:
     """A change's name as a shell takes it. Its path will do where it would pass for an option."""
     if name.startswith("-"):
         name = f"changes/{name}"
-    return shlex.quote(name)
+    return shell_word(name)
+
+
+def shell_line(words: Iterable[str]) -> str:
+    """A command for a person to type."""
+    return " ".join(map(shell_word, words))
+
+
+def shell_word(word: str) -> str:
+    if sys.platform == "win32":
+        return windows_word(word)
+    return shlex.quote(word)
+
+
+def windows_word(word: str) -> str:
+    """cmd.exe, PowerShell and Git's bash share double quotes, but each expands something in them.
+
+    For such a word, the quoting is PowerShell's.
+    """
+    if re.fullmatch(r"[\w+:./=-]+", word):
+        return word
+    if re.search(r'["“”„$`]|%.*%|\\\Z', word):
+        return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
+    return f'"{word}"'
 
 
 def join_names(names: Sequence[str]) -> str:

@@ -1,6 +1,5 @@
 """`sdd list --branches`: a row for each change that only other branches and worktrees have."""
 
-import shlex
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -14,7 +13,7 @@ from sdd.backlog.sightings import Sighting, find_sightings
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import Project
-from sdd.wording import join_names, shell_name
+from sdd.wording import join_names, shell_line, shell_name, shell_word
 
 _USUAL_BASES = ("main", "master")
 _LATEST_TIME = 2**35  # Past the year 3000. A commit may claim any time.
@@ -116,11 +115,11 @@ def _branch_row(
 def _command_to_read(change: Change, sighting: Sighting) -> str:
     project = change.project
     if not isinstance(project, BorrowedChanges):
-        return f"sdd show {shell_name(change.name)} -C {shlex.quote(str(project.root))}"
+        return f"sdd show {shell_name(change.name)} -C {shell_word(str(project.root))}"
     present = project.files_under(change.folder)
     readable = [path for path in map(change.path, ("proposal", "exploration")) if path in present]
     path = next(iter(readable), change.folder)
     revision = sighting.tip.branch
     if not revision or revision.startswith("-"):
         revision = sighting.tip.commit
-    return shlex.join(["git", "show", f"{revision}:{project.prefix}{path}"])
+    return shell_line(["git", "show", f"{revision}:{project.prefix}{path}"])

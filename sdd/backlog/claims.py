@@ -20,7 +20,7 @@ VERSION = 1
 # would take longer to compile than this module takes to load.
 _UNSAFE_IN_REFS = re.compile(r"(?![\w/-])[\x00-\x7f]")
 _SECONDS_IN = {"day": 86400, "hour": 3600, "minute": 60}
-_MAX_SINCE = 2**35  # Past the year 3000.
+_MAX_SINCE = 32_503_680_000  # The year 3000, which is the last that Windows can show.
 
 
 class Stage(StrEnum):

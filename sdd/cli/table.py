@@ -51,7 +51,7 @@ def _cells(change: "Row") -> list[str]:
 
 def _without_name(command: str) -> str:
     """`sdd deliver NAME --resume` less the name, which the row or the note under it gives."""
-    is_quoted = "'" in command
+    is_quoted = "'" in command or '"' in command
     words = shlex.split(command) if is_quoted else command.split()  # shlex is slow.
     return " ".join(words[:2] + words[3:])
 

@@ -81,12 +81,25 @@ class Codebase:
         """A path as a model or a person wrote it, from the root; "" is the root itself."""
         normal = posixpath.normpath(path.strip().replace("\\", "/") or ".")
         from_root = f"{normal}/".removeprefix(f"{self.root.as_posix()}/").rstrip("/")
+        if os.path.isabs(from_root):
+            from_root = self._by_another_spelling(from_root)
         if normal == "/" or re.match(_OUTSIDE_START, from_root) or "\0" in from_root:
             fix = "Give a path from the project's root, such as src/main.py."
             raise SddError("outside-root", f"{path} is outside the project.", fix)
         if from_root == ".":
             return ""
         return from_root
+
+    def _by_another_spelling(self, path: str) -> str:
+        """A whole path may spell the root as `c:` for `C:`, or by macOS's link `/tmp`."""
+        if path.startswith("//"):  # To look at it, Windows would log in to that host.
+            return path
+        names = path.split("/")
+        with suppress(OSError, ValueError):
+            for depth in range(1, len(names) + 1):
+                if os.path.samefile("/".join(names[:depth]) + "/", self.root):
+                    return "/".join(names[depth:])
+        return path
 
     def find(self, path: str, withheld: PathTest | None = None) -> str:
         """The visible file that a path names, following a link that stays among visible files.
@@ -117,12 +130,12 @@ class Codebase:
     @contextmanager
     def scratch_git(self) -> Iterator[dict[str, str]]:
         """The environment of a throwaway repository laid over the root, writing nothing in it."""
-        import tempfile
+        from sdd import disk
 
-        with tempfile.TemporaryDirectory(prefix="sdd-") as folder:
+        with disk.temporary_folder() as folder:
             options = ("--quiet", "--bare", "--template=", "--object-format=sha1")
-            git.git(Path(folder), "init", *options)
-            yield {"GIT_DIR": folder, "GIT_WORK_TREE": str(self.root)}
+            git.git(folder, "init", *options)
+            yield {"GIT_DIR": str(folder), "GIT_WORK_TREE": str(self.root)}
 
     def _listed_by_git(self) -> list[str]:
         if self.top:

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from sdd import disk
 from sdd.delivery import programs
 from sdd.delivery.coder import admissions
 from sdd.delivery.coder.account import AgentAccount
@@ -45,6 +46,11 @@ def _run_logged(
     agent = agent_command(settings, worktree.root)
     env = {**env, **agent.env, **job.clone.identity}
     with programs.open_log(worktree.log) as log:
+        argv = agent.argv
+        if agent.settings:
+            settings_file = worktree.log.with_suffix(".settings.json")  # Out of the agent's reach.
+            disk.write_text(settings_file, agent.settings)
+            argv = [*argv, "--settings", str(settings_file)]
 
         def show(text: str) -> None:
             log.write(f"{text}\n".encode())
@@ -56,7 +62,7 @@ def _run_logged(
         seconds = settings.agent_seconds
         try:
             result = programs.run(
-                agent.argv, worktree.root, seconds, env, stdin=brief, listener=output.take
+                argv, worktree.root, seconds, env, stdin=brief, listener=output.take
             )
         except OSError as error:
             if not error.filename:  # Such as a full disk, which is no fault of the agent's.

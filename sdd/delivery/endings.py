@@ -1,6 +1,5 @@
 """The three ways in which sound work ends: it awaits approval, is handed over, or is merged."""
 
-import shlex
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -17,6 +16,8 @@ from sdd.envelope import Envelope, Status
 from sdd.errors import OutsideError, SddError
 from sdd.project.project import ARCHIVE, undated
 from sdd.wording import join_names, shell_name
+from sdd.project.project import undated
+from sdd.wording import shell_line, shell_name
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
         executive_summary=" ".join([f"{job.name} is delivered.", *candidate.closing.notes, note]),
         detailed_report=_with_account(job, candidate),
         risks=risks,
-        next_recommended=shlex.join(next_command),
+        next_recommended=shell_line(next_command),
         usage=job.usage,
     )
 

@@ -1,7 +1,6 @@
 """The GitHub repository behind a git remote: its name for `gh`, and links into it."""
 
 import re
-import shutil
 from pathlib import PurePosixPath
 from typing import NamedTuple
 from urllib.parse import quote
@@ -11,6 +10,7 @@ from sdd.delivery import programs
 from sdd.delivery.repository.clone import Clone
 from sdd.documents.markdown import Document
 from sdd.documents.pins import Citation, citations, is_dependency
+from sdd.process import find
 
 SSH_SECONDS = 10
 
@@ -99,7 +99,7 @@ def _repository_at(url: str, clone: Clone) -> ForgeRepository | None:
 
 def _host_behind(alias: str, clone: Clone) -> str:
     """What the user's ssh configuration makes of a name. `-G` connects to nothing."""
-    if alias == "github.com" or not shutil.which("ssh"):
+    if alias == "github.com" or not find("ssh"):
         return alias
     settings = bytearray()
 

@@ -1,7 +1,6 @@
 """`sdd confirm`: saying that requirements hold for the code as it is now."""
 
 import os
-import shlex
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -17,7 +16,7 @@ from sdd.evidence.locks import SpecLock
 from sdd.evidence.versions import CodeVersion
 from sdd.project.names import spelled_as_known
 from sdd.project.project import Project
-from sdd.wording import did_you_mean, join_names
+from sdd.wording import did_you_mean, join_names, shell_word
 
 _HOW_TO_LINK = "Under its statement, add a line such as - Code: `src/loans.py::lend`."
 
@@ -98,7 +97,7 @@ def _choose(spec: Spec, path: str, names: Sequence[str]) -> list[Requirement]:
     for given in names:
         name = spelled_as_known(clean_name(given), spec.by_name)
         if name not in spec.by_name:
-            shown = shlex.quote(path)
+            shown = shell_word(path)
             fix = f"{did_you_mean(name, spec.by_name)}`sdd show {shown}` shows them all."
             message = f'The spec has no requirement "{given}".'
             raise SddError("requirement-missing", message, fix, path=path)
@@ -124,5 +123,5 @@ def _notes(project: Project, lock: SpecLock) -> list[str]:
         )
     literal = {"GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses to run with it.
     if project.top and git.attempt(project.root, "check-ignore", lock.path, env=literal).stdout:
-        notes.append(f"Git ignores the lock. Share it with `git add -f {shlex.quote(lock.path)}`.")
+        notes.append(f"Git ignores the lock. Share it with `git add -f {shell_word(lock.path)}`.")
     return notes

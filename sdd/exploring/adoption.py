@@ -2,7 +2,6 @@
 
 import difflib
 import re
-import shlex
 from pathlib import Path
 
 from sdd import disk
@@ -11,6 +10,7 @@ from sdd.documents.markdown import Document
 from sdd.errors import SddError
 from sdd.project.project import slug
 from sdd.project.stores import Store
+from sdd.wording import shell_name
 
 _TYPO_LIKENESS = 0.8
 
@@ -41,7 +41,7 @@ def refuse_likely_typo(store: Store, name: str) -> None:
     if meant:
         fix = (
             f'Did you mean {meant}? To make a new change of the last exploration, "{title}", '
-            f"run `sdd propose {shlex.quote(name)} --adopt`."
+            f"run `sdd propose {shell_name(name)} --adopt`."
         )
         raise SddError("no-such-change", f"There is no change named {name}.", fix)
 

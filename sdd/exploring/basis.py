@@ -1,6 +1,5 @@
 """What tickets are written from, and whether they may be written."""
 
-import shlex
 from dataclasses import dataclass
 
 from sdd.documents import exploration
@@ -11,7 +10,7 @@ from sdd.exploring.adoption import refuse_likely_typo, sound_standalone
 from sdd.exploring.findings import Findings, earlier_exploration, require_unarchived
 from sdd.exploring.request import ExploreRequest
 from sdd.project.stores import Store
-from sdd.wording import did_you_mean
+from sdd.wording import did_you_mean, shell_name
 
 MAX_QUOTED_OBJECTION = 500
 
@@ -36,7 +35,7 @@ def _refuse_dropped(store: Store, name: str) -> None:
     """Whoever names it may not know, and would get a ticket for the last exploration instead."""
     drop = store.project.archived().drop_of(name)
     if drop and name not in store.project.changes():
-        fix = f'To take it up again, run `sdd new {shlex.quote(name)} "TOPIC"`.'
+        fix = f'To take it up again, run `sdd new {shell_name(name)} "TOPIC"`.'
         raise SddError("already-archived", f"{name} was dropped: {drop.reason}", fix)
 
 
@@ -56,12 +55,12 @@ def saved_basis(
         _refuse_dropped(store, name)
     if not own and not store.standalone:
         others = set(project.changes()) - {name}
-        fix = f'{did_you_mean(name, others)}Start with `sdd new {shlex.quote(name)} "TOPIC"`.'
+        fix = f'{did_you_mean(name, others)}Start with `sdd new {shell_name(name)} "TOPIC"`.'
         raise SddError("no-exploration", f"There is no exploration for {name} to work from.", fix)
     if not own and not adopt:
         refuse_likely_typo(store, name)
     if not project.top and not init_repo:
-        fix = f"Run `sdd propose {shlex.quote(name)} --init-repo` to create one."
+        fix = f"Run `sdd propose {shell_name(name)} --init-repo` to create one."
         raise SddError("no-repository", "A ticket needs a git repository, and there is none.", fix)
 
     document = own or sound_standalone(store)
@@ -104,7 +103,7 @@ def require_no_ticket(store: Store, name: str, overwrite: bool) -> None:
         return
     ticket = store.read(name, "proposal")
     if ticket and not _is_untouched_draft(ticket):
-        fix = f"See it with `sdd show {shlex.quote(name)}`, or replace it with --overwrite."
+        fix = f"See it with `sdd show {shell_name(name)}`, or replace it with --overwrite."
         raise SddError("ticket-exists", f"{name} has a ticket already.", fix)
 
 

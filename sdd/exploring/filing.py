@@ -1,6 +1,5 @@
 """Making a ticket's file of its text, saving tickets, and reporting what the gate says of them."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,6 +20,7 @@ from sdd.exploring.rivals import another_run_saved, edition_of, require_edition,
 from sdd.project.change import Change
 from sdd.project.project import Project
 from sdd.project.stores import Store
+from sdd.wording import shell_name
 
 _OUTCOME_BY_STATE = {"draft": "drafted", "blocked": "parked"}
 
@@ -172,7 +172,7 @@ def _tickets_envelope(
         summary += (
             f" The gate and delivery need files, which the {store.backend} store doesn't write."
         )
-        next_command = f"sdd show {shlex.quote(first)} --store engram"
+        next_command = f"sdd show {shell_name(first)} --store engram"
 
     shown = list(texts.values())
     if not artifacts:  # Nothing was saved, so the report is all that the person gets.

@@ -1,6 +1,5 @@
 """A finished exploration: reading the one before it, keeping it, and reporting it."""
 
-import shlex
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,6 +13,7 @@ from sdd.exploring.adoption import keep_standalone
 from sdd.project.change import Change
 from sdd.project.project import Project, blaming, slug, undated
 from sdd.project.stores import Store
+from sdd.wording import shell_name
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def keep_findings(store: Store, findings: Findings, change: str) -> Findings:
 def findings_envelope(store: Store, findings: Findings, answer_command: str = "") -> Envelope:
     """`answer_command` takes the answers to the questions, where the run can be resumed."""
     summary = findings.summary
-    name = shlex.quote(findings.name)
+    name = shell_name(findings.name)
     if findings.artifacts and store.read(findings.name, "proposal"):
         next_command = f"sdd show {name}"
     elif store.project.top:

@@ -1,6 +1,5 @@
 """`--plan` and `--commit`. Each acts on what an envelope says was written, and adds to it."""
 
-import shlex
 from dataclasses import replace
 
 from sdd import git
@@ -11,6 +10,7 @@ from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.planning.plan import plan
 from sdd.project.project import CHANGES, Project
+from sdd.wording import shell_name
 
 
 def plan_tickets(project: Project, envelope: Envelope, options: Options) -> Envelope:
@@ -24,7 +24,7 @@ def plan_tickets(project: Project, envelope: Envelope, options: Options) -> Enve
         try:
             planned = plan(name, directory=project.root, options=same_engine)
         except SddError as error:
-            error.fix += f" The ticket is saved: go on with `sdd plan {shlex.quote(name)}`."
+            error.fix += f" The ticket is saved: go on with `sdd plan {shell_name(name)}`."
             raise
         envelope = _add_plan(envelope, planned)
     return envelope

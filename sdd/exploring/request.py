@@ -1,11 +1,11 @@
 """What an `explore` or a `new` was asked for, and how far it has come."""
 
-import shlex
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from sdd.exploring.findings import Findings
 from sdd.exploring.material import Material
+from sdd.wording import shell_name
 
 
 @dataclass(kw_only=True)
@@ -39,7 +39,7 @@ class ExploreRequest:
         if self.change and self.command == "explore":
             words.append("--change")
         if self.change:
-            words.append(self.change)
+            words.append(shell_name(self.change))
         words.append("--resume")
         if self.overwrite:
             words.append("--overwrite")
@@ -47,7 +47,7 @@ class ExploreRequest:
             words.append("--plan")
         if self.commit:
             words.append("--commit")
-        return shlex.join(words)
+        return " ".join(words)
 
     def resumed_by(self, asked: "ExploreRequest") -> "ExploreRequest":
         """This request, with whatever the command line that resumes it adds."""

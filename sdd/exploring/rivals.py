@@ -3,12 +3,11 @@
 Each look here is made under the store's lock, which is then held until the write.
 """
 
-import shlex
-
 from sdd.documents.markdown import Document
 from sdd.documents.pins import read_pins
 from sdd.errors import SddError
 from sdd.project.stores import Store
+from sdd.wording import shell_name
 
 # Which run wrote an exploration. A person's edits, and `sdd check --fix`, leave it as it is.
 Edition = tuple[str, ...]
@@ -44,5 +43,5 @@ def require_still_there(store: Store, change: str) -> None:
 
 def another_run_saved(change: str) -> SddError:
     message = f"Another run saved an exploration of {change} meanwhile, so this one saved nothing."
-    fix = f"See what is there with `sdd show {shlex.quote(change)}`."
+    fix = f"See what is there with `sdd show {shell_name(change)}`."
     return SddError("explored-meanwhile", message, fix)

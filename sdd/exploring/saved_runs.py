@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shlex
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +17,7 @@ from sdd.agents.transcript import Transcript
 from sdd.errors import SddError, UsageError
 from sdd.exploring.request import ExploreRequest
 from sdd.exploring.run_format import read_run
+from sdd.wording import shell_name
 
 VERSION = 1
 RUNS_KEPT = 50
@@ -107,7 +107,7 @@ def offering_resume(run: SavedRun) -> Iterator[None]:
 def _resume_hint(request: ExploreRequest) -> str:
     propose_does_the_same = not (request.park or request.store or request.overwrite)
     if request.findings and propose_does_the_same:
-        name = shlex.quote(request.findings.name)
+        name = shell_name(request.findings.name)
         return f"The exploration is saved: run `{request.resume_command}` or `sdd propose {name}`."
     return f"The run is saved: go on with `{request.resume_command}`."
 

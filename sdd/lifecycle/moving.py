@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from sdd import git
+from sdd import disk, git
 from sdd.backlog.board import Row
 from sdd.backlog.folder_paths import carried_records, documents_of
 from sdd.documents.markdown import Document
@@ -110,7 +110,7 @@ def move_change(
         edited += [path for path in records if path not in edited]
         journal.write_all(project, patches | records, store.lock())
         project.path(folder).parent.mkdir(exist_ok=True)
-        project.path(change.folder).rename(project.path(folder))
+        disk.rename(project.path(change.folder), project.path(folder))
         undoing.pop_all()
 
     notes = []

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 
 from sdd import git
 from sdd.backlog.gate import Backlog
@@ -19,7 +18,7 @@ from sdd.lifecycle.moving import Moved
 from sdd.project.change import Change
 from sdd.project.names import require_good_name
 from sdd.project.project import CHANGES, Project, blaming
-from sdd.wording import join_names, shell_name
+from sdd.wording import join_names, shell_line, shell_name
 
 
 def rename(
@@ -102,7 +101,7 @@ def _require_undelivered(change: Change) -> None:
     message = f"A delivery of {change.name} has begun, and its branch goes by that name."
     fix = (
         f"Finish it with `sdd deliver {shell_name(change.name)}`. Or set its work aside with "
-        f"`{' && '.join(map(shlex.join, steps))}`, and run this again."
+        f"`{' && '.join(map(shell_line, steps))}`, and run this again."
     )
     raise SddError("delivery-begun", message, fix)
 
@@ -114,7 +113,7 @@ def _case_reminder(change: Change, new: str) -> list[str]:
     setting = git.attempt(change.project.root, "config", "--bool", "core.ignoreCase").stdout
     if setting.strip() != "true":
         return []
-    forget = shlex.join(["git", "rm", "-r", "--cached", "--ignore-unmatch", change.folder])
+    forget = shell_line(["git", "rm", "-r", "--cached", "--ignore-unmatch", change.folder])
     return [f"Git ignores letter case here. Tell it with `{forget} && git add {CHANGES}/{new}`."]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from sdd import disk
 from sdd.agents.reader import Reader
 from sdd.documents.deltas import read_delta, targets
 from sdd.documents.escape import Markdown, inline
@@ -76,7 +77,7 @@ class PlannedDeltas:
             # A new folder appears in one step, or a kill could leave some deltas passing for all.
             for path, text in self.texts.items():
                 project.write(stage + path.removeprefix(self._folder), text)
-            project.path(stage).rename(project.path(self._folder))
+            disk.rename(project.path(stage), project.path(self._folder))
 
     def _path(self, name: str) -> str:
         return f"{self._folder}/{name}/spec.md"

@@ -1,7 +1,6 @@
 """`plan`: the documents that a ticket lacks, each by a planner in a conversation of its own."""
 
 import os
-import shlex
 from dataclasses import replace
 from typing import Any
 
@@ -29,7 +28,7 @@ from sdd.planning.tasks_planner import TasksPlanner
 from sdd.project.change import Change
 from sdd.project.project import Project
 from sdd.usage import Usage
-from sdd.wording import join_names, shell_name
+from sdd.wording import join_names, shell_name, shell_word
 
 # By the id of the kind of document. The change's schema gives their order.
 PLANNERS: dict[str, type[Planner[Any]]] = {
@@ -95,7 +94,7 @@ def _with_what_is_left(envelope: Envelope, change: Change, only: str | None) -> 
     summary = envelope.executive_summary
     asks = f"The schema {change.schema.name} also asks"
     for timing, names in left.items():
-        command = f"sdd plan {shell_name(change.name)} --only {shlex.quote(names[0])}"
+        command = f"sdd plan {shell_name(change.name)} --only {shell_word(names[0])}"
         remark = _REMARKS[timing].format(command=command)
         summary += f" {asks} for {join_names(names)}, {remark}"
         asks = "It asks"

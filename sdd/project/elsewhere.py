@@ -2,14 +2,13 @@
 
 import os
 import re
-import shlex
 from pathlib import Path
 from typing import NamedTuple
 
 from sdd import git
 from sdd.errors import SddError
 from sdd.project import openspec_home
-from sdd.wording import did_you_mean, join_names
+from sdd.wording import did_you_mean, join_names, shell_word
 
 _OWN_STORES = ("openspec", "engram", "hybrid", "none")
 _PLANS_FILE = r"(?P<root>.+?)/openspec/(?:changes/|specs/|config\.ya?ml$)"
@@ -26,7 +25,7 @@ class StorePointer(NamedTuple):
     def folder(self) -> Path:
         """Only the user's own registry says where a store is: a repository can't name a path."""
         stores = openspec_home.registered_stores()
-        register = f"`openspec store register PATH --id {shlex.quote(self.id)}`"
+        register = f"`openspec store register PATH --id {shell_word(self.id)}`"
         if self.id not in stores:
             fix = f"{did_you_mean(self.id, stores)}Register it with {register}."
             if self.id in _OWN_STORES:
@@ -68,7 +67,7 @@ def default_pointer() -> StorePointer | None:
 
 
 def directory_flag(folder: Path) -> str:
-    return f"-C {shlex.quote(str(folder))}"
+    return f"-C {shell_word(str(folder))}"
 
 
 def refuse_if_plans_are_below(root: Path) -> None:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from sdd.planning.delta_specs import folder_name
 from sdd.project.project import Project, blaming, slug
 from sdd.project.stores import Store
 from sdd.specs.open_records import open_records
-from sdd.wording import shell_name
+from sdd.wording import shell_line, shell_name
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def _capability_meant(project: Project, given: str, main_specs: dict[str, str]) 
         message = f"{given!r} can't name a capability: use lower-case words joined by hyphens."
         raise UsageError("bad-name", message, "For example: `sdd specify loans src/loans.py`.")
     if re.search("[./]", written) and os.path.exists(project.start / written):
-        command = shlex.join(["sdd", "specify", slug(module_name(written)) or "NAME", given])
+        command = shell_line(["sdd", "specify", slug(module_name(written)) or "NAME", given])
         message = f"{given} is a path, and the capability's name comes first."
         raise UsageError("usage", message, f"Run `{command}`.")
     return capability

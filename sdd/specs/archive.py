@@ -1,7 +1,6 @@
 """The last phase: a change's deltas become the specs, and the change becomes history."""
 
 import os
-import shlex
 from collections.abc import Mapping, Sequence
 
 from sdd.backlog.folder_paths import follow_archived_folders
@@ -10,6 +9,7 @@ from sdd.errors import SddError
 from sdd.project.project import Project
 from sdd.specs.transaction import archive_change
 from sdd.wording import join_names, shell_name
+from sdd.wording import shell_name, shell_word
 
 
 def archive(
@@ -78,5 +78,5 @@ def _archive_command(name: str, allow_incomplete: bool, accept: Sequence[str]) -
     if allow_incomplete:
         command += " --allow-incomplete"
     for accepted in accept:
-        command += f" --accept {shlex.quote(accepted)}"
+        command += f" --accept {shell_word(accepted)}"
     return command

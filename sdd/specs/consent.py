@@ -1,6 +1,5 @@
 """The edits that could lose someone's work. Each is refused until the user accepts it."""
 
-import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ from sdd.documents.specs import Requirement, clean_name
 from sdd.errors import SddError
 from sdd.specs.comparison import difference
 from sdd.specs.history import NO_HISTORY, SHALLOW, STACKED, UNCOMMITTED
-from sdd.wording import shell_name
+from sdd.wording import shell_name, shell_word
 
 _TOKEN_DIGITS = 8
 
@@ -123,7 +122,7 @@ class Consent:
             return
         if tokens and _token(name, seen.split()) in tokens:  # As release 0.1 gave it.
             return
-        command = f"sdd archive {shell_name(self.change)} --accept {shlex.quote(name)}"
+        command = f"sdd archive {shell_name(self.change)} --accept {shell_word(name)}"
         yaml_token = token.replace("'", "''")
         fix = (
             f"{advice} run `{command}`, "

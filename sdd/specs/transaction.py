@@ -59,7 +59,7 @@ def _carry_out(project: Project, plan: ArchivePlan, journal: Path) -> None:
         for path, texts in plan.files.items():
             _write_or_delete(project, path, texts.new)
         project.path(ARCHIVE).mkdir(exist_ok=True)
-        project.path(f"{CHANGES}/{plan.name}").rename(project.path(plan.folder))
+        disk.rename(project.path(f"{CHANGES}/{plan.name}"), project.path(plan.folder))
     finally:
         with suppress(OSError):  # The journal then stays, and the next run recovers.
             _recover(project, journal)

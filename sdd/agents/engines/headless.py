@@ -9,7 +9,6 @@ import json
 import os
 import queue
 import re
-import shutil
 import subprocess
 import tempfile
 import threading
@@ -25,7 +24,7 @@ from sdd import disk
 from sdd.agents.run import EngineRun
 from sdd.agents.toolbox import Outcome
 from sdd.errors import OutsideError, UsageError
-from sdd.process import spawn
+from sdd.process import find, spawn
 
 SILENCE_SECONDS = 900
 PARTING_SECONDS = 5
@@ -59,7 +58,7 @@ class _PendingCall(NamedTuple):
 
 def require_program(program: str) -> str:
     """The CLI's whole path."""
-    path = shutil.which(program)
+    path = find(program)
     if not path:
         message = f"{program} is not installed, or is not on the PATH."
         raise OutsideError("engine-missing", message, "Install it, or take another --engine.")
@@ -68,7 +67,7 @@ def require_program(program: str) -> str:
 
 def query(program: str, *arguments: str) -> dict[str, Any]:
     """What a CLI answers in JSON, asked away from any repository; nothing if it can't."""
-    path = shutil.which(program)
+    path = find(program)
     if not path:
         return {}
     try:
@@ -117,8 +116,7 @@ class Headless(ABC):
         self.run.show_step(f"starting {self.program}")
         session, unheard = _session_and_unheard(self.run.transcript.history)
         server = serve.server(self._serve_definitions, self.run.toolbox.effect, self._relay_call)
-        with tempfile.TemporaryDirectory(prefix="sdd-") as folder, serve.on_loopback(server) as url:
-            scratch = Path(folder)
+        with disk.temporary_folder() as scratch, serve.on_loopback(server) as url:
             launch = Launch(url, scratch, scratch / "system", session)
             disk.write_text(launch.system_prompt, self.run.transcript.system)
             self._execute(self.prepare(launch), unheard, scratch)
@@ -249,12 +247,12 @@ class Headless(ABC):
 
 def _output(argv: list[str]) -> bytes:
     with (
-        tempfile.TemporaryDirectory() as empty_folder,
+        disk.temporary_folder() as empty_folder,
         tempfile.TemporaryFile() as output,
         spawn(
             argv,
-            cwd=Path(empty_folder),
-            env={**os.environ, "PWD": empty_folder},
+            cwd=empty_folder,
+            env={**os.environ, "PWD": str(empty_folder)},
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.DEVNULL,

@@ -2,12 +2,12 @@
 
 import json
 import os
-import shutil
 from functools import cached_property
 from typing import Any
 
 from sdd.agents.engines.headless import Command, Event, Headless, Launch, query, require_program
 from sdd.agents.run import Engine, EngineRun
+from sdd.process import find
 
 DEFAULT_MODEL = ""
 
@@ -16,7 +16,7 @@ _TOOL_TIMEOUT_MILLISECONDS = 600_000
 
 
 def available() -> bool:
-    return shutil.which("opencode") is not None
+    return find("opencode") is not None
 
 
 def require_access() -> None:

@@ -1,14 +1,13 @@
 """Where the work left the base branch, and which files differ from there."""
 
 import os
-import shlex
 from dataclasses import dataclass
 
 from sdd import git
 from sdd.errors import SddError, UsageError
 from sdd.project.elsewhere import directory_flag
 from sdd.project.project import Project
-from sdd.wording import did_you_mean
+from sdd.wording import did_you_mean, shell_word
 
 _DIFF = ("diff", "--name-only", "-z", "--no-renames", "--relative", "--no-ext-diff")
 _RENAMES = ("diff", "--name-status", "-z", "-M", "--diff-filter=R", "--relative", "--no-ext-diff")
@@ -94,7 +93,7 @@ def _unknown(project: Project, ref: str) -> UsageError:
     else:
         fix = f"{did_you_mean(ref, branches)}`git branch --all` lists the branches."
         if branch and "origin" in remotes:
-            refspec = shlex.quote(f"{branch}:refs/remotes/origin/{branch}")
+            refspec = shell_word(f"{branch}:refs/remotes/origin/{branch}")
             fix += (
                 f" To get one that this clone lacks, run `git fetch origin {refspec}`."
                 " In GitHub Actions, check out with `fetch-depth: 0`."

@@ -20,6 +20,7 @@ _DAY_SECONDS = 86_400
 class AgentCommand(NamedTuple):
     argv: list[str]
     env: dict[str, str]  # Added to this process's own.
+    settings: str = ""  # JSON, for the file of `--settings`: it may not fit on Windows's line.
 
     @property
     def program(self) -> str:
@@ -82,14 +83,14 @@ def _claude(settings: DeliverySettings, top: Path) -> AgentCommand:
     allowed = [f"Bash({command})" for command in _allowed_commands(settings.checks)]
     config = {"permissions": {"allow": allowed}}
     argv = ["claude", "-p", "--permission-mode", "acceptEdits", "--strict-mcp-config"]
-    argv += ["--tools", "Read,Edit,Write,Glob,Grep,Bash", "--settings", json.dumps(config)]
+    argv += ["--tools", "Read,Edit,Write,Glob,Grep,Bash"]
     argv += ["--add-dir", str(top), "--output-format", "stream-json", "--verbose"]
     env = {
         # Otherwise `@path` in a ticket would pull in any file on the machine.
         "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
         "BASH_DEFAULT_TIMEOUT_MS": _command_milliseconds(settings),
     }
-    return AgentCommand(argv, env)
+    return AgentCommand(argv, env, json.dumps(config))
 
 
 def _opencode(settings: DeliverySettings, _top: Path) -> AgentCommand:

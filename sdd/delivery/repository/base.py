@@ -1,7 +1,6 @@
 """The base branch: the one source of tickets, configuration and templates for a delivery."""
 
 import os
-import shlex
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from sdd.project.change import Change
 from sdd.project.config import DeliverySettings
 from sdd.project.project import CHANGES, Project
 from sdd.project.record import record_path
+from sdd.wording import shell_line
 
 SNAPSHOTS_KEPT = 4
 BASE_SETTING = "sddBase"  # Of a branch that sdd moved the checkout to: the base that it left.
@@ -164,7 +164,7 @@ class Base:
         program = ["git"]
         if root != Path.cwd():
             program += ["-C", str(root)]
-        return [shlex.join(program + step) for step in steps]
+        return [shell_line(program + step) for step in steps]
 
 
 def _usual_base(clone: Clone, remote: str) -> str:

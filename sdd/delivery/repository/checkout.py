@@ -1,6 +1,5 @@
 """Running git in one checkout, so that no setting of the user's changes what a command means."""
 
-import shlex
 import signal
 import subprocess
 import sys
@@ -14,6 +13,7 @@ from sdd import git
 from sdd.backlog import claims
 from sdd.errors import OutsideError
 from sdd.project.project import Project
+from sdd.wording import shell_line
 
 NETWORK_SECONDS = 600
 # Each of these would outlive the command, or do more than it was asked.
@@ -185,7 +185,7 @@ class Checkout:
 
     def command(self, *args: str) -> str:
         """What a person types to run git here."""
-        return shlex.join(["git", "-C", str(self.top), *args])
+        return shell_line(["git", "-C", str(self.top), *args])
 
 
 def as_options(settings: Iterable[str]) -> list[str]:

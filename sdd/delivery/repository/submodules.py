@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from sdd import disk
 from sdd.delivery.repository.checkout import GITLINK_MODE, Checkout, TreeEntry
 from sdd.delivery.repository.clone import Clone
 from sdd.delivery.repository.whole_checkout import remove_folder
@@ -181,7 +182,7 @@ def _fill(module: Submodule, copies: list[Path]) -> None:
     try:
         _clone_copy(module, copies, draft)
         module.folder.rmdir()
-        draft.rename(module.folder)
+        disk.rename(draft, module.folder)
     finally:
         remove_folder(draft)
 

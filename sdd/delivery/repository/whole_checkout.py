@@ -118,10 +118,14 @@ def remove_folder(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     if folder.is_symlink():
         return
+    make_writable(folder)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def make_writable(folder: Path) -> None:
     for parent, folders, files in os.walk(folder):
         for name in (".", *folders, *files):
             path = Path(parent, name)
             if not path.is_symlink():
                 with suppress(OSError):
                     path.chmod(path.stat().st_mode | stat.S_IRWXU)
-    shutil.rmtree(folder, ignore_errors=True)

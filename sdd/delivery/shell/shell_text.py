@@ -11,6 +11,7 @@ from sdd.delivery.shell.cmd_line import cmd_line, cmd_parts
 from sdd.delivery.shell.shell_syntax import ShellCommand, Statement, parse, simple_commands
 from sdd.delivery.shell.shell_tokens import UnknownSyntaxError
 from sdd.delivery.shell.strict_script import needs_bash, strict_script
+from sdd.process import find
 
 _BUILT_IN = re.compile(
     r"[.:\[]|alias|bg|break|builtin|cd|command|continue|declare|echo|eval|exec|exit|export|false"
@@ -60,7 +61,7 @@ def missing_programs(commands: Sequence[str], root: Path, env: Mapping[str, str]
     for program, text in _calls_in_turn(commands):
         # The work itself may create a script that is given by a relative path.
         is_relative = bool(os.path.dirname(program)) and not os.path.isabs(program)
-        if program and not is_relative and not shutil.which(program, path=os.pathsep.join(folders)):
+        if program and not is_relative and not _shell_finds(program, folders):
             missing.append(program)
         elif _may_provide_programs(text) or (depends_on_folder and text.startswith("cd ")):
             break
@@ -80,6 +81,12 @@ def relative_programs(command: str) -> list[str]:
 
 def _uses_cmd() -> bool:
     return os.name == "nt"
+
+
+def _shell_finds(program: str, folders: list[str]) -> bool:
+    """cmd.exe also runs whatever else PATHEXT lists, such as a `.py` file."""
+    path = os.pathsep.join(folders)
+    return bool(find(program, path=path) or shutil.which(program, path=path))
 
 
 def _may_provide_programs(text: str) -> bool:

@@ -6,7 +6,6 @@ import shutil
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from sdd import disk, git
@@ -80,8 +79,8 @@ def _run(number: str, command: str, plan: dict[str, Any]) -> bool:
     """Whether it passed. Only the output's end is shown, or an agent would be shown its start."""
     root = Path(plan["root"])
     env = {**git.environment(), **plan["variables"]}
-    with TemporaryDirectory() as folder:
-        log = Path(folder, "output")
+    with disk.temporary_folder() as folder:
+        log = folder / "output"
         result = programs.run(command, root, plan["seconds"], env, log=log)
         lines = result.tail.splitlines()
         shown = "\n".join(lines if result.code != 0 else lines[-_LINES_OF_A_PASS:])

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from sdd import git
 from sdd.delivery.workbench.import_hook import read_source
+from sdd.process import find
 
 PROBE_SECONDS = 60
 _PROBE = """
@@ -54,7 +54,7 @@ def first_python(path: str) -> str:
     """The Python that comes first on a PATH, or ""."""
     for folder in filter(os.path.isabs, path.split(os.pathsep)):
         for name in ("python3", "python"):
-            program = shutil.which(os.path.join(folder, name))
+            program = find(os.path.join(folder, name))
             if program:
                 return program
     return ""

@@ -2,9 +2,10 @@
 
 import os
 import shlex
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
+
+from sdd.batch_files import cmd_word
 
 
 def write_launcher(file: Path, argv: Sequence[str]) -> None:
@@ -26,13 +27,14 @@ def write_python_script(file: Path, python: str, source: str) -> None:
 def quote(word: str) -> str:
     """For the shell that runs a check."""
     if os.name == "nt":
-        return subprocess.list2cmdline([word])
+        return cmd_word(word)
     return shlex.quote(word)
 
 
 def _write_batch_file(file: Path, argv: Sequence[str]) -> None:
     words = " ".join(f'"{word}"' for word in argv).replace("%", "%%")
-    Path(f"{file}.cmd").write_text(f"@{words} %*\n", "oem")
+    # A path that cmd.exe can't spell fails only this file, and only if something runs it.
+    Path(f"{file}.cmd").write_text(f"@{words} %*\n", "oem", errors="replace")
 
 
 def _write_program(file: Path, text: str) -> None:

@@ -60,7 +60,12 @@ class Layer:
 
     def _path_file(self) -> str:
         """The folders also get plain lines, by which pip keeps them out of its isolated builds."""
-        lines = list(self.under.folders)
+        lines = []
+        for folder in self.under.folders:
+            if os.name == "nt" and not folder.isascii():  # Pythons differ on this file's encoding.
+                lines.append(f"import sys; sys.path.append({folder!a})")
+            else:
+                lines.append(folder)
         for folder in self.under.folders:
             if folder.endswith("-packages"):
                 lines.append(f"import site; site.addsitedir({folder!a})")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sdd import git
 from sdd.delivery.repository.clone import Clone
+from sdd.delivery.repository.whole_checkout import make_writable
 from sdd.wording import join_names
 
 _STATUS = (
@@ -107,6 +108,7 @@ def remove_files(top: Path, paths: set[str]) -> list[str]:
     """The folders that this leaves empty go too. Returns the outermost of what has gone."""
     for path in paths:
         if path.endswith("/"):
+            make_writable(top / path)  # On Windows, git's objects are read-only.
             shutil.rmtree(top / path)
         else:
             (top / path).unlink()
