@@ -4,6 +4,7 @@ import gc
 import io
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -30,6 +31,8 @@ HIDDEN_VARIABLES = (
     *("ANTHROPIC", "CLAUDE", "OPENCODE", "OPENAI", "GEMINI", "ENGRAM"),
     *("GIT", "GH_", "XDG_", "SDD_", "SSL_CERT_"),
 )
+NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\x00-\x1f]|[^.][ .]$')
+MAX_ID_LENGTH = 200
 # A throwaway repository needs no housekeeping, which is one more process after each commit or push.
 GIT_CONFIG = """\
 [user]
@@ -65,6 +68,13 @@ LIBRARY = {
     "src/fines.py": "def fine(days_late):\n    return 20 * days_late\n",
     "tests/test_loans.py": "from loans import lend\n\n\ndef test_lend():\n    assert lend\n",
 }
+
+
+def pytest_make_parametrize_id(val):
+    """A test's name goes into a variable, and Windows allows one only 32,767 characters."""
+    if isinstance(val, str | bytes) and len(val) > MAX_ID_LENGTH:
+        return ascii(val[:MAX_ID_LENGTH])
+    return None
 
 
 def ticket(front="status: ready", title="Renew loans"):
@@ -133,6 +143,8 @@ class Repo:
     def write(self, files):
         for name, content in files.items():
             path = self.root / name
+            if os.name == "nt" and any(map(NOT_ON_WINDOWS.search, path.parts[1:])):
+                pytest.skip(f"Windows allows no file to be named {name!r}")
             path.parent.mkdir(parents=True, exist_ok=True)
             if isinstance(content, str):
                 content = content.encode()
@@ -202,7 +214,8 @@ def isolate(tmp_path_factory, path_without_agents):
         variables = {
             "HOME": home,
             "USERPROFILE": home,
-            "APPDATA": home,
+            "APPDATA": home / ".config",  # So that a test has one place for each on any system.
+            "LOCALAPPDATA": home / ".local/share",
             "SDD_CACHE_DIR": home / "cache",
             "SDD_STATE_DIR": home / "state",
             "PATH": path_without_agents,

@@ -119,5 +119,5 @@ def test_a_withheld_file_takes_none_of_the_room(folder):
 def test_a_draft_cites_only_the_two_likeliest_places_of_a_file(repo):
     repo.write({"src/zoo.py": functions("zebra", 30)})
     repo.sdd("new", "stripes", "zebra", "--engine", "survey")
-    draft = (repo.root / "openspec/changes/stripes/proposal.md").read_text()
+    draft = (repo.root / "openspec/changes/stripes/proposal.md").read_text("utf-8")
     assert "1-10" in draft and "25-34" in draft and "49-58" not in draft

@@ -53,7 +53,7 @@ def test_it_builds_verifies_and_archives_in_a_fresh_context(shop, cli, model):
     assert "Renewing adds 14 days" in model.told(2)
     assert "Archived renew" in model.told(5)
     (report,) = repo.root.glob("openspec/changes/archive/*-renew/verify-report.md")
-    assert "**Passed.**" in report.read_text()
+    assert "**Passed.**" in report.read_text("utf-8")
 
 
 @pytest.mark.parametrize("cli", ["claude"], indirect=True)

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import tomllib
@@ -179,6 +180,7 @@ def test_a_snippet_pasted_among_comments_is_recognised(repo):
     assert init(repo, "--editor", "opencode")["opencode.jsonc"]["action"] == "unchanged"
 
 
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
 def test_nothing_is_written_through_a_link(repo, tmp_path):
     (elsewhere := tmp_path / "elsewhere").mkdir()
     (repo.root / ".claude").symlink_to(elsewhere, target_is_directory=True)

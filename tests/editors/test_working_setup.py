@@ -82,6 +82,7 @@ def test_doctor_says_when_a_program_is_in_an_environment_that_is_not_active(repo
     assert "activate that environment" in diagnoses(repo, "checks")[0]["fix"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="the checks are for a POSIX shell")
 def test_doctor_names_a_path_that_would_miss_the_work(repo):
     repo.write(delivery(checks=[f"ls {repo.root / 'src'}", "ls $PWD/tests ../library/tests"]))
     (checks,) = diagnoses(repo, "checks")

@@ -1,5 +1,6 @@
 """`sdd check`, `confirm` and `list --specs`, for specs with links."""
 
+import os
 import shlex
 import subprocess
 import sys
@@ -148,6 +149,7 @@ def test_fix_prunes_the_lock_and_deletes_an_empty_one(repo):
     assert (codes(repo, fix=True), (repo.root / LOCK).exists()) == ([], False)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
 def test_no_link_reaches_a_hidden_file_or_one_outside(repo):
     repo.write({".env": "A=1\n", ".gitignore": "built.py\n", "built.py": "", "../out.py": ""})
     (repo.root / "alias.py").symlink_to(repo.root / "../out.py")

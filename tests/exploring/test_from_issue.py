@@ -1,6 +1,5 @@
 """`--issue`, with the real `gh` and a loopback GitHub."""
 
-import shutil
 import socket
 
 import pytest
@@ -131,10 +130,7 @@ def test_each_failure_names_its_cause_and_writes_nothing(repo, model, tracker, m
     assert "not logged in" in refusal()
     monkeypatch.delenv("GH_TOKEN")
     assert "not logged in" in refusal() and "not logged in" in refusal(ADDRESS)
-    which = shutil.which
-    monkeypatch.setattr(
-        shutil, "which", lambda name, **how: None if name == "gh" else which(name, **how)
-    )
+    monkeypatch.setattr("sdd.gh.is_installed", lambda cwd: False)
     assert refusal().startswith("gh-missing")
     assert model.requests == [] and not (repo.root / "openspec").exists()
 

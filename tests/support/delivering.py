@@ -22,6 +22,7 @@ TICK = "edit(f'openspec/changes/{name}/tasks.md', '[ ]', '[x]')"
 PRELUDE = """
 import os, pathlib, subprocess, sys, time
 name, brief = os.environ["SDD_CHANGE"], sys.stdin.buffer.read().decode()
+sys.stdout.reconfigure(encoding="utf-8")
 outside = pathlib.Path(__file__).parent
 with (outside / "runs").open("a") as runs:
     print(name, file=runs)
@@ -32,10 +33,10 @@ def write(path, text):
     pathlib.Path(path).write_bytes(text.encode())
 
 def edit(path, old, new):
-    write(path, pathlib.Path(path).read_text().replace(old, new))
+    write(path, pathlib.Path(path).read_text("utf-8").replace(old, new))
 
 def git(*args, cwd="."):
-    return subprocess.check_output(["git", *args], cwd=cwd, text=True)
+    return subprocess.check_output(["git", *args], cwd=cwd, encoding="utf-8")
 """
 
 
@@ -56,7 +57,7 @@ class Shop:
 
     def agent(self, *lines):
         """From now on, the agent runs these lines of Python."""
-        (self.outside / "agent.py").write_text("\n".join([PRELUDE, *lines]))
+        (self.outside / "agent.py").write_text("\n".join([PRELUDE, *lines]), "utf-8")
 
     def configure(self, **settings):
         """Commit these settings under `sdd.delivery`, on top of the earlier ones."""

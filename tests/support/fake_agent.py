@@ -28,7 +28,8 @@ def main():
         return
     steps, *later_runs = json.loads(PLAN.read_text())
     PLAN.write_text(json.dumps(later_runs or [steps]))
-    record = {"arguments": ARGUMENTS, "cwd": os.getcwd(), "stdin": sys.stdin.read(), "answers": []}
+    message = sys.stdin.buffer.read().decode()
+    record = {"arguments": ARGUMENTS, "cwd": os.getcwd(), "stdin": message, "answers": []}
     for step in steps:
         take(step, record)
     with PLAN.with_name("log").open("a") as log:
