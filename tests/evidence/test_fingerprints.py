@@ -5,6 +5,8 @@ import pytest
 from sdd.codebase.syntax.fingerprint import excerpt_of
 from sdd.codebase.syntax.outlined import OutlinedFile
 
+pytest.importorskip("ast_grep_py")
+
 AROUND = {
     "py": "def f(a):\n    {}\n",
     "ts": "function f(a) {{\n{}\n}}\n",

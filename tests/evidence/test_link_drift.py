@@ -70,6 +70,7 @@ def test_rewording_or_renaming_a_requirement_hides_no_edit(repo):
 
 
 def test_another_method_of_hashing_is_a_note(repo):
+    pytest.importorskip("ast_grep_py")
     confirmed(repo, HEAD + linked("Borrow", [DAYS]))
     edit(repo, LOCK, "syntax-1", "syntax-0")
     (finding,) = review(repo)
