@@ -91,6 +91,7 @@ def test_links_alone_are_no_work(shop, repo):
 
 
 def test_each_other_edit_of_a_link_is_a_fault(repo):
+    pytest.importorskip("ast_grep_py")
     borrow = block("Borrow", "It SHALL lend.", BORROW_LINKS.replace(f"`{TEST}`", "none"))
     repo.commit({DELTA: f"## MODIFIED Requirements\n\n{borrow}"})
     head = repo.git("rev-parse", "HEAD")

@@ -69,6 +69,7 @@ def test_code_that_changed_since_it_was_read_is_not_pinned_until_a_person_says_s
 
 
 def test_a_review_may_reword_a_record_and_the_archive_says_so(repo, recorded):
+    pytest.importorskip("ast_grep_py")
     replace_in(repo, DELTA, "The desk", "The library")
     replace_in(repo, "src/loans.py", "LOAN_DAYS = 14", "LOAN_DAYS  =  14  # Two weeks.")
     (note,) = repo.sdd("archive", NAME, "--json").json["risks"]
