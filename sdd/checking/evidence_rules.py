@@ -20,7 +20,7 @@ from sdd.evidence.standing import DRIFTED, Evidence, LinkStanding, read_evidence
 from sdd.project.change import Change
 from sdd.specs.delta_files import deltas
 from sdd.specs.open_records import OpenRecord, open_records
-from sdd.wording import join_names, shell_line, shell_word
+from sdd.wording import join_names
 
 if TYPE_CHECKING:
     from sdd.checking.evidence_details import DriftDetails

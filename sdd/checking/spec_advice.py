@@ -1,6 +1,5 @@
 """What to do next for the main specs, as `sdd check` and `sdd list --specs` both advise it."""
 
-import shlex
 from contextlib import suppress
 from typing import Any
 
@@ -8,7 +7,7 @@ from sdd.errors import SddError
 from sdd.evidence.uncovered import UncoveredPart, uncovered_parts
 from sdd.project.project import Project
 from sdd.specs.open_records import OpenRecord, open_records
-from sdd.wording import shell_name
+from sdd.wording import shell_line, shell_name
 
 
 def with_advice(listing: dict[str, Any], project: Project) -> dict[str, Any]:
@@ -38,7 +37,7 @@ def record_step(record: OpenRecord) -> str:
 def spec_command(verb: str, *arguments: str) -> str:
     if any(argument.startswith("-") for argument in arguments):
         arguments = ("--", *arguments)
-    return shlex.join(["sdd", verb, *arguments])
+    return shell_line(["sdd", verb, *arguments])
 
 
 def _next_step(

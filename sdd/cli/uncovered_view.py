@@ -6,7 +6,7 @@ from sdd.checking.spec_advice import with_advice
 from sdd.cli.output import print_next, say
 from sdd.evidence.uncovered import UncoveredPart
 from sdd.project.project import Project
-from sdd.wording import counted, shell_line
+from sdd.wording import counted
 
 
 def with_uncovered(listing: dict[str, Any], directory: str) -> dict[str, Any]:

@@ -15,9 +15,7 @@ from sdd.documents.issue_references import without_closing
 from sdd.envelope import Envelope, Status
 from sdd.errors import OutsideError, SddError
 from sdd.project.project import ARCHIVE, undated
-from sdd.wording import join_names, shell_name
-from sdd.project.project import undated
-from sdd.wording import shell_line, shell_name
+from sdd.wording import join_names, shell_line, shell_name
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,7 @@ from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.project.project import Project
 from sdd.specs.transaction import archive_change
-from sdd.wording import join_names, shell_name
-from sdd.wording import shell_name, shell_word
+from sdd.wording import join_names, shell_name, shell_word
 
 
 def archive(
