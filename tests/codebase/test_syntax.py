@@ -167,3 +167,13 @@ def test_no_parser_is_imported_until_a_file_needs_one():
         "OutlinedFile('a.md', '# A').definitions; sys.exit('ast_grep_py' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_property_is_its_getter_and_setter_and_not_the_constructors_use_of_it():
+    text = (
+        "class A:\n    def __init__(self):\n        self.x = 1\n        self.z = 2\n\n"
+        "    @property\n    def x(self):\n        return 1\n"
+    )
+    file = OutlinedFile("a.py", text)
+    assert [each.line for each in file.find("A.x")] == [7]
+    assert [each.line for each in file.find("A.z")] == [4]

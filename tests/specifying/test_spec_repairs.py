@@ -55,8 +55,18 @@ def test_a_further_link_replaces_none_and_the_counts_tell_all(repo, model, drift
     assert "- Confirms as it stands: Due" in repo.read(TICKET)
     archived = repo.sdd("archive", NAME, "--json").json
     assert archived["executive_summary"].endswith("(loans: 1 modified, 1 reconfirmed). Commit it.")
-    assert archived["executive_summary"].endswith("Commit it.")
     assert f"- Code: `{LEND}`, `{DAYS}`, `{FINE}`\n" in repo.read(SPEC)
+
+
+def test_the_archive_points_at_the_possible_bugs(repo, model, drifted):
+    (call,) = submitted(HOLDS)
+    call["input"]["risks"] = ["A returned book can be returned again."]
+    model.will([call])
+    repo.sdd("specify", "loans")
+    (note,) = repo.sdd("archive", NAME, "--json").json["risks"]
+    assert note.startswith(
+        "Its possible bugs are in no spec. Read them in openspec/changes/archive"
+    )
 
 
 def test_a_link_goes_only_by_name_and_each_removal_is_shown(repo, editor, drifted):

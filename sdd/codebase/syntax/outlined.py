@@ -86,7 +86,9 @@ class OutlinedFile:
         """
         matches = self.find_all(symbol)
         in_full = [match for match in matches if self.is_named_in_full(match, symbol)]
-        return in_full or matches
+        matches = in_full or matches
+        # A constructor that assigns to a property only uses it.
+        return [match for match in matches if not _is_set_in_function(match)] or matches
 
     def find_all(self, symbol: str) -> list[Definition]:
         """All that a symbol may name, less any inside another, as a constructor is in its class."""
@@ -192,6 +194,11 @@ class OutlinedFile:
                 starts.append(extent.start.index)
                 ends.append(extent.end.index)
         return starts, ends
+
+
+def _is_set_in_function(definition: Definition) -> bool:
+    parent = definition.parent
+    return definition.kind in VALUES and parent is not None and parent.kind in FUNCTIONS
 
 
 def _children_at(node: SgNode, line: int) -> list[SgNode]:
