@@ -63,7 +63,7 @@ def counted(count: int, noun: str) -> str:
     """`1 file`, or `2 files`."""
     if count == 1:
         return f"1 {noun}"
-    return f"{count} {noun}s"
+    return f"{count:,} {noun}s"
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -15,6 +15,7 @@ from sdd.documents.pins import Pin, Pins, is_dependency, link
 from sdd.documents.span import Span
 from sdd.errors import SddError
 from sdd.project.project import Project
+from sdd.wording import counted
 
 MAX_NAMED_SPANS = 10
 MAX_NEARLY_READ_LINES = 12
@@ -230,7 +231,7 @@ def _check_lines(reader: Reader, file: SourceFile, ranges: list[str]) -> _Checke
 
 def _span_problem(reader: Reader, file: SourceFile, span: Span) -> str:
     if span.end > len(file.lines):
-        return f"{file.path} has {len(file.lines)} lines, so {span} is past its end."
+        return f"{file.path} has {counted(len(file.lines), 'line')}, so {span} is past its end."
     unseen = reader.ledger.unseen(file.path, span, file.lines)
     if not unseen:
         return ""

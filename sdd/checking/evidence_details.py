@@ -118,7 +118,7 @@ def _requirement_lines(standing: LinkStanding) -> list[str]:
 def _cut(lines: list[str], columns: int) -> list[str]:
     shown = [line[:columns] + "..." * (len(line) > columns) for line in lines[:MAX_LINES]]
     if len(lines) > MAX_LINES:
-        shown.append(f"... and {len(lines) - MAX_LINES} more lines")
+        shown.append(f"... and {counted(len(lines) - MAX_LINES, 'more line')}")
     return shown
 
 

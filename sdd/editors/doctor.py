@@ -19,6 +19,7 @@ from sdd.experiments.sandbox import are_experiments_on, find_sandbox
 from sdd.project.pattern_notes import unmatched_patterns, unreadable_roots
 from sdd.project.project import Project
 from sdd.project.stores import Store
+from sdd.wording import counted
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def _config(project: Project) -> list[Diagnosis]:
     if project.read(project.config_path) is None:
         fix = "`sdd init` writes one."
         return [Diagnosis("config", "none; the defaults apply", "missing", fix)]
-    return [Diagnosis("config", f"{project.config_path} ({rule_count} rules)")]
+    return [Diagnosis("config", f"{project.config_path} ({counted(rule_count, 'rule')})")]
 
 
 def _engine(project: Project) -> list[Diagnosis]:

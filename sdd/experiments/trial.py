@@ -10,6 +10,7 @@ from sdd.experiments.outfit import Outfit
 from sdd.experiments.sandbox import Sandbox
 from sdd.experiments.throwaway import Sources, ThrowawayCopy
 from sdd.scrub import safe_text
+from sdd.wording import counted
 
 HEAD_CHARACTERS = 2000
 TAIL_CHARACTERS = 4000
@@ -58,5 +59,5 @@ def shortened(output: str) -> str:
     head = head.rpartition("\n")[0] or head
     tail = output[-TAIL_CHARACTERS:]
     tail = tail.partition("\n")[2] or tail
-    left_out = len(output) - len(head) - len(tail)
-    return f"{head}\n[{left_out:,} characters are left out here.]\n{tail}"
+    left_out = counted(len(output) - len(head) - len(tail), "character")
+    return f"{head}\n[{left_out} left out here.]\n{tail}"

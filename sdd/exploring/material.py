@@ -134,7 +134,7 @@ def cut_notices(pieces: Sequence[Material]) -> list[str]:
             if not piece.issue:
                 kept = "failures and its two ends"
             notices.append(
-                f"{piece.name} is long, so {piece.left_out:,} of its lines are left out or cut. "
+                f"{piece.name} is long, so sdd left out or cut {piece.left_out:,} of its lines. "
                 f"Its {kept} come first."
             )
     return notices

@@ -7,6 +7,7 @@ from sdd.agents.reader import Reader
 from sdd.agents.reports import Report
 from sdd.agents.role import Submission
 from sdd.planning.planner import Plan, Planner, planner_spec
+from sdd.wording import counted
 
 
 class Task(Report):
@@ -42,4 +43,4 @@ class TasksPlanner(Planner[Tasks]):
 
     def summary(self, report: Tasks) -> str:
         count = sum(len(group.tasks) for group in report.groups)
-        return f"Wrote the tasks ({count})."
+        return f"Wrote {counted(count, 'task')}."

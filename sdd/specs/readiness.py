@@ -9,7 +9,7 @@ from sdd.documents.verify_outcome import verification_outcome
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.specs.as_recorded import record_faults
-from sdd.wording import join_names, shell_name
+from sdd.wording import counted, join_names, shell_name
 
 
 def objections(change: Change, *, alters_specs: bool) -> Iterator[SddError]:
@@ -100,7 +100,8 @@ def _task_objections(change: Change) -> Iterator[SddError]:
         yield SddError(fault.code, fault.message, fix, path=path, line=fault.line)
     unfinished = [task for task in change.tasks if not task.done]
     if unfinished:
-        message = f"{len(unfinished)} of {len(change.tasks)} tasks are unfinished."
+        verb = "is" if len(unfinished) == 1 else "are"
+        message = f"{len(unfinished)} of {counted(len(change.tasks), 'task')} {verb} unfinished."
         line = unfinished[0].line if document else 0
         yield SddError("tasks-unfinished", message, "Tick them", path=path, line=line)
     for other_path, line in change.open_tasks_elsewhere.items():

@@ -85,7 +85,7 @@ def test_files_that_are_not_checked_out_are_named_unless_hidden(repo):
         "[Skipped as not checked out, and not searched: src/fines.py, src/loans.py, tests/shared]"
     )
     assert ask(repo, "search", pattern="LOAN_DAYS").text == f"No match in 2 files.\n\n{note}"
-    assert ask(repo, "search", pattern="LOAN_DAYS", path="*.md").text == "No match in 1 files."
+    assert ask(repo, "search", pattern="LOAN_DAYS", path="*.md").text == "No match in 1 file."
 
 
 @pytest.mark.parametrize(("pattern", "is_told"), [(r"14\n+def", True), (r"z[^\n]*z\\n", False)])

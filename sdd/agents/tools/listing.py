@@ -8,6 +8,7 @@ from sdd.agents.reports import Report
 from sdd.agents.tools.limits import join_within
 from sdd.agents.tools.packages import list_packages, releases_note
 from sdd.documents.pins import DEPENDENCY
+from sdd.wording import counted
 
 ROOM = 8000
 MAX_LEVELS = 6
@@ -50,7 +51,7 @@ def _entries(files: list[list[str]], depth: int) -> list[str]:
     entries = []
     for name, count in counts.items():
         if name.endswith("/"):
-            entries.append(f"{name} ({count} files)")
+            entries.append(f"{name} ({counted(count, 'file')})")
         else:
             entries.append(name)
     return entries

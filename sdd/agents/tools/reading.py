@@ -15,6 +15,7 @@ from sdd.agents.tools.symbols import completed
 from sdd.codebase.syntax.outlined import OutlinedFile
 from sdd.documents.span import Span, join_spans
 from sdd.errors import SddError
+from sdd.wording import counted
 
 LONG_FILE_LINES = 400
 HEAD_LINES = 80
@@ -55,7 +56,7 @@ def read_file(
         raise SddError("no-such-file", message, "Give a `path`, or a `symbol` with no range.")
 
     file = OutlinedFile.of_lines(*reader.open(completed(reader, path)))
-    title = f"{file.path} ({len(file.lines)} lines)"
+    title = f"{file.path} ({counted(len(file.lines), 'line')})"
     if not has_range:
         return f"{title}\n{_read_whole(reader, file)}"
     text = f"{title}\n{_read_ranges(reader, file, asked_spans(file, start, end, lines))}"
@@ -115,7 +116,8 @@ def asked_spans(file: OutlinedFile, start: int, end: int, lines: str) -> list[Sp
         starts_inside = 0 <= first <= max(1, length)
         ends_after_start = last == 0 or last >= max(1, first)
         if not (starts_inside and ends_after_start):
-            message = f"{file.path} has {length} lines, so {first}-{last or ''} is no range in it."
+            size = counted(length, "line")
+            message = f"{file.path} has {size}, so {first}-{last or ''} is no range in it."
             raise SddError("bad-range", message, "Give a range within the file.")
         spans.append(Span(first or 1, min(last or length, length)))
     return join_spans(spans)

@@ -25,6 +25,7 @@ from sdd.codebase.syntax.definition import Definition
 from sdd.codebase.syntax.outlined import OutlinedFile
 from sdd.documents.pins import is_dependency
 from sdd.documents.span import Span
+from sdd.wording import counted
 
 FEW_MATCHES = 6
 CONTEXT_LINES = 2
@@ -59,7 +60,7 @@ def search_files(reader: Reader, pattern: str, path: str = "") -> str:
         parts = [skipped, note, *_show_matches(reader, matches)]
     else:
         searched = set(reader.files_under(path)) - set(matches.skipped)
-        verdict = f"No match in {len(searched)} files."
+        verdict = f"No match in {counted(len(searched), 'file')}."
         if re.search(_LINE_BREAK, pattern):
             verdict += r" Each line is searched by itself, so \n matches nothing."
         parts = [note, verdict, skipped]
@@ -99,7 +100,7 @@ def _with_media_counted(paths: list[str]) -> list[str]:
     named = [path for path in paths if kind_of(path)]
     if len(named) == len(paths):
         return paths
-    return [*named, f"{len(paths) - len(named)} images or the like"]
+    return [*named, f"{counted(len(paths) - len(named), 'image')} or the like"]
 
 
 def _show_matches(reader: Reader, matches: Matches) -> list[str]:

@@ -86,7 +86,7 @@ class PageTools:
     def foldable_diff(self, lines: Sequence[str], most_open: int = _MAX_OPEN_LINES) -> Markdown:
         if len(lines) <= most_open:
             return self.diff(lines)
-        label = f"A diff of {len(lines)} lines"
+        label = f"A diff of {counted(len(lines), 'line')}"
         return Markdown(f"<details><summary>{label}</summary>\n\n{self.diff(lines)}\n\n</details>")
 
     def statement_and_scenarios(self, requirement: RequirementDiff) -> tuple[list[str], list[str]]:
