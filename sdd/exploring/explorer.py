@@ -28,6 +28,7 @@ from sdd.exploring.findings import (
     keep_findings,
     require_unarchived,
 )
+from sdd.exploring.headline import name_of
 from sdd.exploring.material import Material, issue_among, joined, presented, survey_words
 from sdd.exploring.remarks import render_with_remarks
 from sdd.exploring.requirements_brief import requirements_brief
@@ -264,7 +265,7 @@ def write_up(
     return Findings(
         document=document,
         summary=summary,
-        name=report.name or report.change or report.title,
+        name=report.name or report.change or name_of(report.title),
         partial=surveyed or bool(submission.problems),
         hold=hold,
         questions=report.questions,

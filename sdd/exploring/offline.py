@@ -4,6 +4,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from sdd.agents.options import Options
 from sdd.agents.reader import Reader
@@ -130,8 +131,13 @@ def _survey_report(reader: Reader, topic: str, material: list[Material]) -> Expl
         ),
         areas=areas,
         ready=False,
-        name=name_of(topic),
+        name=name_of(topic) or _name_after(files),
     )
+
+
+def _name_after(files: list[Hit]) -> str:
+    """For a topic in a script that a name can't hold."""
+    return f"change {PurePosixPath(files[0].path).stem}" if files else ""
 
 
 def _can_be_named(hit: Hit) -> bool:

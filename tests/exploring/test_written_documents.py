@@ -72,9 +72,9 @@ def test_a_draft_names_the_functions_and_asks_only_for_what_it_needs(repo):
 @pytest.mark.parametrize(
     ("topic", "title", "name"),
     [
-        ("allow the same book twice. It fails.", "Allow the same book twice", "book"),
-        ("due_date is off\nTraceback", "due_date is off", "due_date-off"),
-        ("why is v1.2 slow? It was fast", "Why is v1.2 slow?", "v1-slow"),
+        ("lend a book twice. It fails.", "Lend a book twice", "lend-book-twice"),
+        ("due_date is off\nTraceback", "due_date is off", "due-date-off"),
+        ("why is v1.2 slow? It was fast", "Why is v1.2 slow?", "v1-2-slow"),
         ("word " * 40, "Word" + " word" * 19 + "…", "word"),
     ],
 )
