@@ -46,6 +46,13 @@ def join_names(names: Sequence[str]) -> str:
     return listed
 
 
+def in_words(parts: Sequence[str], conjunction: str = "and") -> str:
+    """`a`, `a and b`, or `a, b and c`."""
+    if len(parts) <= 1:
+        return "".join(parts)
+    return f"{', '.join(parts[:-1])} {conjunction} {parts[-1]}"
+
+
 def as_sentence(text: str) -> str:
     """With a full stop if it ends in none, so that more can follow it."""
     if text.endswith((".", "!", "?", "。", "！", "？")):
@@ -63,7 +70,7 @@ def counted(count: int, noun: str) -> str:
     """`1 file`, or `2 files`."""
     if count == 1:
         return f"1 {noun}"
-    return f"{count:,} {noun}s"
+    return f"{count} {noun}s"
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -17,7 +17,7 @@ from sdd.project.archive_index import Drop
 from sdd.project.change import Change
 from sdd.project.names import may_be_archived_as, undated
 from sdd.project.project import Project
-from sdd.wording import MAX_NAMED, as_sentence, did_you_mean, join_names, shell_name
+from sdd.wording import MAX_NAMED, as_sentence, did_you_mean, in_words, join_names, shell_name
 
 State = Literal["exploring", "draft", "blocked", "waiting", "ready", "claimed", "done", "dropped"]
 
@@ -27,10 +27,11 @@ READY = "Delivery may take it."
 ARCHIVED = "It is archived."
 RECORDS = "It only records what exists, so it is reviewed and archived, and never delivered."
 
+# What each part of a ticket says, and its usual heading.
 _TICKET_PARTS = {
-    "problem": "a problem (## Why)",
-    "way": "a way (## Approach or ## What Changes)",
-    "criteria": "a criterion (## Acceptance Criteria, or a scenario in its specs)",
+    "problem": ("why it is needed", "Why"),
+    "way": ("what changes", "What Changes"),
+    "criteria": ("how to tell that it is done", "Acceptance Criteria"),
 }
 # For each stage: what the claim's owner is doing, and the command to run next.
 _STAGE_WORDING: dict[str, tuple[str, str]] = {
@@ -168,7 +169,7 @@ def held_verdict(name: str, ticket: Ticket, backlog: Backlog) -> Verdict:
     command = f"sdd ready {argument}"
     remark = ""
     if ticket.lacks and not ticket.faults:
-        remark = f" Fill in {_missing_parts(ticket)} by hand, then run `{command}`."
+        remark = f" Fill in {_missing_headings(ticket)} in proposal.md, then run `{command}`."
         command = f"sdd show {argument}"
     elif errors:
         remark = f" {errors[0].message}"
@@ -198,8 +199,26 @@ def _stale_reason(stale: SddError, argument: str) -> str:
     return f"{stale.message} If the plan still holds, `sdd ready {argument}` says so."
 
 
-def _missing_parts(ticket: Ticket) -> str:
-    return " and ".join(_TICKET_PARTS[part] for part in ticket.lacks)
+def describe(name: str, state: State, reason: str) -> str:
+    """A verdict as sentences that name the change."""
+    if reason.startswith(DRAFT):
+        return f"The ticket for {name} is a draft.{reason.removeprefix(DRAFT)}"
+    if state in ("blocked", "dropped"):
+        return f"{name} is {state}: {as_sentence(reason)}"
+    standing = {"exploring": "being explored", "draft": "a draft"}.get(state, state)
+    return f"{name} is {standing}. {reason}"
+
+
+def _missing_headings(ticket: Ticket) -> str:
+    return in_words([f'"{_TICKET_PARTS[part][1]}"' for part in ticket.lacks])
+
+
+def _incomplete(ticket: Ticket) -> SddError:
+    unsaid = in_words([_TICKET_PARTS[part][0] for part in ticket.lacks], "or")
+    fix = f"Fill in {_missing_headings(ticket)}."
+    if "criteria" in ticket.lacks:
+        fix += " A scenario in its specs counts as a criterion too."
+    return SddError("ticket-incomplete", f"The ticket doesn't say {unsaid}.", fix)
 
 
 def _claimed_verdict(claim: Claim, argument: str) -> Verdict:
@@ -222,8 +241,7 @@ def obstacles(name: str, backlog: Backlog, ticket: Ticket | None = None) -> list
         return []
     errors = list(ticket.faults)
     if ticket.lacks and not ticket.faults:
-        message = f"The ticket lacks {_missing_parts(ticket)}."
-        errors.append(SddError("ticket-incomplete", message, "Write what is missing."))
+        errors.append(_incomplete(ticket))
 
     line = ticket.blocked_by_line
     unknown = [dependency for dependency in ticket.blocked_by if not backlog.is_known(dependency)]

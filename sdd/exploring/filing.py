@@ -73,6 +73,7 @@ def file_tickets(store: Store, basis: Basis, texts: dict[str, str]) -> Envelope:
         except SddError as error:
             error.document = "\n".join(texts.values())
             raise
+        documents |= _settled_exploration(store, basis, home)
         project = store.project
         if basis.init_repo and not project.top and store.backend != "none":
             git.git(project.root, "init", "--quiet")
@@ -132,6 +133,17 @@ def _require_room(store: Store, basis: Basis, home: str) -> None:
             raise another_run_saved(home)
 
 
+def _settled_exploration(store: Store, basis: Basis, home: str) -> dict[tuple[str, str], str]:
+    """The change's own, if a person has answered its questions and it still says No."""
+    saved = None if basis.adopted else store.read(home, "exploration")
+    if not saved:
+        return {}
+    settled = exploration.with_verdict_settled(saved)
+    if settled == saved.text:
+        return {}
+    return {(home, "exploration"): settled}
+
+
 def _use_up_standalone(store: Store, adopted: str) -> None:
     """Another run may have left a newer one since."""
     if store.standalone == adopted:
@@ -160,7 +172,7 @@ def _tickets_envelope(
             sentences.append(f"{name} is ready.")
             ready.append(name)
         else:
-            sentences.append(f"{name}: {verdict.reason}")
+            sentences.append(gate.describe(name, verdict.state, verdict.reason))
     summary = " ".join(sentences)
     first = next(iter(ready or texts))
 

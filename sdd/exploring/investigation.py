@@ -6,7 +6,7 @@ from dataclasses import replace
 from sdd.agents.options import Options
 from sdd.agents.role import Submission
 from sdd.agents.session import Session, perform
-from sdd.documents.exploration import objection
+from sdd.documents.exploration import answered_by_hand, objection
 from sdd.documents.exploration_edits import personal_edits
 from sdd.documents.markdown import Document
 from sdd.envelope import Envelope
@@ -91,10 +91,16 @@ class _Investigation:
         return self.session.toolbox.notice(
             "resume",
             changed=changed,
-            words=self.answers,
+            words="\n\n".join(filter(None, [self._answers_in_file(), self.answers])),
             talking=request.interactive and not request.findings,
             tool=next_role.submit_tool,
         )
+
+    def _answers_in_file(self) -> str:
+        if self.request.findings:  # The proposer is shown the whole exploration.
+            return ""
+        document = earlier_exploration(self.store, self.request.change, self.request.overwrite)
+        return answered_by_hand(document) if document else ""
 
     def _as_edited(self, findings: Findings) -> Findings:
         """The findings of a paused run, with what a person has done to their document since."""
@@ -145,6 +151,8 @@ class _Investigation:
         self.request.asked_for_ticket = wish.ending != "done"
         if wish.ending == "park":
             self.request.park = wish.words
+        if wish.ending == "ticket" and not submission.report.questions:  # The person has decided.
+            return replace(submission, report=submission.report.model_copy(update={"ready": True}))
         return submission
 
     def _propose(self, proposer: Proposer, resume_notice: str) -> Envelope:

@@ -129,7 +129,8 @@ class Proposer:
             envelope = file_tickets(self.store, self.basis, texts)
 
         if submission.problems:
-            envelope = replace(envelope, status="partial")
+            summary = f"Some of it failed sdd's checks. {envelope.executive_summary}"
+            envelope = replace(envelope, status="partial", executive_summary=summary)
             risks += [f"Unverified: {problem}" for problem in submission.problems]
         return replace(envelope, risks=risks)
 

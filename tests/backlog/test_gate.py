@@ -139,11 +139,11 @@ def test_a_ticket_is_ready_however_it_was_typed(folder, text):
 def test_a_scenario_is_a_criterion(folder):
     folder.write({PROPOSAL: BODY.partition("## Acceptance")[0]})
     refused = folder.sdd("ready", "c")
-    assert refused.code == 1 and "lacks a criterion" in refused.err
+    assert refused.code == 1 and "how to tell that it is done" in refused.err
     assert row(folder)["state"] == "draft"
     folder.write({f"{C}/specs/loans/spec.md": "#### Scenario: Renewal\nTBD\n"})
     refused = folder.sdd("ready", "c")
-    assert refused.code == 1 and "lacks a criterion" in refused.err
+    assert refused.code == 1 and "how to tell that it is done" in refused.err
     folder.write({f"{C}/specs/loans/spec.md": DELTA})
     assert folder.sdd("ready", "c", "--json").json["state"] == "ready"
 
@@ -198,7 +198,7 @@ def test_ready_patches_any_front_matter(folder, before, after):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("# Title\n", "lacks a problem"),
+        ("# Title\n", "doesn't say why it is needed"),
         (ticket("status: draft\nstatus: blocked"), "twice"),
         (ticket("{status: draft, owner: ana}"), "patch safely"),
         (ticket("status: draft\nblocked_by: [ghost]"), "ghost"),
