@@ -17,7 +17,7 @@ def reference() -> str:
     parts = [HEAD]
     for name in cli.list_commands(top):
         command = cli.get_command(top, name)
-        usage = command.get_help(click.Context(command, top, info_name=name))
+        usage = command.get_help(command.context_class(command, top, info_name=name))
         parts.append(f"## sdd {name}\n\n```text\n{usage}\n```\n")
     return "\n".join(parts)
 

@@ -10,6 +10,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple
 
 from sdd import git, process
+from sdd.activity import doing
 from sdd.errors import OutsideError
 
 TIMEOUT_SECONDS = 120
@@ -45,7 +46,7 @@ def run(cwd: Path, arguments: Sequence[str], seconds: int, stdin: str = "") -> G
         env = git.environment() | _PLAIN
         streams = {"stdin": source, "stdout": out, "stderr": err}
         with process.spawn(["gh", *arguments], cwd=cwd, env=env, **streams) as running:
-            with suppress(subprocess.TimeoutExpired):
+            with doing("Waiting for GitHub"), suppress(subprocess.TimeoutExpired):
                 running.wait(seconds)
             code = running.returncode
         return GhResult(code, _text_in(out), _text_in(err))

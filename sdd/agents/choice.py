@@ -10,6 +10,7 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol, cast
 
+from sdd.activity import doing
 from sdd.agents.options import Options
 from sdd.errors import SddError, UsageError
 
@@ -82,7 +83,8 @@ def choose_engine(options: Options, settings: "Settings | None" = None, key: str
         raise UsageError("usage", f"There is no engine {name!r}.", fix)
     if name != "auto":
         return name
-    name, reason = _first_available(choose_model(options, settings, key))
+    with doing("Looking for a model"):
+        name, reason = _first_available(choose_model(options, settings, key))
     options.observer.note(f"Engine: {name} ({reason})")
     return name
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Self
 
+from sdd.activity import doing
 from sdd.agents.brief import how_to_experiment
 from sdd.agents.choice import ENGINES, NO_MODEL, choose_engine, choose_model
 from sdd.agents.desk import Desk
@@ -105,7 +106,7 @@ class Session:
         engine = engine or choose_engine(self.options, self.project.config.sdd, spec.model_key)
         if engine == NO_MODEL:
             fix = "Set ANTHROPIC_API_KEY, or log in to claude, or pass --engine openai or opencode."
-            raise SddError("needs-model", f"The {spec.name} needs a model.", fix)
+            raise SddError("needs-model", "This step needs a model.", fix)
         self.transcript.engine = engine
         self.usage.engine = engine
 
@@ -141,7 +142,8 @@ class Session:
     def _send(self, message: str) -> str:
         self._run.check_limits()
         self._run.tighten_limits()
-        reply = self._engine.send(self._run.with_warning(printable(message)))
+        with doing("Thinking"):
+            reply = self._engine.send(self._run.with_warning(printable(message)))
         self.transcript.reply = reply
         self._run.checkpoint()
         return reply

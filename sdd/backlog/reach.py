@@ -3,6 +3,7 @@
 from subprocess import CompletedProcess
 
 from sdd import git
+from sdd.activity import doing
 from sdd.backlog import claims
 from sdd.backlog.claims import Claim, Stage
 from sdd.documents.markdown import Document
@@ -77,7 +78,8 @@ def delivery_branches(project: Project, name: str) -> list[str]:
 
 def _ask_for_claim(project: Project, remote: str, name: str) -> CompletedProcess[str]:
     ref = claims.REFS + claims.ref_key(project, name)
-    return git.attempt(project.root, "ls-remote", "--", remote, ref, timeout=NETWORK_SECONDS)
+    with doing(f"Waiting for {remote}", may_prompt=True):
+        return git.attempt(project.root, "ls-remote", "--", remote, ref, timeout=NETWORK_SECONDS)
 
 
 def _is_held_in_this_clone(project: Project, claim: Claim) -> bool:

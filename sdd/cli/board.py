@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sdd.cli.output import print_json, print_markdown, print_next, say
+from sdd.cli import screen
+from sdd.cli.output import echo, print_json, print_markdown, print_next, print_verbatim, say
 from sdd.cli.parameters import (
     announce_store,
     change_argument,
@@ -13,7 +14,8 @@ from sdd.cli.parameters import (
     json_option,
     store_option,
 )
-from sdd.cli.table import print_board, print_table
+from sdd.cli.standing_view import standing_of
+from sdd.cli.table import one_line, print_board, print_table
 from sdd.wording import shell_name
 
 if TYPE_CHECKING:
@@ -70,7 +72,7 @@ def list_command(
     if as_json:
         _print_board_json(board, with_graph=graph)
     elif graph:
-        say(board.graph())
+        print_verbatim(board.graph())
     elif archived:
         _print_archived(board.changes)
     elif branches:
@@ -178,7 +180,7 @@ def show(name: str, drift: bool, store: str, directory: str, as_json: bool) -> N
 
 
 def _print_change(change: "Row", shown: "Shown") -> None:
-    headline = _headline(change)
+    headline, step = standing_of(change)
     if change.tasks.total:
         headline += f" Tasks: {change.tasks}."
     say(headline)
@@ -188,13 +190,14 @@ def _print_change(change: "Row", shown: "Shown") -> None:
         say(f"  `sdd show {shell_name(change.name)} --drift` has the diffs.")
     for path, text in shown.documents.items():
         document_name = path.removeprefix(f"{change.path}/")
-        rule = f"── {document_name} ".ljust(_RULE_WIDTH, "─")
-        say(f"\n{rule}\n")
+        width = screen.text_width() if screen.is_terminal() else _RULE_WIDTH
+        rule = f"── {one_line(document_name)} ".ljust(width, "─")
+        echo(f"\n{click.style(rule, dim=True)}\n")
         print_markdown(text)
-    leads_back_here = change.next == f"sdd show {shell_name(change.name)}"
+    leads_back_here = step == f"sdd show {shell_name(change.name)}"
     if change.state not in ("done", "dropped") and not leads_back_here:
         say("", err=True)
-        print_next(change.next)
+        print_next(step)
 
 
 @click.command()
@@ -241,21 +244,18 @@ def _print_marked(marked: "Marked", as_json: bool) -> None:
     if as_json:
         print_json(marked.to_json())
         return
-    say(_headline(marked.change))
+    headline, step = standing_of(marked.change)
+    say(headline)
     if marked.confirmed:
         say(f"Taken to hold for the ticket as it is now: {', '.join(marked.confirmed)}")
     _print_drifts("Pinned again", marked.repinned)
     _print_drifts("Not pinned", marked.drift)
     if marked.reminder:
         say(marked.reminder, err=True)
-    print_next(marked.change.next)
+    print_next(step)
 
 
 def _print_drifts(label: str, drifts: list["Drift"]) -> None:
     for drift in drifts:
         document_name = drift.document.rpartition("/")[2]
         say(f"{label} ({document_name}:{drift.line}): {drift}")
-
-
-def _headline(change: "Row") -> str:
-    return f"{change.name}: {change.state}. {change.reason}"

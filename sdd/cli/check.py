@@ -1,21 +1,18 @@
 """`sdd check`."""
 
-import sys
-import textwrap
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
 
-from sdd.cli.output import INTERRUPTED, print_json, say
+from sdd.activity import doing
+from sdd.cli.findings_view import print_findings, print_round
+from sdd.cli.output import INTERRUPTED, LEVEL_COLOURS, print_json, print_verbatim, say
 from sdd.cli.parameters import announce_store, complete_change, directory_option, json_option
-from sdd.cli.table import one_line, print_board
-from sdd.errors import SddError
 
 if TYPE_CHECKING:
     from sdd.checking.check import CheckResult
 
-_LEVEL_COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
 _MAX_COMMENT_CHARACTERS = 65_536
 _MAX_ANNOTATIONS = 10  # Of one level, in one step.
 # What GitHub Actions needs escaped in an annotation's message, and in its properties.
@@ -65,7 +62,8 @@ def check_command(
         with suppress(KeyboardInterrupt):  # The way to stop, and so no error to report.
             _watch(names, directory)
         return INTERRUPTED
-    result = check(*names, directory=directory, fix=fix, base=base)
+    with doing("Checking"):
+        result = check(*names, directory=directory, fix=fix, base=base)
     if as_json:
         print_json(result.to_json())
     elif style == "markdown":
@@ -73,24 +71,13 @@ def check_command(
     elif style == "github":
         _print_annotations(result)
     else:
-        _print_text(result)
+        print_findings(result)
     return 0 if result.passed(strict) else 1
-
-
-def _print_text(result: "CheckResult") -> None:
-    for fixed in result.fixed:
-        say(f"Fixed {one_line(fixed)}")
-    for finding in result.causes:
-        where = one_line(f"{finding.path}:{finding.line}")
-        level = click.style(finding.level, fg=_LEVEL_COLOURS[finding.level], bold=True)
-        click.echo(f"{where}: {level} [{finding.code}]")
-        say(textwrap.indent(f"{finding.message.rstrip()}\nfix: {finding.fix}\n", "  "))
-    say(result.summary)
 
 
 def _print_markdown(result: "CheckResult", strict: bool) -> None:
     markdown = result.to_markdown(strict).rstrip()
-    say(markdown)
+    print_verbatim(markdown)
     if result.review and len(markdown) > _MAX_COMMENT_CHARACTERS:
         limit = f"{_MAX_COMMENT_CHARACTERS:,} characters"
         say(f"note: This fits a job summary, but not a GitHub comment's {limit}.", err=True)
@@ -101,8 +88,9 @@ def _print_annotations(result: "CheckResult") -> None:
         kind = "notice" if finding.level == "note" else finding.level
         file = (result.project.prefix + finding.path).translate(_PROPERTY_ESCAPES)
         message = f"{finding.message}\n{finding.fix}".translate(_MESSAGE_ESCAPES)
-        say(f"::{kind} file={file},line={finding.line},title=sdd {finding.code}::{message}")
-    if any(result.count(level) > _MAX_ANNOTATIONS for level in _LEVEL_COLOURS):
+        properties = f"file={file},line={finding.line},title=sdd {finding.code}"
+        print_verbatim(f"::{kind} {properties}::{message}")
+    if any(result.count(level) > _MAX_ANNOTATIONS for level in LEVEL_COLOURS):
         say(f"GitHub annotates only {_MAX_ANNOTATIONS} of each level. This log has them all.")
     say(result.summary)
 
@@ -111,13 +99,4 @@ def _watch(names: tuple[str, ...], directory: str) -> None:
     from sdd.checking.watch import watch
 
     for result in watch(*names, directory=directory):
-        click.clear()
-        if isinstance(result, SddError):
-            say(f"error: {result}\n  fix: {result.fix}")
-        else:
-            print_board(result.board.changes)
-            say("")
-            _print_text(result)
-        say("Watching. Ctrl-C stops.", err=True)
-        if not sys.stdout.isatty():
-            say("", err=True)  # Nothing is cleared in a pipe, so a blank line parts the rounds.
+        print_round(result)

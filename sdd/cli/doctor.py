@@ -5,11 +5,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sdd.cli.output import print_json, say
+from sdd.cli.output import echo, fitted, print_json, say
 from sdd.cli.parameters import directory_option, json_option
 
 if TYPE_CHECKING:
     from sdd.editors.doctor import Diagnosis
+
+_VALUE_AT = 18
+_STATE_COLOURS = {"ok": "green", "missing": "yellow", "broken": "red"}
 
 
 @click.command()
@@ -38,6 +41,8 @@ def doctor(directory: str, as_json: bool) -> int:
 
 def _print_diagnoses(diagnoses: list["Diagnosis"]) -> None:
     for diagnosis in diagnoses:
-        say(f"{diagnosis.state:8} {diagnosis.name:8} {diagnosis.value}")
+        row = fitted(f"{diagnosis.state:8} {diagnosis.name:8} {diagnosis.value}", indent=_VALUE_AT)
+        state = click.style(diagnosis.state, fg=_STATE_COLOURS.get(diagnosis.state))
+        echo(state + row.removeprefix(diagnosis.state))
         if diagnosis.fix:
-            say(f"{'':8} {'':8} {diagnosis.fix}")  # Under the value.
+            say(" " * _VALUE_AT + diagnosis.fix)

@@ -8,7 +8,7 @@ import click
 from sdd.backlog.drift_advice import drift_advice
 from sdd.backlog.drift_diffs import DriftDiff
 from sdd.backlog.manage import Shown
-from sdd.cli.output import print_diff, say
+from sdd.cli.output import echo, fitted, print_diff, say
 from sdd.cli.table import one_line
 
 _SHORT_ID = 7
@@ -30,7 +30,7 @@ def print_drift(shown: Shown) -> None:
 
 def _print_citation(diffs: list[DriftDiff]) -> None:
     first = diffs[0]
-    click.secho(one_line(f"{first.drift}."), bold=True)
+    echo(click.style(fitted(one_line(f"{first.drift}.")), bold=True))
     places = [f"{posixpath.basename(each.drift.document)}:{each.drift.line}" for each in diffs]
     say(f"Cited at {one_line(', '.join(dict.fromkeys(places)))}.")
     if first.uncommitted:

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, Literal
 import click
 from click.core import ParameterSource
 
-from sdd.cli.output import print_json, print_next, say
+from sdd.cli.output import print_json, print_next, print_verbatim, say
 from sdd.cli.parameters import directory_option, experiments_option, json_option
 from sdd.editors.catalog import EDITORS
 
 if TYPE_CHECKING:
     from sdd.editors.install import Step
+
+_ACTION_WIDTH = 10
 
 
 @click.command()
@@ -25,7 +27,9 @@ if TYPE_CHECKING:
     "editors",
     multiple=True,
     type=click.Choice(list(EDITORS), case_sensitive=False),
-    help="Install the slash commands and register the server. Repeat it for several.",
+    metavar="NAME",
+    help="Install the slash commands and register the server. Repeat it for several. "
+    f"One of: {', '.join(EDITORS)}.",
 )
 @click.option("--ci", type=click.Choice(["github"]), help="Add a workflow that runs `sdd check`.")
 @click.option("--from", "source", default="", metavar="GIT_URL", help="Where CI gets sdd from.")
@@ -84,13 +88,14 @@ def _mention(editor_names: list[str]) -> None:
 
 def _print_steps(steps: list["Step"], start: Path) -> None:
     for step in steps:
-        line = f"{step.action:<10}{_shown_path(step, start)}"
+        line = f"{step.action:<{_ACTION_WIDTH}}{_shown_path(step, start)}"
         if step.reason:
             line += f"  ({step.reason})"
-        say(line)
+        say(line, indent=_ACTION_WIDTH)
     for step in steps:
         if step.snippet:
-            say(f"\nAdd this to {_shown_path(step, start)} yourself:\n\n{step.snippet}")
+            say(f"\nAdd this to {_shown_path(step, start)} yourself:\n")
+            print_verbatim(step.snippet)
 
 
 def _shown_path(step: "Step", start: Path) -> str:

@@ -13,6 +13,7 @@ from sdd.cli.parameters import (
     json_option,
     store_option,
 )
+from sdd.cli.standing_view import standing_of
 from sdd.wording import join_names, shell_name
 
 if TYPE_CHECKING:
@@ -71,7 +72,8 @@ def rename_command(old: str, new: str, store: str, directory: str, as_json: bool
         print_json(moved.to_json())
         return
     say(f"Renamed {moved.previous} to {moved.change.name}.")
-    _print_aftermath(moved, moved.change.next)
+    _, step = standing_of(moved.change)
+    _print_aftermath(moved, step)
 
 
 def _print_aftermath(moved: "Moved", next_step: str) -> None:

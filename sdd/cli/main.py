@@ -5,47 +5,65 @@ import importlib
 import io
 import signal
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 import click
 
-from sdd.cli.output import INTERRUPTED, print_json, say
+from sdd.cli import screen
+from sdd.cli.help_layout import HelpContext
+from sdd.cli.output import INTERRUPTED, error_text, print_json, print_verbatim, say
+from sdd.cli.status_line import status_line
 from sdd.errors import SddError, UsageError
 from sdd.wording import did_you_mean
 
-# Each command, in the order of `--help`, and the module of this package that holds it.
-_COMMANDS = {
-    "explore": "explore",
-    "new": "explore",
-    "propose": "explore",
-    "survey": "survey",
-    "list": "board",
-    "show": "board",
-    "check": "check",
-    "ready": "board",
-    "block": "board",
-    "drop": "lifecycle",
-    "rename": "lifecycle",
-    "plan": "plan",
-    "revise": "revise",
-    "claim": "deliver",
-    "release": "deliver",
-    "deliver": "deliver",
-    "apply": "deliver",
-    "verify": "deliver",
-    "approve": "deliver",
-    "archive": "archive",
-    "specify": "specify",
-    "confirm": "confirm",
-    "init": "editors",
-    "mcp": "editors",
-    "doctor": "doctor",
+# The commands of each step, in the order of `--help`, and the module here that holds each.
+_STEPS = {
+    "Explore an idea, and write its ticket": {
+        "explore": "explore",
+        "new": "explore",
+        "propose": "explore",
+        "survey": "survey",
+    },
+    "Review the tickets": {
+        "list": "board",
+        "show": "board",
+        "check": "check",
+        "ready": "board",
+        "block": "board",
+        "drop": "lifecycle",
+        "rename": "lifecycle",
+    },
+    "Plan and revise": {"plan": "plan", "revise": "revise"},
+    "Build and merge": {
+        "claim": "deliver",
+        "release": "deliver",
+        "deliver": "deliver",
+        "apply": "deliver",
+        "verify": "deliver",
+        "approve": "deliver",
+    },
+    "Keep the specs true": {"archive": "archive", "specify": "specify", "confirm": "confirm"},
+    "Set up": {"init": "editors", "mcp": "editors", "doctor": "doctor"},
 }
+_COMMANDS = {name: module for step in _STEPS.values() for name, module in step.items()}
 # Short commands make many objects and few cycles: looking for those took a tenth of their time.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _LazyGroup(click.Group):
+    context_class = HelpContext
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        name_width = max(map(len, _COMMANDS))
+        for step, names in _STEPS.items():
+            rows = []
+            for command in filter(None, (self.get_command(ctx, name) for name in names)):
+                summary = command.get_short_help_str(limit=screen.MAX_TEXT_WIDTH)
+                rows.append((f"{command.name:{name_width}}", summary))
+            with formatter.section(step):
+                formatter.write_dl(rows)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
@@ -58,16 +76,24 @@ class _LazyGroup(click.Group):
         module = importlib.import_module(f"sdd.cli.{_COMMANDS[cmd_name]}")
         for value in vars(module).values():
             if isinstance(value, click.Command) and value.name == cmd_name:
+                value.context_class = HelpContext
                 return value
         raise AssertionError(f"{module.__name__} has no command {cmd_name}")
 
 
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_LazyGroup,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="`sdd COMMAND --help` has a command's options, and an example.",
+)
 @click.version_option(package_name="sdd-workflow", prog_name="sdd")
 @click.option("-C", "directory", metavar="DIR", help="Run as if started in DIR.")
 @click.pass_context
 def cli(ctx: click.Context, directory: str | None) -> None:
     """From a fuzzy idea to a checked ticket, and on to merge.
+
+    With no command, sdd says where this project stands and what to do next.
 
     \b
     Example:
@@ -75,17 +101,31 @@ def cli(ctx: click.Context, directory: str | None) -> None:
     """
     if directory:
         ctx.default_map = {name: {"directory": directory} for name in _COMMANDS}
+    if not ctx.invoked_subcommand:
+        _greet(ctx, directory or ".")
+
+
+def _greet(ctx: click.Context, directory: str) -> None:
+    """A script that names no command gets the help and exit code 2, with the overview on stderr."""
+    from sdd.cli.overview import print_overview
+
+    if screen.is_terminal():
+        print_overview(directory, err=False)
+        return
+    click.echo(ctx.get_help())
+    with suppress(SddError, OSError):
+        say("", err=True)
+        print_overview(directory, err=True)
+    ctx.exit(UsageError.exit_code)
 
 
 def run(args: list[str]) -> int:
     """Run one command line and return its exit code."""
     try:
-        return cli.main(args, prog_name="sdd", standalone_mode=False) or 0
+        with status_line.watching():
+            return cli.main(args, prog_name="sdd", standalone_mode=False) or 0
     except SddError as error:
         failure = error
-    except click.exceptions.NoArgsIsHelpError as error:
-        click.echo(error.format_message())
-        return error.exit_code
     except click.UsageError as error:
         failure = _usage_failure(error)
     except (click.Abort, KeyboardInterrupt) as error:
@@ -130,8 +170,8 @@ def _report(error: SddError, as_json: bool) -> None:
         print_json({"error": details})
         return
     if error.document:
-        say(error.document)
-    say(f"error: {error}\n  fix: {error.fix}", err=True)
+        print_verbatim(error.document)
+    say(error_text(error), err=True)
 
 
 def main(*command: str) -> NoReturn:

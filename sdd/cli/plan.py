@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from sdd.cli.output import print_envelope, print_risks
+from sdd.cli.output import print_envelope
 from sdd.cli.parameters import change_argument, directory_option, json_option
 from sdd.cli.thinking import engine_options
 from sdd.documents.schema import SPEC_DRIVEN
@@ -41,6 +41,4 @@ def plan_command(name: str, as_json: bool, **flags: Any) -> None:
     from sdd.planning.plan import plan
 
     envelope = plan(name, **flags)
-    print_envelope(envelope, as_json)
-    if not as_json:
-        print_risks(envelope)
+    print_envelope(envelope, as_json, notes=True)

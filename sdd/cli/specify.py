@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from sdd.cli.output import print_envelope, print_risks
+from sdd.cli.output import print_envelope
 from sdd.cli.parameters import directory_option, json_option
 from sdd.cli.thinking import engine_options
 
@@ -32,6 +32,4 @@ def specify_command(capability: str, paths: tuple[str, ...], as_json: bool, **fl
     from sdd.specifying.specify import specify
 
     envelope = specify(capability, *paths, **flags)
-    print_envelope(envelope, as_json)
-    if not as_json:
-        print_risks(envelope)
+    print_envelope(envelope, as_json, notes=True)

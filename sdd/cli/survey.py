@@ -1,22 +1,17 @@
 """`sdd survey`."""
 
-import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-
 import click
 
-from sdd.cli.output import print_json, say
+from sdd.activity import doing
+from sdd.cli.output import echo, print_json, say
 from sdd.cli.parameters import directory_option, json_option
+from sdd.cli.status_line import status_line
 from sdd.cli.topic_argument import read_topic_argument
-from sdd.codebase.index import Progress
 from sdd.codebase.ranking import Hit, unindexed_notice
 from sdd.exploring.survey import SurveyResult, survey
 from sdd.project.related import Relative
 
 _SECTIONS = ("files", "tests", "docs", "specs", "changes")
-_MIN_FILES_FOR_BAR = 200
-_BAR_REDRAWS = 100
 
 
 @click.command("survey")
@@ -35,8 +30,8 @@ def survey_command(topic: tuple[str, ...], limit: int, directory: str, as_json: 
       sdd survey - < traceback.txt
     """
     text = read_topic_argument(topic) or ""
-    with _indexing_bar() as progress:
-        result = survey(text, directory=directory, limit=limit, progress=progress)
+    with doing("Searching"):
+        result = survey(text, directory=directory, limit=limit, progress=status_line.show_indexing)
     if as_json:
         print_json(result.to_json())
     else:
@@ -52,7 +47,7 @@ def _print_survey(result: SurveyResult) -> None:
     for position, (name, entries) in enumerate(sections):
         if position > 0:
             say("")
-        say(name.capitalize())
+        echo(click.style(name.capitalize(), bold=True))
         for entry in entries:
             _print_entry(entry)
 
@@ -65,25 +60,3 @@ def _print_entry(entry: Hit | Relative) -> None:
     # A file's name may hold a line break.
     say("  " + location.replace("\n", " "))
     say("      " + reasons.replace("\n", " "))
-
-
-@contextmanager
-def _indexing_bar() -> Iterator[Progress]:
-    """A bar on stderr, which appears only once there are many files to index."""
-    with ExitStack() as stack:
-        bars = []  # If the index turns out to be damaged, indexing starts again with a new bar.
-
-        def advance(done: int, total: int) -> None:
-            if total < _MIN_FILES_FOR_BAR:
-                return
-            if done == 1:
-                bar = click.progressbar(
-                    length=total,
-                    label=f"Indexing {total:,} files",
-                    file=sys.stderr,
-                    update_min_steps=total // _BAR_REDRAWS,
-                )
-                bars.append(stack.enter_context(bar))
-            bars[-1].update(1)
-
-        yield advance

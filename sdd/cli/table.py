@@ -1,18 +1,21 @@
 """The board as a table. Laid out by hand, since importing rich's would double `sdd list`'s time."""
 
 import shlex
-import shutil
 import textwrap
-import unicodedata
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
 
+from sdd.cli import screen
+from sdd.cli.output import echo, say
+from sdd.cli.wrapping import cut, display_width, wrapped_line
 from sdd.documents.escape import printable
 
 if TYPE_CHECKING:
     from sdd.backlog.board import Row
+
+NO_CHANGES = 'There are no open changes. Start one with `sdd new NAME "a topic"`.'
 
 _BOARD_HEADER = ["CHANGE", "STATE", "TASKS", "HOLDER", "DRIFT", "NEXT"]
 _STATE_COLUMN = 1
@@ -20,22 +23,32 @@ _STATE_COLOURS = {"ready": "green", "blocked": "red", "waiting": "yellow", "clai
 _GAP = 2  # Between columns. A column's width includes it.
 _MIN_NAME_WIDTH = 12
 _MAX_HOLDER_LENGTH = 12
+_MIN_CUT_WIDTH = 10
 _NOTE_INDENT = "  "
 _MIN_NOTE_WIDTH = 20
 _MAX_NOTE_LINES = 3
 
 
 def print_board(changes: Sequence["Row"]) -> None:
-    if not changes:
-        click.echo('There are no open changes. Start one with `sdd new NAME "a topic"`.')
-        return
-    rows = [_cells(change) for change in changes]
-    board_width = sum(_column_widths([_BOARD_HEADER, *rows])) - _GAP
-    if board_width > shutil.get_terminal_size().columns:
+    if changes:
+        echo("\n".join(board_blocks(changes)))
+    else:
+        say(NO_CHANGES)
+
+
+def board_blocks(changes: Sequence["Row"], with_notes: bool = True, err: bool = False) -> list[str]:
+    """The header, and then each change's lines. A terminal is spared the columns that are empty."""
+    table = [_BOARD_HEADER, *map(_cells, changes)]
+    is_read = screen.is_terminal(err)
+    if is_read:
+        columns = [column for column in zip(*table, strict=True) if set(column[1:]) != {"-"}]
+        table = [list(row) for row in zip(*columns, strict=True)]
+    header, *rows = table
+    if sum(_column_widths(table)) - _GAP > screen.columns(err):
         for cells in rows:
-            cells[-1] = _without_name(cells[-1])
+            cells[-1] = _without_name(cells[-1], ["NAME"] if is_read else [])
     notes = ["" if change.is_plain else change.reason for change in changes]
-    print_table(_BOARD_HEADER, rows, notes)
+    return _table_blocks(header, rows, notes if with_notes else (), err)
 
 
 def _cells(change: "Row") -> list[str]:
@@ -49,36 +62,56 @@ def _cells(change: "Row") -> list[str]:
     return [change.name, change.state, str(change.tasks), holder, drift, change.next]
 
 
-def _without_name(command: str) -> str:
+def _without_name(command: str, placeholder: list[str]) -> str:
     """`sdd deliver NAME --resume` less the name, which the row or the note under it gives."""
     is_quoted = "'" in command or '"' in command
     words = shlex.split(command) if is_quoted else command.split()  # shlex is slow.
-    return " ".join(words[:2] + words[3:])
+    if len(words) < 3:
+        return command
+    return " ".join(words[:2] + placeholder + words[3:])
 
 
 def print_table(header: list[str], rows: list[list[str]], notes: Sequence[str] = ()) -> None:
+    echo("\n".join(_table_blocks(header, rows, notes)))
+
+
+def _table_blocks(
+    header: list[str], rows: list[list[str]], notes: Sequence[str], err: bool = False
+) -> list[str]:
     """Fit the terminal by narrowing the first column. Each note goes under its row."""
     header = _single_lines(header)
     rows = [_single_lines(row) for row in rows]
-    terminal_width = shutil.get_terminal_size().columns
+    terminal_width = screen.columns(err)
+    is_read = screen.is_terminal(err)
     name_width, *other_widths = _column_widths([header, *rows])
+    if is_read:
+        room = terminal_width + _GAP - min(name_width, _MIN_NAME_WIDTH)
+        other_widths = _narrowed(other_widths, room)
     room_for_names = max(_MIN_NAME_WIDTH, terminal_width + _GAP - sum(other_widths))
     widths = [min(name_width, room_for_names), *other_widths]
 
-    lines = _lay_out_row(header, widths)
-    lines[-1] = click.style(lines[-1], bold=True)
+    blocks = [click.style("\n".join(_lay_out_row(header, widths)), bold=True)]
     for position, row in enumerate(rows):
-        lines += _lay_out_row(row, widths)
-        if notes:
-            lines += _lay_out_note(notes[position], terminal_width)
-    click.echo("\n".join(lines))
+        lines = _lay_out_row(row, widths)
+        if notes and notes[position]:
+            lines += _lay_out_note(notes[position], terminal_width, is_read)
+        blocks.append("\n".join(lines))
+    return blocks
+
+
+def _narrowed(widths: list[int], room: int) -> list[int]:
+    """The widest give way first. The last never does, since it may hold a command."""
+    *others, last = widths
+    while others and sum(others) + last > room and max(others) > _MIN_CUT_WIDTH:
+        others[others.index(max(others))] -= 1
+    return [*others, last]
 
 
 def _lay_out_row(row: list[str], widths: list[int]) -> list[str]:
     """A first cell that is too long gets a line of its own: a name is never cut."""
     lines = []
     name, *other_cells = row
-    if _display_width(name) + _GAP > widths[0]:
+    if display_width(name) + _GAP > widths[0]:
         lines.append(name)
         row = ["", *other_cells]
     cells = [_padded(cell, width) for cell, width in zip(row, widths, strict=True)]
@@ -89,9 +122,15 @@ def _lay_out_row(row: list[str], widths: list[int]) -> list[str]:
     return lines
 
 
-def _lay_out_note(note: str, terminal_width: int) -> list[str]:
+def _lay_out_note(note: str, terminal_width: int, is_read: bool) -> list[str]:
     width = max(_MIN_NOTE_WIDTH, terminal_width - len(_NOTE_INDENT))
-    lines = textwrap.wrap(one_line(note), width, max_lines=_MAX_NOTE_LINES)
+    if is_read:
+        lines = wrapped_line(one_line(note), width)
+        if len(lines) > _MAX_NOTE_LINES:
+            last = " ".join(lines[_MAX_NOTE_LINES - 1 :])
+            lines[_MAX_NOTE_LINES - 1 :] = [f"{wrapped_line(last, width - 2)[0]} …"]
+    else:
+        lines = textwrap.wrap(one_line(note), width, max_lines=_MAX_NOTE_LINES)
     return [click.style(_NOTE_INDENT + line, dim=True) for line in lines]
 
 
@@ -104,21 +143,9 @@ def _single_lines(cells: list[str]) -> list[str]:
 
 
 def _column_widths(table: list[list[str]]) -> list[int]:
-    return [max(map(_display_width, column)) + _GAP for column in zip(*table, strict=True)]
+    return [max(map(display_width, column)) + _GAP for column in zip(*table, strict=True)]
 
 
 def _padded(text: str, width: int) -> str:
-    return text + " " * (width - _display_width(text))
-
-
-def _display_width(text: str) -> int:
-    """On a terminal an East Asian character takes two columns, and a combining accent none."""
-    width = len(text)
-    if text.isascii():
-        return width
-    for character in text:
-        if unicodedata.east_asian_width(character) in ("W", "F"):
-            width += 1
-        if unicodedata.combining(character):
-            width -= 1
-    return width
+    text = cut(text, width - _GAP)
+    return text + " " * (width - display_width(text))

@@ -9,9 +9,14 @@ import click
 
 from sdd.agents.choice import ENGINE_NAMES
 from sdd.agents.options import Observer, Options
-from sdd.cli.output import say, status
+from sdd.cli import screen
+from sdd.cli.output import echo, say
+from sdd.cli.replies import ReplyPrinter
+from sdd.cli.status_line import status_line
+from sdd.cli.wrapping import cut
 from sdd.documents.escape import printable
 from sdd.usage import Usage
+from sdd.wording import counted
 
 if TYPE_CHECKING:
     from prompt_toolkit import PromptSession
@@ -68,7 +73,7 @@ def engine_options(command: Command) -> Command:
         try:
             command(options=options, **others)
         finally:
-            status(None)
+            terminal.replies.finish()
 
     return with_options
 
@@ -77,36 +82,37 @@ class Terminal(Observer):
     """Progress goes to stderr: a line for each tool call and, on a terminal, a live status."""
 
     def __init__(self, quiet_stdout: bool = False, follow: bool = False) -> None:
-        self._quiet_stdout = quiet_stdout
         self._follow = follow
         self._prompt: PromptSession[str] | None = None
-        self._mid_line = False
+        self.replies = ReplyPrinter(err=quiet_stdout)
 
     def note(self, text: str) -> None:
+        self.replies.finish()
         say(text, err=True)
 
     def step(self, text: str, usage: Usage) -> None:
+        self.replies.finish()
         if text != "thinking":
-            one_line = " ".join(text.split())
-            self.note(f"  {one_line[:STEP_WIDTH]}")
-        status(f"thinking · {usage.turns} turns · {usage.tokens:,} tokens")
+            _print_step(" ".join(printable(text).split()))
+        if usage.turns:
+            status_line.add_detail(f"{counted(usage.turns, 'turn')} · {usage.tokens:,} tokens")
 
     def indexing(self, done: int, total: int) -> None:
-        status(f"indexing {done:,} of {total:,} files")
+        status_line.show_indexing(done, total)
 
     def agent_line(self, line: str) -> None:
         if self._follow:
             self.note(f"  {line}".rstrip())
 
     def reply(self, text: str) -> None:
-        if text.strip() or self._mid_line:
-            status(None)
-            click.echo(printable(text), nl=False, err=self._quiet_stdout)
-            self._mid_line = text != "\n"
+        self.replies.add(text)
 
     def listen(self) -> str | None:
-        status(None)
+        self.replies.finish()
         if not sys.stdin.isatty():
+            return sys.stdin.readline() or None
+        if not screen.is_redrawable(err=True):
+            click.echo("\n> ", nl=False, err=True)
             return sys.stdin.readline() or None
         from prompt_toolkit import PromptSession
         from prompt_toolkit.output import create_output
@@ -116,3 +122,12 @@ class Terminal(Observer):
             return self._prompt.prompt("\n> ")
         except EOFError:
             return None
+
+
+def _print_step(text: str) -> None:
+    if not screen.is_terminal(err=True):
+        say(f"  {text[:STEP_WIDTH]}", err=True)
+        return
+    if text.startswith("submit_"):
+        text = text.replace("submit_", "hand in the ").replace("_", " ")
+    echo(click.style(cut(f"  {text}", screen.columns(err=True)), dim=True), err=True)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from sdd import disk
+from sdd.activity import doing
 from sdd.codebase.commits import recent_commits
 from sdd.codebase.indexer import Indexer, ensure_tables
 from sdd.codebase.view import Codebase
@@ -124,10 +125,11 @@ def _refresh(
     for path in indexer.files.keys() - visible.keys():
         indexer.forget(path)
     stale = indexer.stale_paths(visible)
-    for done, path in enumerate(stale, 1):
-        indexer.update(path, visible[path])
-        if progress:
-            progress(done, len(stale))
+    with doing("Indexing"):
+        for done, path in enumerate(stale, 1):
+            indexer.update(path, visible[path])
+            if progress:
+                progress(done, len(stale))
 
 
 def rarity(count: int, total: int) -> float:

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from sdd import disk
+from sdd.activity import doing
 from sdd.delivery import programs
 from sdd.delivery.coder import admissions
 from sdd.delivery.coder.account import AgentAccount
@@ -61,9 +62,10 @@ def _run_logged(
         output = output_class(agent.program)(brief, f"{worktree.top}{os.sep}", show)
         seconds = settings.agent_seconds
         try:
-            result = programs.run(
-                argv, worktree.root, seconds, env, stdin=brief, listener=output.take
-            )
+            with doing(f"The agent is working on {job.name}"):
+                result = programs.run(
+                    argv, worktree.root, seconds, env, stdin=brief, listener=output.take
+                )
         except OSError as error:
             if not error.filename:  # Such as a full disk, which is no fault of the agent's.
                 raise

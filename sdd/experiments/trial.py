@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
+from sdd.activity import doing
 from sdd.documents.runs import Experiment
 from sdd.errors import SddError
 from sdd.experiments.outfit import Outfit
@@ -44,7 +45,7 @@ class Rig:
         )
 
     def run_afresh(self, sources: Sources, experiment: Experiment) -> Experiment:
-        with self.copy_of(sources) as copy:
+        with doing("Running the reproduction"), self.copy_of(sources) as copy:
             return self.run(copy, experiment.command, experiment.files)
 
     def _public(self, copy: ThrowawayCopy, text: str) -> str:

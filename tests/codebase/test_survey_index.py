@@ -57,10 +57,9 @@ def test_a_branch_switch_costs_only_the_files_that_differ(repo):
     assert calls == [(1, 1)]
 
 
-def test_only_a_cold_build_shows_progress(repo):
+def test_a_cold_build_shows_no_progress_in_a_pipe(repo):
     repo.write({f"src/shelf{n}.py": "books = []\n" for n in range(200)})
     backdate(repo)
-    assert "Indexing 204 files" in repo.sdd("survey", "loan").err
     assert repo.sdd("survey", "loan").err == ""
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sdd import git
+from sdd.activity import doing
 from sdd.backlog import claims
 from sdd.errors import OutsideError
 from sdd.project.project import Project
@@ -94,7 +95,8 @@ class Checkout:
     def over_network(self, *args: str) -> subprocess.CompletedProcess[str]:
         """Unlike a local command, it has a time limit and yields to Ctrl-C."""
         words = (*as_options(NO_EXTRAS), *self.options, *args)
-        return git.attempt(self.top, *words, env=self.env, timeout=NETWORK_SECONDS)
+        with doing(f"Waiting for git {args[0]}", may_prompt=True):
+            return git.attempt(self.top, *words, env=self.env, timeout=NETWORK_SECONDS)
 
     def git(self, *args: str, stdin: str = "") -> str:
         result = self.attempt(*args, stdin=stdin)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
+from sdd.activity import doing
 from sdd.delivery import programs
 from sdd.delivery.programs import ProgramResult
 from sdd.delivery.workbench.environment import WorkEnvironment
@@ -83,7 +84,8 @@ def _run(
     """The result, and what the command did to tracked files."""
     seconds = environment.base.settings.check_seconds
     env = environment.for_checks()
-    result = programs.run(environment.runnable(command), environment.root, seconds, env)
+    with doing(f"Running {command}"):
+        result = programs.run(environment.runnable(command), environment.root, seconds, env)
     result = replace(result, command=command)
     changes = before.changes()
     if changes and result.code == 0:

@@ -1,0 +1,85 @@
+"""A bare `sdd`: where this project stands, and what to do next."""
+
+import shlex
+from collections import Counter
+
+from sdd.backlog.board import Row
+from sdd.checking.listing import list_changes
+from sdd.cli.output import echo, print_next, say, split_off_step
+from sdd.cli.table import board_blocks
+from sdd.project.project import Project
+from sdd.wording import counted, in_words
+
+MAX_SHOWN = 5
+
+# What is nearest to its merge, or holds others up, comes first.
+_URGENCY = ("approve", "verify", "archive", "apply", "deliver", "check", "revise", "ready")
+_STATES = ("claimed", "ready", "draft", "exploring", "waiting", "blocked")
+_STATE_WORDS = {"draft": "in draft", "exploring": "being explored"}
+_EXPLORE = 'sdd explore "a question about the code"'
+_NEW = 'sdd new NAME "what you want to change"'
+
+
+def print_overview(directory: str, err: bool) -> None:
+    project = Project.find_plans(directory)
+    place = project.root.name or str(project.root)
+    changes = list_changes(directory=directory).changes
+    if changes:
+        step = _print_changes(place, changes, err)
+    else:
+        standing, step = _without_changes(project, place)
+        say(standing, err)
+    say("`sdd --help` lists the commands.\n", err)
+    if directory != ".":
+        step = step.replace("sdd ", f"sdd -C {shlex.quote(directory)} ", 1)
+    print_next(step, err)
+
+
+def _without_changes(project: Project, place: str) -> tuple[str, str]:
+    """How things stand, and the next step."""
+    if not project.top and not project.followed:
+        standing = (
+            f"{place} is not in a git repository. You can explore it as it is. For a ticket, go to"
+            " your project's folder, or run `git init` here."
+        )
+        return standing, _EXPLORE
+    if not (project.root / "openspec").is_dir():
+        standing = (
+            f"{place} has no openspec/ folder yet. Your first change makes one, and `sdd init`"
+            f" sets up your editor. To look around without writing anything, run `{_EXPLORE}`."
+        )
+        return standing, _NEW
+    specs = counted(len(project.specs()), "spec")
+    archived = counted(len(project.archive_folders()), "archived change")
+    return f"{place} has no open changes. It has {specs} and {archived}.", _NEW
+
+
+def _print_changes(place: str, changes: list[Row], err: bool) -> str:
+    """Returns the next step of the most pressing one."""
+    counts = Counter(change.state for change in changes)
+    parts = []
+    for state in sorted(counts, key=_STATES.index):
+        parts.append(f"{counts[state]} {_STATE_WORDS.get(state, state)}")
+    standing = f"{place} has {counted(len(changes), 'open change')}"
+    if len(parts) > 1:
+        standing += f": {in_words(parts)}"
+    say(f"{standing}.\n", err)
+
+    pressing = sorted(changes, key=_urgency)[:MAX_SHOWN]
+    echo("\n".join(board_blocks(pressing, with_notes=False, err=err)) + "\n", err)
+    if len(changes) > len(pressing):
+        say(f"`sdd list` shows these and {len(changes) - len(pressing)} more.", err)
+    first = pressing[0]
+    _, step = split_off_step(first.reason, first.next, first.path)
+    return step
+
+
+def _urgency(change: Row) -> tuple[bool, int, int]:
+    """What someone has parked, or must wait, is last whatever its command."""
+    command = change.next.split()[1]
+    if change.state == "ready":  # It may only need to be committed.
+        command = "deliver"
+    rank = _URGENCY.index(command) if command in _URGENCY else len(_URGENCY)
+    is_parked = change.state == "blocked" and command in ("ready", "show")
+    is_idle = is_parked or (change.state in ("waiting", "claimed") and command == "show")
+    return is_idle, rank, _STATES.index(change.state)

@@ -1,0 +1,19 @@
+"""Where one change stands, and its next step, in words."""
+
+from typing import TYPE_CHECKING
+
+from sdd.cli import screen
+from sdd.cli.output import split_off_step
+
+if TYPE_CHECKING:
+    from sdd.backlog.board import Row
+
+
+def standing_of(change: "Row") -> tuple[str, str]:
+    """A headline and the next step. A pipe gets a command; a person, what they must do first."""
+    from sdd.backlog.gate import describe
+
+    if not screen.is_terminal():
+        return f"{change.name}: {change.state}. {change.reason}", change.next
+    reason, step = split_off_step(change.reason, change.next, change.path)
+    return describe(change.name, change.state, reason).strip(), step
