@@ -118,7 +118,10 @@ def _print_how_to_start(editor_names: tuple[str, ...]) -> None:
         say("warning: the editor starts `sdd mcp`, and `sdd` is not on the PATH.", err=True)
     for name in dict.fromkeys(editor_names):
         editor = EDITORS[name]
-        print_next(f"restart {editor.title} here and type {editor.explore_command} TOPIC")
+        words = f"{editor.explore_command} TOPIC"
+        if " " in editor.explore_command:  # It is a sentence, within this one.
+            words = f"`{words}`"
+        print_next(f"restart {editor.title} here and type {words}")
 
 
 @click.command()
