@@ -36,7 +36,7 @@ def test_each_command_goes_by_the_name_that_the_project_resolves(repo, monkeypat
     path = "openspec/changes/renew-loans/"
     assert repo.sdd("explore", "renew", "--change", path, "--json").json["artifacts"] == [SAVED]
     for command in ("propose", "new"):
-        assert "renew-loans:" in repo.sdd(command, path, "--json").json["executive_summary"]
+        assert " renew-loans " in repo.sdd(command, path, "--json").json["executive_summary"]
     assert repo.read(SAVED).startswith("## Exploration: Renew loans\n")
     assert Project(repo.root).changes() == ["renew-loans"]
 
