@@ -86,13 +86,18 @@ def plan_archive(
         doubts.append("No ticked task and no verification shows that this change was built.")
 
     folder = _archive_folder(change)
-    proposal = change.document("proposal")
-    if proposal and change.ticket and change.ticket.records_only:
-        if proposal.sections("possible bugs"):
-            notes.append(f"Its possible bugs are in no spec. Read them in {folder}/proposal.md.")
+    if _lists_possible_bugs(change):
+        notes.append(f"Its possible bugs are in no spec. Read them in {folder}/proposal.md.")
     return ArchivePlan(
         change.name, folder, files=files | locks, counts=counts, notes=doubts + notes
     )
+
+
+def _lists_possible_bugs(change: Change) -> bool:
+    if not change.ticket or not change.ticket.records_only:
+        return False
+    proposal = change.document("proposal")
+    return bool(proposal and proposal.sections("possible bugs"))
 
 
 def _as_one_error(errors: list[SddError]) -> SddError:

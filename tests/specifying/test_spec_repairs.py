@@ -59,7 +59,7 @@ def test_a_further_link_replaces_none_and_the_counts_tell_all(repo, model, drift
 
 
 def test_the_archive_points_at_the_possible_bugs(repo, model, drifted):
-    (call,) = submitted(HOLDS)
+    (call,) = submitted(modified("Borrow", code=[DAYS]), HOLDS)
     call["input"]["risks"] = ["A returned book can be returned again."]
     model.will([call])
     repo.sdd("specify", "loans")
