@@ -40,11 +40,22 @@ def test_the_docs_name_the_whole_public_api():
         assert re.search(rf"`{name}\b", page) and getattr(sdd, name).__name__ == name
 
 
+def anchors_of(page):
+    """As GitHub makes them of the headings."""
+    text = re.sub(r"(?s)```.*?```", "", page.read_text("utf-8"))
+    titles = re.findall(r"(?m)^#+ (.+)", text)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
 def test_links_between_pages_lead_somewhere():
-    for page in (DOCS.parent / "README.md", *DOCS.glob("*.md")):
+    broken = []
+    for page in (DOCS.parent / "README.md", *DOCS.rglob("*.md")):
         text = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text("utf-8"))
-        for target in re.findall(r"\]\((?!https?:|/|#)([^)#]+)", text):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for path, anchor in re.findall(r"\]\((?!https?:|/)([^)#]*)#?([^)]*)\)", text):
+            target = page.parent / (path or page.name)
+            if not target.exists() or (anchor and anchor not in anchors_of(target)):
+                broken.append(f"{page.relative_to(DOCS.parent)}: {path}#{anchor}")
+    assert not broken, "\n".join(broken)
 
 
 def test_offline_commands_import_no_sdk(repo):
