@@ -2,29 +2,19 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from sdd import git
 from sdd.errors import SddError
-from sdd.project.project import CHANGES, MAX_DOCUMENT_BYTES, Project
+from sdd.project.files import MAX_DOCUMENT_BYTES, FolderEntry
+from sdd.project.project import CHANGES, Project
 
 _FOLDER_MODE = b"40000"
 _FILE_MODES = (b"100644", b"100755")  # Links and submodules are left out.
 _DOCUMENT_SUFFIXES = (".md", ".yaml", ".txt")
 
 
-class TreeEntry(NamedTuple):
-    """An entry of a git tree. It is as much of os.DirEntry as a Project uses, too."""
-
-    name: str
-    id: str
-    is_folder: bool
-
-    def is_dir(self, follow_symlinks: bool = True) -> bool:
-        return self.is_folder
-
-
-def list_trees(project: Project, names: Iterable[str]) -> dict[str, list[TreeEntry]]:
+def list_trees(project: Project, names: Iterable[str]) -> dict[str, list[FolderEntry]]:
     """The entries of each tree, given by its id or as `COMMIT_ID:path`; none if absent."""
     distinct = list(dict.fromkeys(names))
     listings = {}
@@ -33,12 +23,12 @@ def list_trees(project: Project, names: Iterable[str]) -> dict[str, list[TreeEnt
     return listings
 
 
-def _entries_of(tree: bytes, id_bytes: int) -> list[TreeEntry]:
+def _entries_of(tree: bytes, id_bytes: int) -> list[FolderEntry]:
     entries = []
     for mode, name, object_id in re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % id_bytes, tree):
         if mode == _FOLDER_MODE or mode in _FILE_MODES:
             text = name.decode(errors="surrogateescape")
-            entries.append(TreeEntry(text, object_id.hex(), mode == _FOLDER_MODE))
+            entries.append(FolderEntry(text, mode == _FOLDER_MODE, object_id.hex()))
     return entries
 
 
@@ -48,7 +38,7 @@ class BorrowedChanges(Project):
     def __init__(self, project: Project, trees: Mapping[str, str]) -> None:
         """`trees` has the id of each change's folder, by name."""
         super().__init__(project.root)
-        self._entries: dict[str, list[TreeEntry]] = {}
+        self._entries: dict[str, list[FolderEntry]] = {}
         self._blob_ids: dict[str, str] = {}
         folders = {f"{CHANGES}/{name}": tree for name, tree in trees.items()}
         while folders:

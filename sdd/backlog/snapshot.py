@@ -3,27 +3,18 @@
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from sdd import git
 from sdd.backlog import claims, gate
 from sdd.errors import OutsideError, SddError
 from sdd.project.change import open_changes
-from sdd.project.project import MAX_DOCUMENT_BYTES, Project, undated
+from sdd.project.files import MAX_DOCUMENT_BYTES, FolderEntry
+from sdd.project.project import Project, undated
 from sdd.project.record import record_path
 
 _REGULAR_FILE = "100"  # How git's modes 100644 and 100755 begin. A link's is 120000.
 _REAL_OBJECTS = {"GIT_NO_REPLACE_OBJECTS": "1"}  # What is read must be what is pushed.
-
-
-class _Entry(NamedTuple):
-    """As much of os.DirEntry as a Project uses."""
-
-    name: str
-    is_folder: bool
-
-    def is_dir(self, follow_symlinks: bool = True) -> bool:
-        return self.is_folder
 
 
 class Snapshot(Project):
@@ -34,7 +25,7 @@ class Snapshot(Project):
         self.commit = commit
         self._blob_ids: dict[str, str] = {}
         self._contents: dict[str, bytes] = {}
-        self._entries: dict[str, dict[str, _Entry]] = defaultdict(dict)
+        self._entries: dict[str, dict[str, FolderEntry]] = defaultdict(dict)
         self._fetch_lacking_files()
         self._list_tree()
 
@@ -59,7 +50,7 @@ class Snapshot(Project):
             folder, _, name = path.rpartition("/")
             is_folder = kind == "tree"
             if (is_folder or path in self._blob_ids) and not name.startswith("."):
-                self._entries[folder][name] = _Entry(name, is_folder)
+                self._entries[folder][name] = FolderEntry(name, is_folder)
 
     def entries(self, folder: str) -> list[Any]:
         return sorted(self._entries[folder].values())

@@ -1,19 +1,10 @@
 """A project with some of its files replaced in memory, so that unsaved edits can be checked."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
+from sdd.project.files import FolderEntry
 from sdd.project.project import Project
-
-
-class _UnsavedEntry(NamedTuple):
-    """As much of os.DirEntry as a Project uses."""
-
-    name: str
-    is_folder: bool
-
-    def is_dir(self, follow_symlinks: bool = True) -> bool:
-        return self.is_folder
 
 
 class Overlay(Project):
@@ -40,7 +31,7 @@ class Overlay(Project):
             if not path.startswith(f"{folder}/") or name.startswith("."):
                 continue
             if text is not None:
-                entries.setdefault(name, _UnsavedEntry(name, is_folder=bool(slash)))
+                entries.setdefault(name, FolderEntry(name, is_folder=bool(slash)))
             elif not slash:
                 entries.pop(name, None)
         return [entries[name] for name in sorted(entries)]

@@ -20,7 +20,7 @@ from sdd.errors import SddError
 from sdd.planning.linking import Linker
 from sdd.planning.schema_guidance import template_of
 from sdd.project.change import Change
-from sdd.project.project import MAX_DOCUMENT_BYTES
+from sdd.project.files import MAX_DOCUMENT_BYTES
 from sdd.revising.authorship import reworded_personal_blocks, written_after
 from sdd.revising.carried_links import carry_links
 from sdd.revising.delta_record import purpose_problems, record_new_bases

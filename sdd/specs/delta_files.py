@@ -8,7 +8,8 @@ from typing import NamedTuple
 from sdd.documents.deltas import Delta, read_delta
 from sdd.errors import SddError
 from sdd.project.change import Change
-from sdd.project.project import SPECS, Project, first_present, slug
+from sdd.project.files import first_present
+from sdd.project.project import SPECS, Project, slug
 from sdd.wording import join_names
 
 _PLAIN_FILE_NAMES = ("spec.md", "delta.md")  # Any other may be the name of a capability.
