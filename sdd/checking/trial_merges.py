@@ -1,17 +1,18 @@
 """Whether changes' deltas would merge. The answers are cached, since `list` must be quick."""
 
 import hashlib
-import json
 import os
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from sdd import disk, git
+from sdd import git
+from sdd.cache import read_cache, write_cache
 from sdd.project.change import Change
 from sdd.project.project import ARCHIVE, CHANGES, SPECS
 from sdd.project.still import StillProject
 
+_CACHE = "merges.json"
 # Besides its own folder and git's history, a change's merge depends on these.
 _SHARED_FOLDERS = (SPECS, "openspec/schemas")
 _SHARED_ENTRIES = ("openspec/config.yaml", "openspec/config.yml", ARCHIVE)
@@ -21,15 +22,14 @@ def unmergeable(root: Path, names: Collection[str]) -> set[str]:
     """An answer is used again only while all that it was worked out from is untouched."""
     if not names:
         return set()
-    cache = disk.cache_folder(root) / "merges.json"
-    known = _load(cache)
+    known = read_cache(root, _CACHE)
     shared = _shared_stamp(root)
     stamps = {name: _stamp(shared, _files_under(root / CHANGES / name)) for name in names}
     unknown = [name for name in names if stamps[name] not in known]
     if unknown:
         failing = try_merges(root, unknown)
         known |= {stamps[name]: name in failing for name in unknown}
-        _save(cache, {stamp: known[stamp] for stamp in stamps.values()})
+        write_cache(root, _CACHE, {stamp: known[stamp] for stamp in stamps.values()})
     return {name for name in names if known[stamps[name]]}
 
 
@@ -81,16 +81,3 @@ def _stamp(start: str, paths: list[str]) -> str:
             status = os.stat(path)
             facts.append((path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     return hashlib.sha256(ascii(facts).encode()).hexdigest()
-
-
-def _load(cache: Path) -> dict[str, bool]:
-    try:
-        return dict(json.loads(cache.read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {}
-
-
-def _save(cache: Path, answers: dict[str, bool]) -> None:
-    with suppress(OSError):
-        cache.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        disk.write_text(cache, json.dumps(answers))

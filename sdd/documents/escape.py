@@ -25,12 +25,21 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("", text)
 
 
+def printable_line(text: str) -> str:
+    """The same on one line, with single spaces."""
+    return " ".join(_printable_lines(text).split())
+
+
+def unescaped(markdown: str) -> str:
+    """Without the backslashes before signs, which `inline` or a formatter may have put there."""
+    return re.sub(r"\\(?=[^\w\s]|_)", "", markdown)
+
+
 def inline(text: str) -> Markdown:
     """One line in which code spans and stars around words work, and all else is shown as typed."""
     from sdd.documents.inline_text import escape_line
 
-    line = " ".join(_printable_lines(text).split())
-    return Markdown(_without_citations(escape_line(line)))
+    return Markdown(_without_citations(escape_line(printable_line(text))))
 
 
 def prose(text: str) -> Markdown:

@@ -5,6 +5,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 
 from sdd.documents.commonmark import Heading
+from sdd.documents.escape import unescaped
 from sdd.documents.markdown import Document
 from sdd.documents.pins import LINK, digest, pins_line
 from sdd.documents.recorded import recorded_regions
@@ -25,7 +26,6 @@ _CODE_SPAN = re.compile("`[^`]*`")
 # What a formatter may respell: a list's markers, a table's rule, escapes and emphasis.
 _ITEM_MARKERS = re.compile(r"^[ \t]*(?:[-*+]|\d+[.)])(?=\s)", re.MULTILINE)
 _TABLE_RULE = re.compile(r"^\|[-:| ]+$", re.MULTILINE)
-_ESCAPE = re.compile(r"\\(?=[^\w\s]|_)")
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Block:
         if not text.lstrip().startswith("```"):
             text = _ITEM_MARKERS.sub("-", text)
             text = _TABLE_RULE.sub("|", text)
-            text = _ESCAPE.sub("", text).replace("_", "*")
+            text = unescaped(text).replace("_", "*")
         return _short_digest(text)
 
     @property

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from sdd.documents.escape import unescaped
 from sdd.documents.markdown import Document
 
 _CRITERION = re.compile(r"- \*\*(?P<verdict>Met|Not met|Not reviewed):\*\*")
 _APPROVAL = re.compile(r"(.+) approved this diff\. The checks then ran again|Approved by (.+?): ")
-_ESCAPE = re.compile(r"\\(?=[^\w\s]|_)")
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def work_review(report: str) -> WorkReview:
     paragraphs = [line for line in second_check if not line.startswith("- ")]
     approver = ""
     for approval in filter(None, map(_APPROVAL.match, paragraphs)):
-        approver = _ESCAPE.sub("", approval[1] or approval[2])
+        approver = unescaped(approval[1] or approval[2])
     return WorkReview(
         criteria=len(verdicts),
         reviewed=len(verdicts) - verdicts.count("Not reviewed"),

@@ -7,13 +7,14 @@ from typing import Any
 
 from filelock import FileLock
 
-from sdd import disk, git
+from sdd import git
 from sdd.documents.links import Link
 from sdd.documents.specs import Requirement, Spec, clean_name, read_spec
 from sdd.errors import SddError
 from sdd.evidence.governing import spec_meant
 from sdd.evidence.locks import SpecLock
 from sdd.evidence.versions import CodeVersion
+from sdd.project.journal import specs_lock_path
 from sdd.project.names import spelled_as_known
 from sdd.project.project import Project
 from sdd.wording import did_you_mean, join_names, shell_word
@@ -43,7 +44,7 @@ def confirm(
     project = Project.find(directory)
     project.require_plans_here()
     capability, spec_path = _find_spec(project, capability)
-    with FileLock(disk.state_folder(project.root) / "archive.lock"):  # It writes locks too.
+    with FileLock(specs_lock_path(project)):
         spec = read_spec(project.read(spec_path) or "")
         spec.document.require_sound(spec_path)
         chosen = _choose(spec, spec_path, requirements)

@@ -1,13 +1,14 @@
 """The hashes of linked code, kept in the user's cache so that an unchanged file isn't parsed."""
 
-import json
 import os
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from sdd import codebase, disk
+from sdd import codebase
+from sdd.cache import read_cache, write_cache
 
+_CACHE = "links.json"
 _Hashes = dict[str, str]  # By symbol: the method and the hash, or "" for one that isn't there.
 
 
@@ -15,7 +16,7 @@ class HashCache:
     """With no project's root, it is in memory only."""
 
     def __init__(self, root: Path | None = None) -> None:
-        self._file = disk.cache_folder(root) / "links.json" if root else None
+        self._root = root
         self._stamp = _hasher_stamp() if root else ""
         self._saved = self._load()
         self._used: dict[str, _Hashes] = {}
@@ -29,16 +30,14 @@ class HashCache:
 
     def save(self) -> None:
         """Keep what was asked for, and forget the rest."""
-        if self._file and self._used != self._saved:
-            with suppress(OSError):
-                self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                disk.write_text(self._file, json.dumps({self._stamp: self._used}))
+        if self._root and self._used != self._saved:
+            write_cache(self._root, _CACHE, {self._stamp: self._used})
 
     def _load(self) -> dict[str, _Hashes]:
-        if not self._file:
+        if not self._root:
             return {}
-        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-            saved: dict[str, _Hashes] = json.loads(self._file.read_bytes())[self._stamp]
+        with suppress(KeyError, AttributeError):
+            saved: dict[str, _Hashes] = read_cache(self._root, _CACHE)[self._stamp]
             if all(isinstance(each, str) for file in saved.values() for each in file.values()):
                 return saved
         return {}

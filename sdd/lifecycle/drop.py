@@ -8,7 +8,7 @@ from sdd.backlog.gate import dropped_dependency
 from sdd.backlog.reach import delivery_branches, require_unheld
 from sdd.backlog.stint import forget_stint
 from sdd.documents.drop_note import DROP_NOTE, drop_note
-from sdd.documents.escape import printable
+from sdd.documents.escape import printable_line
 from sdd.documents.markdown import Document
 from sdd.documents.ticket import with_status
 from sdd.documents.ticket_terms import read_table
@@ -53,7 +53,7 @@ def drop(
 
 
 def _require_reason(name: str, reason: str) -> str:
-    one_line = " ".join(printable(" ".join(reason.splitlines())).split())
+    one_line = printable_line(reason)
     fix = f'Run `sdd drop {shell_name(name)} "why it is given up"`.'
     if not one_line:
         raise UsageError("usage", "A dropped change needs a reason.", fix)

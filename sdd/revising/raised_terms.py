@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from sdd.agents.role import Advice
-from sdd.documents.escape import printable
+from sdd.documents.escape import printable_line
 from sdd.documents.markdown import Document
 from sdd.documents.ticket import read_ticket, with_terms
 from sdd.project.change import Change
@@ -46,11 +46,11 @@ def with_raised_terms(document: Document, revision: Revision) -> str:
         entries["reversible"] = "false"
     if ticket.blast_radius != "wide" and revision.blast_radius == "wide":
         entries["blast_radius"] = "wide"
-    awaited = dict.fromkeys([*ticket.blocked_by, *map(_one_line, revision.blocked_by)])
+    awaited = dict.fromkeys([*ticket.blocked_by, *map(printable_line, revision.blocked_by)])
     if len(awaited) > len(ticket.blocked_by):
         entries["blocked_by"] = list(awaited)
 
-    reason = _one_line(revision.blocked_reason)
+    reason = printable_line(revision.blocked_reason)
     standing = ticket.reason if ticket.status == "blocked" else ""
     if reason not in standing:
         entries["status"] = "blocked"
@@ -68,12 +68,8 @@ def refused_lowerings(change: Change, document: Document, revision: Revision) ->
         is_lower = asked == Revision.model_fields[key].default != getattr(ticket, key)
         if is_lower and key in given:
             steps.append(f"set `{key}: {str(asked).lower()}`")
-    listed = set(map(_one_line, revision.blocked_by))
+    listed = set(map(printable_line, revision.blocked_by))
     left_out = [name for name in ticket.blocked_by if name not in listed]
     if left_out and "blocked_by" in given:
         steps.append(f"remove {join_names(left_out)} from `blocked_by`")
     return [Lowering(step, change.path("proposal")) for step in steps]
-
-
-def _one_line(text: str) -> str:
-    return " ".join(printable(" ".join(text.splitlines())).split())

@@ -11,6 +11,7 @@ from sdd import git
 from sdd.backlog.board import read_board
 from sdd.backlog.drift import CurrentCode
 from sdd.backlog.snapshot import Snapshot
+from sdd.backlog.trail import lines_of
 from sdd.checking.check_scope import CheckScope
 from sdd.checking.finding import Finding
 from sdd.checking.rules import apply_rules
@@ -52,8 +53,7 @@ class _CodeAtFork(CurrentCode):
         if path not in self._fork.paths or not self.has(path):
             return super()._read_lines(path)
         [blob] = git.blobs(self.project.root, [f"{self._fork.commit}:./{path}"])
-        text = (blob or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
-        return text.removesuffix("\n").split("\n") if text else []
+        return lines_of((blob or b"").replace(b"\r\n", b"\n"))
 
 
 class Blame(NamedTuple):
