@@ -26,10 +26,6 @@ class TaskCount:
     done: int = 0
     total: int = 0
 
-    @property
-    def all_done(self) -> bool:
-        return self.total > 0 and self.done == self.total
-
     def __str__(self) -> str:
         if not self.total:
             return "-"

@@ -5,7 +5,8 @@ from sdd.delivery.forge import ForgeRepository, remote_repository, with_absolute
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.programs import TAIL_CHARACTERS, ProgramResult, safe_text
 from sdd.delivery.repository.base import Base
-from sdd.delivery.repository.clone import NETWORK_SECONDS, Clone
+from sdd.delivery.repository.checkout import NETWORK_SECONDS
+from sdd.delivery.repository.clone import Clone
 from sdd.documents.issue_references import without_closing
 from sdd.errors import OutsideError
 from sdd.scrub import scrub_for_git

@@ -50,19 +50,19 @@ def requirements_governing(project: Project, paths: Collection[str]) -> list[Gov
     return _only(linked, {link for each in linked for link in each.links if link.path in wanted})
 
 
-def requirements_changed(project: Project, old: str, new: str = "") -> list[Governing]:
-    """The requirements whose linked code differs between two revisions.
+def requirements_changed(project: Project, revision: str) -> list[Governing]:
+    """The requirements whose linked code differs between a revision and the working tree.
 
-    With no `new`, that is the working tree. The specs are always the project's own, as they are
-    now, and no lock is read. Code that is in only one of the two versions differs too.
+    The specs are taken as they are now, and no lock is read. Code that is in only one of the two
+    versions differs too.
     """
     from sdd.evidence.versions import CodeVersion  # Specs without links need none of it.
 
     linked = list(linked_requirements(project))
     if not linked:
         return []
-    before = CodeVersion(project.codebase, _commit(project, old))
-    after = CodeVersion(project.codebase, _commit(project, new) if new else "")
+    before = CodeVersion(project.codebase, _commit(project, revision))
+    after = CodeVersion(project.codebase)
     links = {link for each in linked for link in each.links}
     paths = {link.path for link in links}
     old_files = dict(before.contents(paths))

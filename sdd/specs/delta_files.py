@@ -43,13 +43,13 @@ class Touch(NamedTuple):
         return self.capability.lower(), self.requirement
 
 
-def deltas(change: Change, texts: Mapping[str, str] | None = None) -> Iterator[DeltaFile]:
-    """A change's deltas, wherever other tools put them. `texts` stand in for its files."""
-    return (file for file in spec_files(change, texts) if file.capability)
+def deltas(change: Change) -> Iterator[DeltaFile]:
+    """A change's deltas, wherever other tools put them."""
+    return (file for file in spec_files(change) if file.capability)
 
 
 def spec_files(change: Change, texts: Mapping[str, str] | None = None) -> Iterator[DeltaFile]:
-    """The deltas, and the notes that someone keeps beside them."""
+    """The deltas, and the notes that someone keeps beside them. `texts` stand in for files."""
     paths = change.spec_paths if texts is None else list(texts)
     nested = [path for path in paths if path.startswith(f"{change.folder}/specs/")]
     for path in nested or paths:  # A `spec.md` beside a `specs/` folder is only a summary.

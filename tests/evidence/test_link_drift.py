@@ -230,7 +230,7 @@ def test_two_versions_of_the_code_give_the_requirements_that_differ(repo):
     def named(found):
         return [(each.requirement.name, *map(str, each.links)) for each in found]
 
-    assert named(requirements_changed(project, "HEAD~", "HEAD")) == [("Borrow", DAYS)]
+    assert named(requirements_changed(project, "HEAD~")) == [("Borrow", DAYS), ("Late", FINE)]
     assert named(requirements_changed(project, "HEAD")) == [("Late", FINE)]
     assert named(requirements_governing(project, ["src/fines.py"])) == [("Late", FINE)]
 

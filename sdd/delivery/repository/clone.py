@@ -21,8 +21,6 @@ from sdd.delivery.repository.half_update import merge_with_journal, undo_half_up
 from sdd.errors import OutsideError, SddError
 from sdd.project.project import Project
 
-__all__ = ["DOCKETS", "FETCHED_DOCKETS", "NETWORK_SECONDS", "Clone", "complaint"]
-
 DOCKETS = "refs/sdd/dockets/"
 FETCHED_DOCKETS = "refs/sdd/fetched-dockets/"
 _FETCH_ONLY_REFS = ("--no-write-fetch-head", "--no-recurse-submodules", "--no-tags")
