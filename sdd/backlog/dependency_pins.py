@@ -11,13 +11,13 @@ from sdd.documents.pins import DEPENDENCY, Pin
 from sdd.errors import SddError
 
 
-class Verdict(NamedTuple):
+class DependencyVerdict(NamedTuple):
     state: PinState
     now: Pin | None
     installed: str  # The release that it was held against.
 
 
-def judge(dependencies: Dependencies, pin: Pin) -> Verdict | None:
+def judge(dependencies: Dependencies, pin: Pin) -> DependencyVerdict | None:
     """None if nothing here can tell, as in a clone where the package was never installed."""
     found = _counterpart(dependencies, pin)
     if not found:
@@ -31,8 +31,10 @@ def judge(dependencies: Dependencies, pin: Pin) -> Verdict | None:
     if state != "unchanged" and found.store.is_ambient and installed != pin.release:
         return None
     if not span:
-        return Verdict(state, None, installed)
-    return Verdict(state, replace(Pin.of(pin.path, span, lines), release=installed), installed)
+        return DependencyVerdict(state, None, installed)
+    return DependencyVerdict(
+        state, replace(Pin.of(pin.path, span, lines), release=installed), installed
+    )
 
 
 def _counterpart(dependencies: Dependencies, pin: Pin) -> InstalledPath | None:

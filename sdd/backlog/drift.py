@@ -20,7 +20,7 @@ from sdd.project.change import Change
 from sdd.project.project import Project
 
 if TYPE_CHECKING:
-    from sdd.backlog.dependency_pins import Verdict
+    from sdd.backlog.dependency_pins import DependencyVerdict
     from sdd.codebase.dependencies.installed import Dependencies
     from sdd.codebase.view import Codebase
 
@@ -132,7 +132,7 @@ class CurrentCode:
 
         return Dependencies(self.view) if self.view else None
 
-    def judge(self, pin: Pin) -> "Verdict | None":
+    def judge(self, pin: Pin) -> "DependencyVerdict | None":
         """What has become of a dependency's lines, if anything here can tell."""
         from sdd.backlog.dependency_pins import judge
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sdd.backlog import trail
 from sdd.backlog.alignment import align, follow
 from sdd.backlog.drift import CurrentCode, Drift
-from sdd.backlog.file_edits import MAX_EDITS, EditCommit, FileEdit, file_edits
+from sdd.backlog.file_edits import MAX_EDITS, CommittedEdit, EditCommit, file_edits
 from sdd.backlog.locating import locate
 from sdd.codebase.commit_log import showable_among
 from sdd.documents.pins import Pin
@@ -97,7 +97,7 @@ class _CitedFile:
         self._pinned, new_at_head, old_at_head = trail.earlier_texts(code.project, wanted)
         self._at_head = new_at_head or old_at_head
         self._is_rename_uncommitted = bool(old_at_head) and path_now != path
-        self._edits_by_start: dict[str, list[FileEdit]] = {}
+        self._edits_by_start: dict[str, list[CommittedEdit]] = {}
 
     def explain(self, drift: Drift) -> DriftDiff:
         original = self._original(drift.pin)
@@ -151,10 +151,10 @@ class _CitedFile:
         return DriftDiff(drift, diff, remark=f"{NO_ORIGINAL} {TODAYS_LINES}")
 
     @cached_property
-    def _whole_history(self) -> list[FileEdit]:
+    def _whole_history(self) -> list[CommittedEdit]:
         return self._edits_since("")
 
-    def _edits_since(self, commit: str) -> list[FileEdit]:
+    def _edits_since(self, commit: str) -> list[CommittedEdit]:
         if commit not in self._edits_by_start:
             paths = [self._path, self._path_now]
             self._edits_by_start[commit] = file_edits(self._code.project, paths, since=commit)

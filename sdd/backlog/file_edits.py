@@ -28,14 +28,14 @@ class EditCommit:
     subject: str
 
 
-class FileEdit(NamedTuple):
+class CommittedEdit(NamedTuple):
     commit: EditCommit
     before: list[str]
     after: list[str]
     is_rename: bool
 
 
-def file_edits(project: Project, names: Sequence[str], since: str) -> list[FileEdit]:
+def file_edits(project: Project, names: Sequence[str], since: str) -> list[CommittedEdit]:
     """Newest first. `names` are those that the file has had, and `since` a commit's id or ""."""
     revisions = f"{since}..HEAD" if since else "HEAD"
     log = git.attempt(project.root, *_LOG, revisions, "--", *names, env=git.OFFLINE).stdout
@@ -51,5 +51,5 @@ def file_edits(project: Project, names: Sequence[str], since: str) -> list[FileE
     edits = []
     for commit, file in changed:
         is_rename = file["status"] == "R"
-        edits.append(FileEdit(commit, texts[file["old"]], texts[file["new"]], is_rename))
+        edits.append(CommittedEdit(commit, texts[file["old"]], texts[file["new"]], is_rename))
     return edits

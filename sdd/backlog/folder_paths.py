@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from sdd.backlog.claims import read_claims
+from sdd.documents.folder_move import FolderMove, relinked
 from sdd.documents.markdown import Document
-from sdd.documents.relinking import FolderMove, relinked
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import CHANGES, Project, undated

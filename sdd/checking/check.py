@@ -134,7 +134,7 @@ def check(
         for path in follow_archived_folders(project, [row.name for row in board.changes]):
             fixed.append(f"{path}: followed a change into the archive.")
     if fix and (specs or not names):
-        from sdd.evidence.mending import mend_links  # It is slow to import.
+        from sdd.evidence.link_mending import mend_links  # It is slow to import.
 
         fixed += mend_links(code, specs)
     if fixed:

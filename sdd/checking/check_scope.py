@@ -13,7 +13,7 @@ from sdd.backlog.folder_paths import ArchivedFolders, OutdatedPaths
 from sdd.backlog.mentions import Mention, mentions
 from sdd.documents import pins
 from sdd.documents.markdown import Document
-from sdd.documents.recorded import recorded_regions
+from sdd.documents.run_regions import recorded_regions
 from sdd.documents.schema import DocumentKind
 from sdd.errors import SddError
 from sdd.project.change import Change

@@ -12,7 +12,7 @@ from sdd.backlog.drift import CurrentCode
 from sdd.documents.links import Link
 from sdd.evidence.following import Follower
 from sdd.evidence.locks import lock_path
-from sdd.evidence.past import PinnedPast
+from sdd.evidence.pinned_past import PinnedPast
 from sdd.evidence.standing import LinkStanding
 from sdd.evidence.versions import CodeVersion
 from sdd.wording import counted, did_you_mean

@@ -16,7 +16,7 @@ from sdd.documents.deltas import Edit
 from sdd.errors import SddError
 from sdd.evidence.governing import Governing
 from sdd.evidence.locks import lock_path
-from sdd.evidence.standing import DRIFTED, Evidence, LinkStanding, read_evidence
+from sdd.evidence.standing import DRIFTED, LinkEvidence, LinkStanding, read_link_evidence
 from sdd.project.change import Change
 from sdd.specs.delta_files import deltas
 from sdd.specs.open_records import OpenRecord, open_records
@@ -40,7 +40,7 @@ def link_findings(scope: CheckScope, linked: Sequence[Governing]) -> Iterator[Fi
         fix = "Mend the configuration. If it names a store, links can't be used: that has no code."
         yield Finding("note", "evidence-skipped", linked[0].path, 1, message, fix)
         return
-    evidence = read_evidence(scope.project, view, linked)
+    evidence = read_link_evidence(scope.project, view, linked)
     checked = [standing for standing in evidence.standings if standing.path in scope.spec_paths]
     scope.code.asked.update(standing.link.path for standing in checked)
     scope.links_checked = len(checked)
@@ -56,7 +56,7 @@ def link_findings(scope: CheckScope, linked: Sequence[Governing]) -> Iterator[Fi
 
 
 class _LinkReview:
-    def __init__(self, scope: CheckScope, evidence: Evidence) -> None:
+    def __init__(self, scope: CheckScope, evidence: LinkEvidence) -> None:
         self._scope = scope
         self._evidence = evidence
 

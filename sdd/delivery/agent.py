@@ -9,7 +9,7 @@ from sdd.delivery import programs
 from sdd.delivery.coder import admissions
 from sdd.delivery.coder.account import AgentAccount
 from sdd.delivery.coder.agent_output import AgentOutput, RunEnding
-from sdd.delivery.coder.last_words import shortened
+from sdd.delivery.coder.last_words import without_middle
 from sdd.delivery.coder.preset_events import output_class
 from sdd.delivery.coder.presets import agent_command
 from sdd.delivery.job import DeliveryJob
@@ -32,7 +32,7 @@ def run_agent(job: DeliveryJob, brief: str, env: dict[str, str]) -> AgentAccount
     last_words = scrub_for_git("\n".join(last_lines))
     doubts = _spoken_doubts(output, last_lines) + _unmade_edits(job, output, start)
     return AgentAccount(
-        last_words=shortened(last_words, MAX_LAST_WORDS_CHARACTERS),
+        last_words=without_middle(last_words, MAX_LAST_WORDS_CHARACTERS),
         refused=[scrub_for_git(action) for action in output.refused],
         doubts=[scrub_for_git(doubt) for doubt in doubts],
         failure=_failure(result, output, last_lines, job.worktree.log),
@@ -118,7 +118,7 @@ def _spoken_doubts(output: AgentOutput, last_lines: list[str]) -> list[str]:
         admission = last_lines[marker]
     if not admission:
         return []
-    quote = shortened(scrub_for_git(admission), MAX_QUOTED_CHARACTERS)
+    quote = without_middle(scrub_for_git(admission), MAX_QUOTED_CHARACTERS)
     return [f'The agent may not have finished. It said: "{quote}"']
 
 

@@ -8,7 +8,7 @@ from sdd.documents.commonmark import Heading
 from sdd.documents.escape import unescaped
 from sdd.documents.markdown import Document
 from sdd.documents.pins import LINK, digest, pins_line
-from sdd.documents.recorded import recorded_regions
+from sdd.documents.run_regions import recorded_regions
 
 # The standard sections, and the headings that open each.
 _HEADING_KEYS = {

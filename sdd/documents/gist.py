@@ -54,16 +54,16 @@ class NamedFile:
 
 
 @dataclass(frozen=True)
-class Passage:
+class LabelledPassage:
     label: str
     text: str  # Markdown as its author wrote it, with bold lines for headings.
 
 
-def ticket_passages(document: Document) -> list[Passage]:
+def ticket_passages(document: Document) -> list[LabelledPassage]:
     return _passages(document, _TICKET_HEADINGS, essential=("Problem", "Decision"))
 
 
-def exploration_passages(document: Document) -> list[Passage]:
+def exploration_passages(document: Document) -> list[LabelledPassage]:
     return _passages(document, _EXPLORATION_HEADINGS, essential=("Recommendation",))
 
 
@@ -123,7 +123,7 @@ def plain_citations(text: str) -> str:
 
 def _passages(
     document: Document, headings: dict[str, tuple[str, ...]], essential: tuple[str, ...]
-) -> list[Passage]:
+) -> list[LabelledPassage]:
     """If an essential one isn't found, all the rest follows: it may be under any heading."""
     passages = []
     taken: list[Heading] = []
@@ -132,12 +132,12 @@ def _passages(
         if not heading or any(other.line <= heading.line <= other.last for other in taken):
             continue
         taken.append(heading)
-        passages.append(Passage(label, _text(document, heading.body, heading.last)))
+        passages.append(LabelledPassage(label, _text(document, heading.body, heading.last)))
     if {passage.label for passage in passages}.issuperset(essential):
         return passages
     rest = _text_outside(document, taken + document.sections(*HEADING_KEYS["criteria"]))
     if rest:
-        passages.append(Passage("The rest of it" if passages else "What it says", rest))
+        passages.append(LabelledPassage("The rest of it" if passages else "What it says", rest))
     return passages
 
 

@@ -11,7 +11,7 @@ VERSION = 1
 UNMARK = "If it asks for work, delete `records_only` from its front matter."
 
 
-class Recorded(NamedTuple):
+class SeenHashes(NamedTuple):
     """Hashes, from when the deltas were last compared with the code."""
 
     code: dict[str, str]  # By link.
@@ -21,13 +21,13 @@ class Recorded(NamedTuple):
         return {KEY: {"version": VERSION, **self._asdict()}}
 
 
-def read_recorded(record: str) -> Recorded:
+def read_seen_hashes(record: str) -> SeenHashes:
     from sdd.documents import yamltext  # Slow to import, and the board seldom needs it.
 
     entry = yamltext.load(record.removeprefix("\ufeff")).folded().get(KEY)
     try:
         if entry and int(entry["version"]) == VERSION:
-            return Recorded(dict(entry["code"] or {}), dict(entry["edits"] or {}))
+            return SeenHashes(dict(entry["code"] or {}), dict(entry["edits"] or {}))
     except (KeyError, TypeError, ValueError):
         pass
     message = f"The `{KEY}` entry is damaged, or from a later sdd."

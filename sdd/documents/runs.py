@@ -11,7 +11,13 @@ from dataclasses import dataclass, field
 from sdd.documents import escape
 from sdd.documents.exploration_blocks import section_end
 from sdd.documents.markdown import Document
-from sdd.documents.recorded import EVIDENCE, REPRODUCTION, RecordedRegion, marked, recorded_regions
+from sdd.documents.run_regions import (
+    EVIDENCE,
+    REPRODUCTION,
+    RecordedRegion,
+    marked,
+    recorded_regions,
+)
 from sdd.errors import SddError
 
 _PURPOSE = (

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from sdd.documents.commonmark import Heading
 from sdd.documents.escape import printable
 from sdd.documents.markdown import Document
-from sdd.documents.recorded import recorded_regions
+from sdd.documents.run_regions import recorded_regions
 from sdd.documents.ticket_terms import read_table, read_terms
 from sdd.errors import SddError
 

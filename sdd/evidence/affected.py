@@ -37,7 +37,7 @@ def moved_links(
     if not wanted:
         return {}
     from sdd.evidence.following import Follower  # It loads the outlines.
-    from sdd.evidence.past import PinnedPast
+    from sdd.evidence.pinned_past import PinnedPast
 
     view = project.codebase
     follower = Follower(CurrentCode(project), CodeVersion(view, commit), PinnedPast(view))

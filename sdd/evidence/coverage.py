@@ -33,12 +33,12 @@ def list_specs(*, directory: str | os.PathLike[str] = ".") -> dict[str, Any]:
 def _count_faults(project: Project, linked: list[Governing]) -> dict[str, tuple[int, int]]:
     """The drifted and the unresolved, by the path of each spec whose code and lock can be read."""
     from sdd.evidence.locks import lock_path  # Specs without links need none of these.
-    from sdd.evidence.standing import read_evidence
+    from sdd.evidence.standing import read_link_evidence
 
     view = CurrentCode(project).view
     if not view:
         return {}
-    evidence = read_evidence(project, view, linked)
+    evidence = read_link_evidence(project, view, linked)
     unsound = {fault.path for fault in evidence.faults}
     drifted = defaultdict(set)
     unresolved = defaultdict(set)

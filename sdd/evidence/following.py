@@ -17,7 +17,7 @@ from sdd.codebase.syntax.spelling import words_of
 from sdd.documents.evidence_lock import LinkPin
 from sdd.documents.links import Link
 from sdd.evidence.locks import lock_path
-from sdd.evidence.past import PinnedPast
+from sdd.evidence.pinned_past import PinnedPast
 from sdd.evidence.standing import LinkStanding
 from sdd.evidence.versions import CodeVersion
 

@@ -8,12 +8,12 @@ from sdd.documents.link_edits import moving_links
 from sdd.documents.specs import read_spec, rewritten
 from sdd.evidence.following import Follower, Successor
 from sdd.evidence.locks import SpecLock
-from sdd.evidence.past import PinnedPast
-from sdd.evidence.standing import Evidence, LinkStanding
+from sdd.evidence.pinned_past import PinnedPast
+from sdd.evidence.standing import LinkEvidence, LinkStanding
 from sdd.project.project import Project
 
 
-def follow_gone_links(current: CurrentCode, evidence: Evidence) -> list[str]:
+def follow_gone_links(current: CurrentCode, evidence: LinkEvidence) -> list[str]:
     gone = [standing for standing in evidence.standings if standing.state == "gone"]
     follower = Follower(current, evidence.code, PinnedPast(evidence.code.view))
     fixed = []
@@ -32,7 +32,7 @@ def follow_gone_links(current: CurrentCode, evidence: Evidence) -> list[str]:
 
 
 def _move_links(
-    project: Project, evidence: Evidence, moves: Sequence[tuple[LinkStanding, Successor]]
+    project: Project, evidence: LinkEvidence, moves: Sequence[tuple[LinkStanding, Successor]]
 ) -> None:
     """Rewrite the links of one spec, and carry their pins along."""
     spec_path = moves[0][0].path

@@ -40,19 +40,21 @@ class LinkStanding(NamedTuple):
         return self.requirement.line + 1 + entry.start
 
 
-class Evidence(NamedTuple):
+class LinkEvidence(NamedTuple):
     code: CodeVersion
     standings: list[LinkStanding]
     faults: list[SddError]  # Of locks.
 
 
-def read_evidence(project: Project, view: Codebase, linked: Sequence[Governing]) -> Evidence:
+def read_link_evidence(
+    project: Project, view: Codebase, linked: Sequence[Governing]
+) -> LinkEvidence:
     """For what `linked_requirements` gives. Only files that have changed are parsed again."""
     cache = HashCache(project.root)
     code = CodeVersion(view, cache=cache)
     found = code.fingerprints(link for each in linked for link in each.links)
     cache.save()
-    evidence = Evidence(code, [], [])
+    evidence = LinkEvidence(code, [], [])
     for path, of_spec in groupby(linked, attrgetter("path")):
         try:
             lock = SpecLock(project, path, read_spec(project.read(path) or "").requirements)

@@ -41,7 +41,7 @@ class Rig:
             files={path: public(text) for path, text in files.items()},
             code=ending.code,
             stopped=ending.stopped,
-            output=shortened(public(ending.output).rstrip().lstrip("\n")),
+            output=_start_and_end(public(ending.output).rstrip().lstrip("\n")),
         )
 
     def run_afresh(self, sources: Sources, experiment: Experiment) -> Experiment:
@@ -52,7 +52,7 @@ class Rig:
         return self.outfit.without_local_paths(safe_text(text), copy.root)
 
 
-def shortened(output: str) -> str:
+def _start_and_end(output: str) -> str:
     """Its start and its end, in whole lines where it has any."""
     if len(output) <= HEAD_CHARACTERS + TAIL_CHARACTERS:
         return output

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sdd.codebase.words import terms
 from sdd.evidence.governing import Governing, linked_requirements, requirements_governing
-from sdd.evidence.standing import LinkStanding, read_evidence
+from sdd.evidence.standing import LinkStanding, read_link_evidence
 from sdd.project.project import Project
 from sdd.wording import shortened
 
@@ -46,7 +46,7 @@ def requirements_brief(project: Project, topic: str, paths: Sequence[str]) -> st
 
 def _standings(project: Project) -> dict[tuple[str, int], list[LinkStanding]]:
     """By each requirement's place. One whose lock can't be used has none."""
-    evidence = read_evidence(project, project.codebase, list(linked_requirements(project)))
+    evidence = read_link_evidence(project, project.codebase, list(linked_requirements(project)))
     standings = defaultdict(list)
     for standing in evidence.standings:
         standings[standing.path, standing.requirement.line].append(standing)

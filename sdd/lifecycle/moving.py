@@ -14,8 +14,8 @@ from typing import Any
 from sdd import disk, git
 from sdd.backlog.board import Row
 from sdd.backlog.folder_paths import carried_records, documents_of
+from sdd.documents.folder_move import FolderMove, relinked
 from sdd.documents.markdown import Document
-from sdd.documents.relinking import FolderMove, relinked
 from sdd.documents.ticket_terms import read_blockers
 from sdd.errors import SddError
 from sdd.exploring.saved_runs import reassign_runs

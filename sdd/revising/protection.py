@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sdd.documents.commonmark import Heading
 from sdd.documents.markdown import Document
 from sdd.documents.pins import pins_line
-from sdd.documents.recorded import EVIDENCE, REPRODUCTION, recorded_regions
+from sdd.documents.run_regions import EVIDENCE, REPRODUCTION, recorded_regions
 from sdd.documents.span import Span
 
 _NAMES = {EVIDENCE: "the recorded evidence", REPRODUCTION: "the reproduction"}

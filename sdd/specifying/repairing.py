@@ -8,8 +8,8 @@ from sdd.documents.links import Link
 from sdd.documents.specs import Requirement
 from sdd.evidence.following import Follower
 from sdd.evidence.governing import linked_requirements
-from sdd.evidence.past import PinnedPast
-from sdd.evidence.standing import LinkStanding, read_evidence
+from sdd.evidence.pinned_past import PinnedPast
+from sdd.evidence.standing import LinkStanding, read_link_evidence
 from sdd.evidence.versions import CodeVersion
 from sdd.planning.capabilities import RequirementChange
 from sdd.planning.linking import ChosenLinks, Linker
@@ -22,7 +22,7 @@ def doubtful_links(project: Project, capability: str) -> list[LinkStanding]:
     own = [each for each in linked if each.capability == capability]
     if not own:
         return []
-    evidence = read_evidence(project, project.codebase, linked)
+    evidence = read_link_evidence(project, project.codebase, linked)
     standings = [each for each in evidence.standings if each.capability == capability]
     if not standings:
         raise evidence.faults[0]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sdd.documents.deltas import Edit
 from sdd.documents.links import Link
-from sdd.documents.records_only import UNMARK, Recorded, read_recorded
+from sdd.documents.records_only import UNMARK, SeenHashes, read_seen_hashes
 from sdd.errors import SddError
 from sdd.evidence.locks import words_hash
 from sdd.evidence.versions import CodeVersion
@@ -32,7 +32,7 @@ def record_as_seen(change: Change) -> str:
     edits = _edits(change)
     code = {str(link): found for link, found in _hashes(change, edits).items() if found}
     words = {each.key: words_hash(each.edit.requirement) for each in edits}
-    return patch_record(change, Recorded(code, words).entry())
+    return patch_record(change, SeenHashes(code, words).entry())
 
 
 def record_faults(change: Change) -> list[SddError]:
@@ -49,7 +49,7 @@ def reworded_since(change: Change) -> list[str]:
     """Notes for the archive. A review may reword a record, but no model has read that text."""
     if not change.is_record or record_faults(change):
         return []
-    words = _recorded(change).edits
+    words = _seen_hashes(change).edits
     notes = []
     for _, key, edit in _edits(change):
         if words[key] != words_hash(edit.requirement):
@@ -58,7 +58,7 @@ def reworded_since(change: Change) -> list[str]:
 
 
 def _faults(change: Change) -> Iterator[SddError]:
-    recorded = _recorded(change)
+    seen = _seen_hashes(change)
     edits = _edits(change)
     if not edits:
         message = "It says that it records what exists, but it has no delta."
@@ -68,7 +68,7 @@ def _faults(change: Change) -> Iterator[SddError]:
     for each in edits:
         name, links = each.edit.name, each.edit.requirement.links
         gone = [str(link) for link in links if not hashes[link]]
-        changed = [str(link) for link in links if hashes[link] != recorded.code.get(str(link))]
+        changed = [str(link) for link in links if hashes[link] != seen.code.get(str(link))]
         has_text = each.edit.kind not in ("removed", "renamed")
         if has_text and not any(link.kind == "code" for link in links):
             message = f'"{name}" links to no code, so nothing shows that it exists.'
@@ -77,7 +77,7 @@ def _faults(change: Change) -> Iterator[SddError]:
         elif gone:
             message = f'"{name}" links to {join_names(gone)}, which sdd can\'t find.'
             yield each.error("record-unlinked", message, "Correct the link.")
-        elif each.key not in recorded.edits:
+        elif each.key not in seen.edits:
             message = f'"{name}" came into this change after it was compared with the code.'
             yield each.error(OUTDATED, message, confirm)
         elif changed:
@@ -85,10 +85,10 @@ def _faults(change: Change) -> Iterator[SddError]:
             yield each.error(OUTDATED, message, confirm)
 
 
-def _recorded(change: Change) -> Recorded:
+def _seen_hashes(change: Change) -> SeenHashes:
     path = record_path(change)
     with blaming(path):
-        return read_recorded(change.project.read(path) or "")
+        return read_seen_hashes(change.project.read(path) or "")
 
 
 def _edits(change: Change) -> list[_PlacedEdit]:

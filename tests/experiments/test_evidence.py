@@ -10,7 +10,7 @@ from sandboxes import REPRO, RUN_REPRO
 from scripts import READ, TICKET, explored, proposed
 
 from sdd.documents.markdown import Document
-from sdd.documents.recorded import recorded_regions
+from sdd.documents.run_regions import recorded_regions
 from sdd.documents.runs import read_evidence, read_reproduction
 from sdd.editors.server import mcp_server
 

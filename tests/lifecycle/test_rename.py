@@ -12,8 +12,8 @@ from spec_texts import HEAD, SPEC, borrow
 
 import sdd
 from sdd.documents.blocker_names import with_blocker_renamed
+from sdd.documents.folder_move import FolderMove, relinked
 from sdd.documents.markdown import Document
-from sdd.documents.relinking import FolderMove, relinked
 
 CHANGES = "openspec/changes"
 WAITING = f"{CHANGES}/desk/proposal.md"

@@ -18,7 +18,7 @@ from sdd.agents.reader import Reader
 from sdd.documents.exploration_edits import personal_edits, rewritten_sections
 from sdd.documents.markdown import Document
 from sdd.documents.pins import read_pins
-from sdd.documents.recorded import EVIDENCE, marked
+from sdd.documents.run_regions import EVIDENCE, marked
 from sdd.errors import SddError
 from sdd.project.project import Project
 from sdd.project.stores import Store

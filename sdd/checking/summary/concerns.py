@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sdd.checking.summary.account import ChangeAccount, readable
+from sdd.checking.summary.change_account import ChangeAccount, readable
 from sdd.checking.summary.pairing import Pair
 from sdd.checking.summary.requirement_diffs import RequirementDiff
 from sdd.documents import gist

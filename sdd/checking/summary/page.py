@@ -13,7 +13,7 @@ from urllib.parse import quote
 import pyromark
 
 from sdd.checking.finding import LEVELS, tally
-from sdd.checking.summary.account import ChangeAccount
+from sdd.checking.summary.change_account import ChangeAccount
 from sdd.checking.summary.pairing import folder_of
 from sdd.checking.summary.requirement_diffs import RequirementDiff
 from sdd.checking.summary.summarize import Summary

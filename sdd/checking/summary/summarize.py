@@ -8,8 +8,8 @@ from sdd.backlog.board import Board
 from sdd.backlog.drift import CurrentCode
 from sdd.backlog.snapshot import Snapshot
 from sdd.checking.finding import Finding
-from sdd.checking.summary.account import ChangeAccount, FileEdit, account_of
 from sdd.checking.summary.blame import blame
+from sdd.checking.summary.change_account import ChangeAccount, FileEdit, account_of
 from sdd.checking.summary.concerns import Concern, concerns_about, losses
 from sdd.checking.summary.followed_links import FollowedLink, without_followed_links
 from sdd.checking.summary.fork import Fork

@@ -7,7 +7,7 @@ from contextlib import suppress
 from enum import Enum
 from typing import Any, NamedTuple
 
-from sdd.delivery.coder.last_words import LastWords, shortened
+from sdd.delivery.coder.last_words import LastWords, without_middle
 from sdd.scrub import safe_text
 
 MAX_LINE_BYTES = 8_000_000  # One event may hold a whole file.
@@ -110,7 +110,7 @@ class PresetOutput(AgentOutput, ABC):
     def _describe(self, action: ToolAction) -> str:
         subject = action.subject.removeprefix(self._folder)
         words = safe_text(f"{action.tool} {subject}").split()
-        return shortened(" ".join(words), MAX_ACTION_CHARACTERS)
+        return without_middle(" ".join(words), MAX_ACTION_CHARACTERS)
 
     def _take_lines(self, lines: bytes) -> None:
         other_lines = b""

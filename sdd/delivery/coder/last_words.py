@@ -27,7 +27,7 @@ class LastWords:
     def add(self, text: str) -> None:
         for line in text.split("\n"):
             if line.strip() and not self._echo.holds(line):
-                self._lines.append(shortened(line.rstrip(), _MAX_LINE_CHARACTERS))
+                self._lines.append(without_middle(line.rstrip(), _MAX_LINE_CHARACTERS))
             if len(self._lines) > _KEPT_LINES:
                 self._forget_oldest()
 
@@ -41,7 +41,7 @@ class LastWords:
         self._lines.popleft()
 
 
-def shortened(text: str, length: int) -> str:
+def without_middle(text: str, length: int) -> str:
     """Without its middle, if it is longer than this."""
     if len(text) <= length:
         return text

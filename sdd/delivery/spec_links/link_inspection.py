@@ -13,7 +13,7 @@ from sdd.documents.specs import Requirement, read_spec
 from sdd.errors import SddError
 from sdd.evidence.affected import affected_requirements
 from sdd.evidence.following import Follower
-from sdd.evidence.past import PinnedPast
+from sdd.evidence.pinned_past import PinnedPast
 from sdd.evidence.standing import LinkStanding
 from sdd.evidence.versions import CodeVersion
 from sdd.project.change import Change

@@ -11,7 +11,7 @@ from sdd.checking.summary.pairing import Event, MovedFolders, Pair, is_archived
 from sdd.checking.summary.requirement_diffs import RequirementDiff, SpecComparison
 from sdd.documents import gist
 from sdd.documents.drop_note import DROP_NOTE
-from sdd.documents.gist import NamedFile, Passage
+from sdd.documents.gist import LabelledPassage, NamedFile
 from sdd.documents.markdown import Document
 from sdd.documents.prose_diff import code_diff, prose_diff
 from sdd.documents.ticket import Ticket, read_ticket
@@ -65,7 +65,7 @@ class ChangeAccount:
     has_ticket: bool
     is_ticket_legible: bool
     has_deltas: bool
-    passages: list[Passage]
+    passages: list[LabelledPassage]
     design_decisions: list[str]
     files: list[NamedFile]  # Of the code, by its ticket and its design.
     criteria: list[str]
@@ -159,7 +159,7 @@ def _documents(change: Change, fork: Fork) -> list[str]:
     return []
 
 
-def _passages(change: Change, fork: Fork) -> list[Passage]:
+def _passages(change: Change, fork: Fork) -> list[LabelledPassage]:
     """The ticket's. Without one, those of the first document that there is."""
     if proposal := readable(change, "proposal"):
         return gist.ticket_passages(proposal)

@@ -9,7 +9,7 @@ from sdd.documents.specs import read_spec
 from sdd.errors import SddError
 from sdd.evidence.governing import linked_requirements
 from sdd.evidence.locks import SpecLock, lock_path
-from sdd.evidence.standing import read_evidence
+from sdd.evidence.standing import read_link_evidence
 from sdd.project.project import SPECS, Project
 
 
@@ -24,7 +24,7 @@ def mend_links(current: CurrentCode, only: Collection[str]) -> list[str]:
     if linked and current.view:
         from sdd.evidence.relinking import follow_gone_links  # It loads the outlines.
 
-        fixed += follow_gone_links(current, read_evidence(project, current.view, linked))
+        fixed += follow_gone_links(current, read_link_evidence(project, current.view, linked))
     spec_paths = {lock_path(path): path for path in project.specs().values()}
     for path in list(map(lock_path, only)) or project.files_under(SPECS):
         if path.endswith(f"/{LOCK_NAME}"):
