@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import Field, ValidationError
@@ -15,20 +14,17 @@ from sdd.agents.reader import Reader, withholds_nothing
 from sdd.agents.reports import Report, validation_problems
 from sdd.agents.role import RoleSpec
 from sdd.agents.toolbox import Effect, Outcome, Toolbox, tool_definition
-from sdd.backlog.handover import COMMIT_FIRST
 from sdd.checking.listing import list_changes
+from sdd.editors.briefings import Briefings
+from sdd.editors.notices import notice, saved_notice, with_project_named
 from sdd.editors.paging import REST_PREFIX, Page, Pager
 from sdd.editors.roles import EDITOR_ROLES, Assignment, EditorRequest, require_change
-from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.experiments.lab import Lab
 from sdd.experiments.sandbox import Sandbox
-from sdd.exploring.explorer import EXPLORER
 from sdd.project.change import is_exploration
 from sdd.project.project import Project
-from sdd.render import Templates
 
-_MAX_OPENING = 2000  # Characters.
 _DEVELOPER = "developer"  # It hands in no report, so it has no row among the roles.
 
 
@@ -43,21 +39,12 @@ class _BriefArguments(Report):
     pr: int = Field(default=0, ge=0)
 
 
-@dataclass
-class _Briefing:
-    """A role's last brief. Repairs count from it: nothing else shows two reports to be one job."""
-
-    change: str
-    assignment: Assignment
-    refusals: int = 0
-
-
 def definitions(project: Project, sandbox: Sandbox | None = None) -> list[dict[str, Any]]:
     templates = project.templates
     return [
         *_toolbox(Reader(project, lab=Lab(sandbox))).definitions(),
-        tool_definition("brief", _notice(templates, "brief"), _BriefArguments),
-        tool_definition("board", _notice(templates, "board"), Report),
+        tool_definition("brief", notice(templates, "brief"), _BriefArguments),
+        tool_definition("board", notice(templates, "board"), Report),
     ]
 
 
@@ -81,8 +68,7 @@ class EditorTools:
         self._lab = Lab(sandbox)
         self._ledger = Ledger()
         self._pager = Pager()
-        self._briefings: dict[str, _Briefing] = {}
-        self._advised: set[str] = set()  # The roles whose unsaved report has had its advice.
+        self._briefings = Briefings()
         self._sent_back = SentBack()
         self._held = SentBack()  # Tickets that came while their exploration was sent back.
         # From a role's brief to its last report, every tool withholds what that role doesn't get.
@@ -111,7 +97,7 @@ class EditorTools:
         text = outcome.text
         starts_or_ends_a_job = name == "brief" or effect_of(project, name) == "submits"
         if has_moved or (starts_or_ends_a_job and not outcome.is_error):
-            text = _with_project_named(text, project)
+            text = with_project_named(text, project)
         page = self._pager.first_page(text, reader.excerpts, max_bytes)
         return outcome._replace(text=self._deliver(page))
 
@@ -129,7 +115,7 @@ class EditorTools:
         project = reader.project
         if name == "board":
             board = list_changes(directory=project.root)
-            return Outcome(_notice(project.templates, "changes", changes=board.changes))
+            return Outcome(notice(project.templates, "changes", changes=board.changes))
         if name == "brief":
             return self._brief(reader, _BriefArguments.model_validate(arguments))
         if name == MEND_TOOL:
@@ -151,13 +137,7 @@ class EditorTools:
             yield
         except SddError as error:
             named = str(arguments.get("change") or "").strip()
-            briefed = []
-            for briefing in self._briefings.values():
-                if (
-                    briefing.change
-                    and briefing.assignment.role.spec.submit_tool == spec.submit_tool
-                ):
-                    briefed.append(briefing.change)
+            briefed = self._briefings.changes_awaiting(spec.submit_tool)
             if named and briefed and project.change_meant(named) not in briefed:
                 self._sent_back = SentBack(spec.submit_tool, arguments)
                 error.message = f"The brief was for {briefed[-1]}, not {named}. {error.message}"
@@ -168,8 +148,7 @@ class EditorTools:
         """Two roles share `submit_specs`, so those briefed for this change come first."""
         named = str(arguments.get("change") or "").strip()
         change = project.change_meant(named) if named else ""
-        briefed = [name for name in reversed(self._briefings) if self._briefing(name, change)]
-        return [*briefed, *EDITOR_ROLES]
+        return [*self._briefings.roles_briefed_for(change), *EDITOR_ROLES]
 
     def _brief(self, reader: Reader, asked: _BriefArguments) -> Outcome:
         project = reader.project
@@ -177,10 +156,9 @@ class EditorTools:
             return self._brief_developer(project, asked.change)
         editor_role = EDITOR_ROLES[asked.role]
         change = editor_role.change_named(project, asked.change)
-        if asked.material and asked.role != "explorer":
-            raise SddError("usage", "Only the explorer takes `material`.", "Leave it out.")
-        if asked.issue and asked.role != "explorer":
-            raise SddError("usage", "Only the explorer takes `issue`.", "Leave it out.")
+        for field, given in (("material", asked.material), ("issue", asked.issue)):
+            if given and not editor_role.takes_material:
+                raise SddError("usage", f"Only the explorer takes `{field}`.", "Leave it out.")
         request = EditorRequest(
             change,
             topic=asked.topic,
@@ -189,7 +167,7 @@ class EditorTools:
             adopt=asked.adopt,
             feedback=asked.feedback,
             pr=asked.pr,
-            is_being_explored=bool(change and self._briefing("explorer", change)),
+            is_ahead=bool(change and self._briefings.find(editor_role.follows, change)),
         )
         assignment = editor_role.assign(project, request)
         change = assignment.change or change
@@ -205,11 +183,9 @@ class EditorTools:
             later=assignment.later,
             is_ahead=assignment.is_ahead,
         )
-        if asked.role == "explorer":
+        if editor_role.starts_a_topic:
             self._lab.start_over()
-        self._briefings.pop(asked.role, None)  # So that the latest is the last.
-        self._briefings[asked.role] = _Briefing(change, assignment)
-        self._advised.discard(asked.role)
+        self._briefings.start(asked.role, change, assignment)
         self._withheld = spec.withheld
         if self._is_awaiting_repair(spec):  # That job has started afresh.
             self._sent_back = self._held = SentBack()
@@ -233,7 +209,7 @@ class EditorTools:
         project = reader.project
         editor_role = EDITOR_ROLES[role_name]
         change = editor_role.change_named(project, str(arguments.get("change") or "").strip())
-        briefing = self._briefing(role_name, change)
+        briefing = self._briefings.find(role_name, change)
         briefed = None
         refusals = 0
         if briefing:
@@ -241,12 +217,13 @@ class EditorTools:
             briefed = briefing.assignment
             refusals = briefing.refusals
 
-        if briefed and briefed.is_ahead and self._is_awaiting_repair(EXPLORER):
-            self._held = SentBack(spec.submit_tool, arguments)
-            return Outcome(_notice(project.templates, "held"), is_error=True)
+        if briefed and briefed.is_ahead:
+            followed = EDITOR_ROLES[editor_role.follows]
+            if any(map(self._is_awaiting_repair, followed.specs)):
+                self._held = SentBack(spec.submit_tool, arguments)
+                return Outcome(notice(project.templates, "held"), is_error=True)
 
-        last = self._briefings.get(role_name)
-        unnamed = last.assignment if last and not last.change else None
+        unnamed = self._briefings.unnamed(role_name)
 
         def assign(report: Report) -> Assignment:
             request = EditorRequest(change, report=report, briefed=briefed, unnamed=unnamed)
@@ -254,10 +231,10 @@ class EditorTools:
 
         reader.withheld = spec.withheld
         desk = Desk(spec, lambda report: assign(report).role.problems(reader, report), refusals)
-        desk.has_advised = role_name in self._advised
+        desk.has_advised = role_name in self._briefings.advised
         problems = desk.take(arguments)
         if desk.has_advised:
-            self._advised.add(role_name)
+            self._briefings.advised.add(role_name)
         if briefing:
             briefing.refusals = desk.refusals
         if not desk.accepted:
@@ -267,22 +244,12 @@ class EditorTools:
         assignment = assign(desk.accepted.report)
         envelope = assignment.role.finish(reader, desk.accepted)
         self._sent_back, self._held = self._held, SentBack()
-        self._briefings.pop(role_name, None)
-        self._advised.discard(role_name)
-        if role_name == "explorer":  # The editor knows its own exploration better than that brief.
-            self._briefings.pop("proposer", None)
+        self._briefings.end(role_name)
         self._withheld = assignment.role.spec.withheld if assignment.later else withholds_nothing
-        return Outcome(_saved_notice(project, envelope))
+        return Outcome(saved_notice(project, envelope))
 
     def _is_awaiting_repair(self, spec: RoleSpec[Any]) -> bool:
         return self._sent_back.submit_tool == spec.submit_tool
-
-    def _briefing(self, role_name: str, change: str) -> _Briefing | None:
-        """The brief that a report answers: the role's last, unless it names another change."""
-        briefing = self._briefings.get(role_name)
-        if briefing and change in ("", briefing.change):
-            return briefing
-        return None
 
 
 def _toolbox(reader: Reader) -> Toolbox:
@@ -290,29 +257,3 @@ def _toolbox(reader: Reader) -> Toolbox:
     for editor_role in EDITOR_ROLES.values():
         specs += editor_role.specs
     return Toolbox(reader, specs)
-
-
-def _saved_notice(project: Project, envelope: Envelope) -> str:
-    """The report is saved by now, so a broken override mustn't make it look refused."""
-    values = {
-        "envelope": envelope,
-        "keeps_nothing": project.config.sdd.store == "none",
-        "is_uncommitted": COMMIT_FIRST in envelope.executive_summary,
-    }
-    try:
-        return _notice(project.templates, "saved", **values)
-    except SddError as error:
-        return f"{_notice(Templates(), 'saved', **values)}\n\n{error} {error.fix}"
-
-
-def _with_project_named(text: str, project: Project) -> str:
-    """At the end of the first paragraph, which is on the first page. No override can drop it."""
-    notice = _notice(Templates(), "project", root=project.root)
-    opening, gap, rest = text.partition("\n\n")
-    if len(opening) > _MAX_OPENING:
-        return f"{notice}\n{text}"
-    return f"{opening.rstrip()}\n{notice}{gap}{rest}"
-
-
-def _notice(templates: Templates, name: str, **values: object) -> str:
-    return templates.entry("editors/notices.md", "notice", name, **values)

@@ -51,7 +51,7 @@ class EditorRequest:
     adopt: bool = False  # A new name is meant as it is typed, however like another it is.
     feedback: str = ""
     pr: int = 0  # A pull request, whose review is feedback too.
-    is_being_explored: bool = False  # The explorer has its brief for this change, and no report.
+    is_ahead: bool = False  # The role that it follows has a brief for this change, and no report.
     report: Report | None = None
     briefed: Assignment | None = None  # What the brief for this change gave, if one came first.
     unnamed: Assignment | None = None  # What the role's last brief gave, if that named no change.
@@ -61,6 +61,9 @@ class EditorRole(NamedTuple):
     specs: list[RoleSpec[Any]]
     assign: Callable[[Project, EditorRequest], Assignment]  # It runs at every call.
     resolve: Callable[[Project, str], str]  # How its command finds a change by name or by path.
+    takes_material: bool = False  # An attached text, or an issue.
+    starts_a_topic: bool = False  # Its brief ends the experiments that came before.
+    follows: str = ""  # The role whose report it works from. The two may be briefed together.
 
     def change_named(self, project: Project, written: str) -> str:
         """The change's plain name, or nothing if the editor named none."""
@@ -98,7 +101,7 @@ def _assign_proposer(project: Project, request: EditorRequest) -> Assignment:
     name = request.change
     if not name and isinstance(request.report, Proposals):
         name = require_unarchived(project, _change_meant(project, request.report))
-    if request.is_being_explored and not store.read(name, "exploration"):
+    if request.is_ahead and not store.read(name, "exploration"):
         require_no_ticket(store, name, overwrite=False)
         basis = Basis(name, exploration="")
         return Assignment(Proposer(store, basis), basis=basis, is_ahead=True)
@@ -168,8 +171,16 @@ def _assign_specifier(project: Project, request: EditorRequest) -> Assignment:
 
 # By the name that the `brief` tool takes.
 EDITOR_ROLES = {
-    "explorer": EditorRole([Explorer.spec], _assign_explorer, require_unarchived),
-    "proposer": EditorRole([Proposer.spec], _assign_proposer, require_unarchived),
+    "explorer": EditorRole(
+        [Explorer.spec],
+        _assign_explorer,
+        require_unarchived,
+        takes_material=True,
+        starts_a_topic=True,
+    ),
+    "proposer": EditorRole(
+        [Proposer.spec], _assign_proposer, require_unarchived, follows="explorer"
+    ),
     "planner": EditorRole(
         [*(planner.spec for planner in PLANNERS.values()), DocumentPlanner.spec],
         _assign_planner,
