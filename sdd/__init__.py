@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from sdd.delivery.verify import verify
     from sdd.envelope import Envelope
     from sdd.errors import SddError
-    from sdd.evidence.confirm import confirm
     from sdd.exploring.explore import explore, new
     from sdd.exploring.material import Material
     from sdd.exploring.propose import propose
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
     from sdd.planning.plan import plan
     from sdd.revising.revise import revise
     from sdd.specifying.specify import specify
+    from sdd.specs.confirm import confirm
 else:
 
     def __getattr__(name: str) -> object:
@@ -50,7 +50,7 @@ _HOMES = {
     "delivery.apply": ("apply",),
     "delivery.approve": ("approve",),
     "envelope": ("Envelope",),
-    "evidence.confirm": ("confirm",),
+    "specs.confirm": ("confirm",),
     "exploring.explore": ("explore", "new"),
     "lifecycle.drop": ("drop",),
     "lifecycle.rename": ("rename",),

@@ -24,7 +24,7 @@ def confirm_command(
     Example:
       sdd confirm loans "Renew a loan"
     """
-    from sdd.evidence.confirm import confirm
+    from sdd.specs.confirm import confirm
 
     confirmed = confirm(capability, *requirements, directory=directory)
     if as_json:

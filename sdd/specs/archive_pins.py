@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from sdd.documents.specs import read_spec
 from sdd.errors import SddError
-from sdd.evidence.confirm import pin_requirements
 from sdd.evidence.locks import SpecLock, lock_path
+from sdd.evidence.pinning import pin_requirements
 from sdd.project.project import Project
 from sdd.specs.editor import SpecEditor
 

@@ -5,18 +5,16 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from filelock import FileLock
-
 from sdd import git
 from sdd.documents.links import Link
 from sdd.documents.specs import Requirement, Spec, clean_name, read_spec
 from sdd.errors import SddError
 from sdd.evidence.governing import spec_meant
 from sdd.evidence.locks import SpecLock
-from sdd.evidence.versions import CodeVersion
-from sdd.project.journal import specs_lock_path
+from sdd.evidence.pinning import pin_requirements
 from sdd.project.names import spelled_as_known
 from sdd.project.project import Project
+from sdd.specs.transaction import archive_lock
 from sdd.wording import did_you_mean, join_names, shell_word
 
 _HOW_TO_LINK = "Under its statement, add a line such as - Code: `src/loans.py::lend`."
@@ -44,7 +42,7 @@ def confirm(
     project = Project.find(directory)
     project.require_plans_here()
     capability, spec_path = _find_spec(project, capability)
-    with FileLock(specs_lock_path(project)):
+    with archive_lock(project):
         spec = read_spec(project.read(spec_path) or "")
         spec.document.require_sound(spec_path)
         chosen = _choose(spec, spec_path, requirements)
@@ -57,27 +55,6 @@ def confirm(
         written = lock.save()
     names = [requirement.name for requirement in chosen]
     return Confirmed(capability, lock.path, names, pinned, written, _notes(project, lock))
-
-
-def pin_requirements(
-    project: Project, lock: SpecLock, requirements: Sequence[Requirement]
-) -> tuple[list[str], list[tuple[Requirement, Link]]]:
-    """Pin in memory. Returns the names of those whose pins changed, and the links that are gone."""
-    links = [link for requirement in requirements for link in requirement.links]
-    if not links:
-        return [], []
-    found = CodeVersion(project.codebase).fingerprints(links)
-    commit = git.commit_id(project.root) if project.top else ""
-    pinned = []
-    gone = []
-    for requirement in requirements:
-        for link in requirement.links:
-            code = found[link]
-            if not code:
-                gone.append((requirement, link))
-            elif lock.pin(requirement, link, code, commit):
-                pinned.append(requirement.name)
-    return list(dict.fromkeys(pinned)), gone
 
 
 def _named(gone: list[tuple[Requirement, Link]]) -> list[str]:
