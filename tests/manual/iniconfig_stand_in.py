@@ -49,7 +49,7 @@ class IniConfig:
 
 
 class SectionWrapper:
-    """pytest imports this name, and gets it from here while the tutorial's checks run."""
+    pass  # pytest imports this name, and gets it from here while the tutorial's checks run.
 """
 _PARSE = """\
 from .exceptions import ParseError
@@ -66,7 +66,7 @@ import pytest
 from iniconfig import IniConfig
 
 
-@pytest.mark.parametrize("title", map(str, range({TEST_COUNT})))
+@pytest.mark.parametrize("title", list(map(str, range({TEST_COUNT}))))
 def test_section(title):
     assert title in IniConfig("x.ini", data="[" + title + "]")
 """
