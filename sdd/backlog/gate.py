@@ -131,10 +131,10 @@ def verdict_for(name: str, backlog: Backlog) -> Verdict:
         return Verdict("dropped", drop.reason, f"sdd show {argument}")
     if name not in backlog.tickets:
         return Verdict("blocked", "There is no such change.", "sdd list")
-    if name in backlog.claims:
-        return _claimed_verdict(backlog.claims[name], argument)
 
     ticket = backlog.tickets[name]
+    if name in backlog.claims:
+        return _claimed_verdict(backlog.claims[name], ticket, argument)
     if not ticket:
         return Verdict("exploring", NO_TICKET, f"sdd propose {argument}")
     if ticket.faults:
@@ -221,7 +221,7 @@ def _incomplete(ticket: Ticket) -> SddError:
     return SddError("ticket-incomplete", f"The ticket doesn't say {unsaid}.", fix)
 
 
-def _claimed_verdict(claim: Claim, argument: str) -> Verdict:
+def _claimed_verdict(claim: Claim, ticket: Ticket | None, argument: str) -> Verdict:
     stage = claim.stage
     if stage == Stage.WORKING and not claim.started:
         stage = Stage.CLAIMED
@@ -230,6 +230,9 @@ def _claimed_verdict(claim: Claim, argument: str) -> Verdict:
         doing = "is building it in an editor."
         command = "sdd deliver {} --resume" if claim.note else "sdd apply {}"
     reason = f"{claim.owner} {doing} {claim.note}"
+    if ticket and ticket.status == "blocked":
+        reason += f" Its ticket is blocked: {as_sentence(ticket.reason or 'no reason is given')}"
+        command = "sdd ready {}"
     on_one_line = " ".join(reason.split())
     return Verdict("claimed", on_one_line, command.format(argument))
 

@@ -41,3 +41,11 @@ def test_a_claim_of_another_worktree_is_within_reach(shop, tmp_path):
     shop.repo.sdd("claim", "renew")
     shop.repo.git("worktree", "add", "-q", "--detach", str(tmp_path / "other"))
     assert shop.repo.at(tmp_path / "other").sdd("block", "renew", "wait").code == 0
+
+
+def test_a_block_on_a_claimed_change_shows_until_the_next_step_lifts_it(shop):
+    shop.repo.sdd("claim", "renew")
+    blocked = shop.repo.sdd("block", "renew", "legal said no", "--json").json
+    assert (blocked["state"], blocked["next"]) == ("claimed", "sdd ready renew")
+    assert blocked["reason"] == "tester holds it. Its ticket is blocked: legal said no."
+    assert shop.repo.sdd("ready", "renew", "--json").json["next"] == "sdd deliver renew"
