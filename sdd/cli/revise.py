@@ -46,7 +46,7 @@ def revise_command(name: str, words: tuple[str, ...], as_json: bool, **flags: An
     """
     from sdd.revising.revise import revise
 
-    feedback = read_topic_argument(words, noun="feedback") or ""
+    feedback = read_topic_argument(words, noun="feedback", scrubs=True) or ""
     if words and not feedback.strip("\ufeff \t\r\n"):
         raise click.UsageError(
             "The feedback is empty. Leave it out to bring the change up to date."

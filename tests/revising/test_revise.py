@@ -57,6 +57,12 @@ def test_one_run_carries_the_feedback_through_and_all_else_stays_byte_for_byte(r
     assert codes(repo) == []
 
 
+def test_a_secret_in_piped_feedback_never_reaches_the_model(repo, model):
+    model.will(revised(*SHORTER))
+    repo.sdd("revise", NAME, "-", stdin="It fails at postgres://app:s3cr3t-w0rd@db/loans")
+    assert "It fails at" in model.told(0) and "s3cr3t-w0rd" not in model.told(0)
+
+
 def test_a_point_may_be_answered_with_no_edit(repo, model):
     model.will(revised(answers=[]), revised(answers=[{"feedback": "No", "answer": "It is law."}]))
     envelope = sdd.revise(NAME, "Drop it", directory=repo.root)
