@@ -69,7 +69,7 @@ def _gate_objections(change: Change, ticket: Ticket) -> Iterator[SddError]:
     path = change.path("proposal")
     if ticket.status == "blocked":
         message = f"It is blocked: {ticket.reason}" if ticket.reason else "It is marked blocked."
-        fix = "Once that is settled, set its `status` to ready"
+        fix = f"Once that is settled, run `sdd ready {shell_name(change.name)}`"
         yield SddError("change-blocked", message, fix, path=path)
     if stale := stale_plan(change.name, ticket):
         yield SddError(stale.code, stale.message, stale.fix.removesuffix("."), path=path)

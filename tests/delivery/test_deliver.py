@@ -57,6 +57,12 @@ def test_the_agent_gets_the_ticket_and_never_the_exploration(shop, repo):
     assert any(path.endswith("-renew/exploration.md") for path in files(repo))
 
 
+def test_an_uncommitted_draft_is_to_be_finished_before_it_is_committed(shop, repo):
+    repo.write({"openspec/changes/fines/proposal.md": "---\nstatus: draft\n---\n# Fines\n"})
+    error = repo.sdd("deliver", "fines", "--json").json["error"]
+    assert 'Fill in "Why"' in error["message"] and error["fix"].startswith("Run `sdd show fines`")
+
+
 def test_an_uncommitted_ticket_gets_a_command_that_works(shop, repo, monkeypatch):
     monkeypatch.chdir(shop.outside)
     repo.write({"openspec/changes/fresh/proposal.md": ticket()})

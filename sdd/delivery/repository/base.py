@@ -135,6 +135,11 @@ class Base:
         if drop and name not in self.project.changes():
             message = f"{name} is dropped here, though not yet on {self}: {drop.reason}"
             subject = f"Drop {name}"
+        here = gate.verdict_for(name, gate.read_backlog(self.project))
+        if here.state == "draft":  # To commit it would only lead to the next refusal.
+            message += f" {here.reason}"
+            fix = f"Run `{here.next}`. Once it is ready, commit it and bring it to {self}."
+            return SddError("ticket-uncommitted", message, fix)
         commands = self._commands_to_commit(name, subject)
         if commands and self.clone.git("branch", "--show-current") == self.branch:
             fix = f"Run: {' && '.join(commands)}"
