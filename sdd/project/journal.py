@@ -62,11 +62,6 @@ def finish_writes(project: Project) -> None:
     journal.unlink()
 
 
-def specs_lock_path(project: Project) -> Path:
-    """The lock that an archive and `sdd confirm` share, since both write beside the main specs."""
-    return disk.state_folder(project.root) / "archive.lock"
-
-
 def _put(project: Project, path: str, text: str | None) -> None:
     if text is None:
         project.path(path).unlink(missing_ok=True)

@@ -11,7 +11,6 @@ from filelock import FileLock, Timeout
 
 from sdd import disk
 from sdd.errors import SddError
-from sdd.project.journal import specs_lock_path
 from sdd.project.project import ARCHIVE, CHANGES, Project
 from sdd.specs.archive_journal import read_journal, write_journal
 from sdd.specs.archive_plan import ArchivePlan, plan_archive
@@ -43,7 +42,7 @@ def archive_lock(project: Project) -> Iterator[ArchivePlan | None]:
     """Keep archives out. One that was cut off is first undone, or given if it had got through."""
     journal = _journal_path(project)
     try:
-        with FileLock(specs_lock_path(project), timeout=LOCK_SECONDS):
+        with FileLock(journal.with_suffix(".lock"), timeout=LOCK_SECONDS):
             yield _recover(project, journal)
     except Timeout:
         message = "Another archive is still running in this project."
