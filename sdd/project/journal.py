@@ -31,7 +31,7 @@ def write_all(project: Project, files: Mapping[str, str | None], lock: FileLock)
             if needs_journal:
                 disk.write_text(journal, json.dumps(rewrites))
             for path, text in files.items():
-                _put(project, path, text)
+                put(project, path, text)
         except (OSError, KeyboardInterrupt) as error:
             _undo(project, rewrites, new_folders)
             journal.unlink(missing_ok=True)
@@ -58,11 +58,11 @@ def finish_writes(project: Project) -> None:
     for path, rewrite in rewrites.items():
         with suppress(SddError):  # A file that can no longer be read has been edited since.
             if project.read(path) == rewrite.before:
-                _put(project, path, rewrite.after)
+                put(project, path, rewrite.after)
     journal.unlink()
 
 
-def _put(project: Project, path: str, text: str | None) -> None:
+def put(project: Project, path: str, text: str | None) -> None:
     if text is None:
         project.path(path).unlink(missing_ok=True)
     else:
@@ -94,7 +94,7 @@ def _is_in_a_change(path: str) -> bool:
 def _undo(project: Project, rewrites: dict[str, _Rewrite], new_folders: set[Path]) -> None:
     for path, rewrite in rewrites.items():
         if project.read(path) == rewrite.after:
-            _put(project, path, rewrite.before)
+            put(project, path, rewrite.before)
     for folder in sorted(new_folders, reverse=True):  # Each before its parent.
         with suppress(OSError):
             folder.rmdir()

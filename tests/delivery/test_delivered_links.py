@@ -1,5 +1,7 @@
 """A delivery's agent may add links and follow code that it moved, and nothing else in the specs."""
 
+from datetime import date
+
 import pytest
 from delivering import FOLDER, WORK
 from linked_library import (
@@ -53,6 +55,26 @@ def test_added_and_moved_links_merge_unasked_and_are_listed_and_pinned(shop, rep
     assert f"**Borrow** in `loans`: `{NEW}` is added" in report
     assert f"`{GIVE_BACK}` is now `src/loans.py::hand_in`, with the same code" in report
     assert "Other Requirements" not in report and codes(repo) == []
+
+
+def test_work_in_an_editor_is_asked_for_links_and_has_them_pinned_too(shop, repo):
+    repo.commit({DELTA: "## MODIFIED Requirements\n\n" + block("Borrow", "It SHALL lend.")})
+    brief = repo.sdd("apply", "renew").out
+    assert "Link each requirement that this change adds" in brief and "go by `sdd verify`" in brief
+    repo.write({"src/renew.py": "DAYS = 14\n"})
+    replace_in(repo, DELTA, "lend.\n", f"lend.\n- Code: `{NEW}`\n")
+    replace_in(repo, CODE, "give_back", "hand_in")
+    replace_in(repo, SPEC, "give_back", "hand_in")
+    assert repo.sdd("verify", "renew").code == 0
+
+    judged = repo.git("diff")
+    namesake = repo.root / f"openspec/changes/archive/{date.today()}-renew"
+    namesake.mkdir(parents=True)
+    assert repo.sdd("archive", "renew").code == 1 and repo.git("diff") == judged
+    namesake.rmdir()
+    assert repo.sdd("archive", "renew").code == 0
+    assert all(link in repo.read(SPEC) for link in (NEW, LEND, DAYS, TEST))
+    assert codes(repo) == []
 
 
 def test_moving_or_adding_a_link_silences_no_drift(shop, repo):

@@ -1,6 +1,6 @@
 """`sdd verify` and `sdd archive` on an applied change: delivery judges, and a person merges."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -15,10 +15,15 @@ from sdd.delivery.in_editor.own_checkout import OwnCheckout
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import scratch_worktree
+from sdd.delivery.spec_links.link_inspection import inspect_links
+from sdd.delivery.spec_links.link_pinning import settle_links
 from sdd.delivery.verification import Verification
 from sdd.envelope import Envelope
 from sdd.errors import SddError
+from sdd.evidence.locks import lock_path
 from sdd.project.change import Change
+from sdd.project.journal import put
+from sdd.project.project import Project
 from sdd.usage import Usage
 from sdd.wording import shell_name
 
@@ -83,14 +88,34 @@ def archive_if_passed(job: DeliveryJob, archive: Callable[[], Envelope], dry_run
         require_current_terms(job, own.commit(tree, job.title))
         if (stint.judged, stint.passed_on) != (tree, base.now.commit):
             raise _not_passed(job, is_judged=stint.judged == tree, has_passed=bool(stint.passed_on))
-        envelope = archive()
         if dry_run:
-            return envelope
+            return archive()
+        with _settled_links(job, own, own.work(stint)):
+            envelope = archive()
         job.record(stage=Stage.IN_REVIEW, note=f"It is archived on {own.branch}, to be merged.")
     summary = f"{envelope.executive_summary} Commit the work, and merge {own.branch} into {base}."
     if stint.closes:
         summary += f" End the commit's message with: {', '.join(stint.closes.splitlines())}"
     return replace(envelope, executive_summary=summary)
+
+
+@contextmanager
+def _settled_links(job: DeliveryJob, own: OwnCheckout, work: Iterable[str]) -> Iterator[None]:
+    """Pin the links that the work made. If the archive then fails, the work is as it was judged."""
+    base, fork = job.base, own.fork
+    project = Project(base.project.root)
+    changed = [base.clone.named_from_root(project, path) for path in work]
+    before, after = Change(base.at(fork), job.name), Change(project, job.name)
+    links = inspect_links(before, after, fork, changed)
+    paths = [*links.completed, *map(lock_path, links.paths)]
+    earlier = {path: project.read(path) for path in paths}
+    try:
+        settle_links(project, links, fork)
+        yield
+    except SddError:
+        for path, text in earlier.items():
+            put(project, path, text)
+        raise
 
 
 @contextmanager
