@@ -26,6 +26,7 @@ from sdd.revising.carried_links import carry_links
 from sdd.revising.delta_record import purpose_problems, record_new_bases
 from sdd.revising.edit_guards import guard_problems
 from sdd.revising.edited_citations import EditedCitations, Place
+from sdd.revising.half_replaced import half_replaced
 from sdd.revising.originals import Originals, is_markdown
 from sdd.revising.overlay import Overlay
 from sdd.revising.plan_renewal import PlanRenewal
@@ -173,6 +174,9 @@ class Redraft:
             self.problems += carry_links(Linker(self._reader), self._before, self.change, specs)
             record_new_bases(self._before, self.change, specs)
         self._record_plans()
+        for sentence in half_replaced(self.change, self._revision.edits):
+            self.notes.append(sentence)
+            self.advice.append(Advice(f"{sentence} Edit it there too, unless it is meant to stay."))
 
     def _raise_terms(self) -> None:
         change = self.change

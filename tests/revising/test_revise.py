@@ -63,6 +63,14 @@ def test_a_secret_in_piped_feedback_never_reaches_the_model(repo, model):
     assert "It fails at" in model.told(0) and "s3cr3t-w0rd" not in model.told(0)
 
 
+def test_words_replaced_in_only_some_places_go_back_once_and_are_then_noted(repo, model):
+    model.will(*[revised(*SHORTER[:2])] * 2)
+    envelope = revise(repo, "Shorter")
+    note = '"14 days" was replaced, but remains at tasks.md:'
+    assert note in model.told(1) and envelope["outcome"] == "revised"
+    assert any(risk.startswith(note) for risk in envelope["risks"])
+
+
 def test_a_point_may_be_answered_with_no_edit(repo, model):
     model.will(revised(answers=[]), revised(answers=[{"feedback": "No", "answer": "It is law."}]))
     envelope = sdd.revise(NAME, "Drop it", directory=repo.root)
