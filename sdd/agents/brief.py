@@ -5,7 +5,7 @@ from typing import Any
 
 from sdd.agents.reader import Reader, SourceFile
 from sdd.agents.role import RoleSpec
-from sdd.agents.tools.listing import list_files
+from sdd.agents.tools.listing import map_of_project
 from sdd.agents.tools.surveying import TopicSurvey, describe_survey, take_survey
 from sdd.documents.pins import Pin
 from sdd.documents.span import Span
@@ -19,7 +19,7 @@ _GUIDES = ("agents.md", "claude.md")
 
 def orientation(reader: Reader, topic: str = "", survey: TopicSurvey | None = None) -> str:
     """The project's context, its guide for agents, a short map and, for a topic, the survey."""
-    file_map = list_files(reader, room=MAP_BUDGET)
+    file_map = map_of_project(reader, MAP_BUDGET)
     if topic:
         survey = take_survey(reader, topic)
     surveyed = describe_survey(reader, survey).strip() if survey else ""

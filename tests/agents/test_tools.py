@@ -165,3 +165,10 @@ def test_a_repository_with_no_commit_has_files_and_no_history(folder, answers):
     folder.write(LIBRARY)
     listing, history = answers(folder, call("list"), call("history"))
     assert "src/loans.py" in listing.text and history.text == "No commits found."
+
+
+def test_the_map_keeps_dot_folders_shut_and_the_list_opens_them(repo, editor):
+    repo.write({".github/a.yml": "", ".github/workflows/b.yml": ""})
+    brief = editor.gets("brief", role="explorer", topic="loans")
+    assert "<map>\n.github/ (2 files)\nREADME.md\nsrc/fines.py\n" in brief
+    assert ".github/workflows/b.yml" in editor.gets("list")
