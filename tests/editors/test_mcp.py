@@ -22,7 +22,8 @@ def test_sdd_mcp_takes_a_topic_to_a_ready_ticket_over_stdio(repo):
         assert f"Wrote {CHANGE}/exploration.md" in editor.explores()
         brief = editor.gets("brief", role="proposer", change="renew-loans")
         assert "submit_tickets" in brief and EXPLORATION["current_state"] in brief
-        assert "sdd deliver renew-loans" in editor.gets("submit_tickets", tickets=[TICKET])
+        answer = editor.gets("submit_tickets", tickets=[TICKET])
+        assert "/sdd-apply renew-loans" in answer and "sdd deliver renew-loans" in answer
         assert editor.gets("board").startswith("renew-loans [ready] Renew loans.")
     assert "(/src/loans.py#L8-L11)" in repo.read(f"{CHANGE}/proposal.md")
     assert repo.sdd("check", "--strict").code == 0
