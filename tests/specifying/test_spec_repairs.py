@@ -142,7 +142,7 @@ def test_an_archived_record_is_told_of_as_no_decision(repo, model, editor):
     repo.sdd("specify", "loans", "src/loans.py")
     repo.sdd("archive", NAME)
     brief = editor.gets("brief", role="explorer", topic="loans that are returned twice")
-    assert "States:" not in brief and "The model saw" not in brief
+    assert "Records:" not in brief and "The model saw" not in brief
     assert "decided nothing.\nA possible bug that it noted" in brief and bugs[-1] in brief
 
     text = page(repo)
