@@ -1,6 +1,7 @@
 """One conversation with a model, in which one role or several take their turns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, Self
 
@@ -30,6 +31,17 @@ def perform(
     """Take a role from its brief to its result in a conversation of its own, adding to `usage`."""
     with Session(project, [role.spec], options, usage=usage) as session:
         return session.perform(role)
+
+
+@contextmanager
+def offering_by_hand(advice: str) -> Iterator[None]:
+    """Add to a refusal for want of a model what a person can do without one."""
+    try:
+        yield
+    except SddError as error:
+        if error.code == "needs-model":
+            error.fix += f" {advice}"
+        raise
 
 
 class Session:

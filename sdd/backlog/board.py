@@ -8,6 +8,7 @@ from typing import Any
 
 from sdd.backlog.claims import Claim, read_claims
 from sdd.backlog.drift import CurrentCode, Drift, pinned, trace
+from sdd.backlog.drift_causes import by_cause
 from sdd.backlog.gate import ARCHIVED, DRAFT, NO_TICKET, READY, Backlog, State, Verdict, verdict_for
 from sdd.backlog.handover import held_up
 from sdd.backlog.next_step import Outlook, advise, outlook_of
@@ -34,7 +35,10 @@ class TaskCount:
 
 @dataclass(frozen=True)
 class Row:
-    """`drift` counts citations by state, less those that the change's own work may have caused."""
+    """`drift` counts citations by state, less those that the change's own work may have caused.
+
+    `drift_causes` counts as `sdd check` reports: once, however many documents cite the code.
+    """
 
     name: str
     title: str
@@ -46,6 +50,7 @@ class Row:
     drift: dict[str, int]
     next: str
     path: str
+    drift_causes: dict[str, int] = field(default_factory=dict, kw_only=True)
 
     @property
     def is_plain(self) -> bool:
@@ -55,7 +60,7 @@ class Row:
     @property
     def drift_summary(self) -> str:
         """Such as `1 gone, 2 moved`."""
-        counts = [f"{count} {state}" for state, count in self.drift.items() if count]
+        counts = [f"{count} {state}" for state, count in self.drift_causes.items() if count]
         return ", ".join(counts) or "-"
 
 
@@ -134,7 +139,7 @@ def read_board(code: CurrentCode, names: Collection[str] | None = None) -> Board
             tasks=tasks,
             verdict=verdicts[name],
             claim=backlog.claims.get(name),
-            drifts=drifts_by_change[name],
+            causes=list(by_cause(code, drifts_by_change[name])),
         )
         rows.append(row)
         drifts += drifts_by_change[name]
@@ -186,7 +191,7 @@ def untraced_row(change: Change, verdict: Verdict, claim: Claim | None = None) -
         tasks=count_tasks(change),
         verdict=verdict,
         claim=claim,
-        drifts=[],
+        causes=[],
     )
 
 
@@ -206,12 +211,14 @@ def _row(
     tasks: TaskCount,
     verdict: Verdict,
     claim: Claim | None,
-    drifts: list[Drift],
+    causes: list[list[Drift]],
 ) -> Row:
     ticket = ticket or Ticket()
     drift_counts = dict.fromkeys(_DRIFT_WORST_FIRST, 0)
-    for drift in drifts:
-        drift_counts[drift.state] += 1
+    cause_counts = dict.fromkeys(_DRIFT_WORST_FIRST, 0)
+    for drifts in causes:
+        drift_counts[drifts[0].state] += len(drifts)
+        cause_counts[drifts[0].state] += 1
 
     return Row(
         name=name,
@@ -222,6 +229,7 @@ def _row(
         assigned_to=claim.owner if claim else None,
         tasks=tasks,
         drift=drift_counts,
+        drift_causes=cause_counts,
         next=verdict.next,
         path=path,
     )

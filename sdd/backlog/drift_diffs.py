@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from sdd.backlog import trail
@@ -15,6 +17,7 @@ from sdd.codebase.commit_log import showable_among
 from sdd.documents.pins import Pin
 from sdd.documents.span import Span
 
+CONTEXT = 3  # Lines on each side of an edit.
 HIDDEN = "The file is ignored or excluded now, so none of it is shown."
 NO_ORIGINAL = "The text that was cited is in no commit of this clone, so there is no diff."
 TODAYS_LINES = "These are the lines as they are now."
@@ -183,17 +186,32 @@ def _excerpt(pin: Pin, original: _Original, lines: list[str]) -> _Excerpt:
 
 
 def _unified(old_path: str, old: _Excerpt, new_path: str, new: _Excerpt) -> str:
-    """One hunk with all the cited lines, numbered as in the files."""
-    lines = [
-        f"--- a/{old_path}",
-        f"+++ b/{new_path}",
-        f"@@ -{old.start},{len(old.lines)} +{new.start},{len(new.lines)} @@",
-    ]
+    """Numbered as in the files. Cited lines that don't differ at all are shown whole."""
     all_replaced = [("replace", 0, len(old.lines), 0, len(new.lines))]
+    rows = []
     for action, old_from, old_to, new_from, new_to in align(old.lines, new.lines) or all_replaced:
         if action == "equal":
-            lines += [f" {line}" for line in new.lines[new_from:new_to]]
+            rows += [f" {line}" for line in new.lines[new_from:new_to]]
         else:
-            lines += [f"-{line}" for line in old.lines[old_from:old_to]]
-            lines += [f"+{line}" for line in new.lines[new_from:new_to]]
+            rows += [f"-{line}" for line in old.lines[old_from:old_to]]
+            rows += [f"+{line}" for line in new.lines[new_from:new_to]]
+
+    lines = [f"--- a/{old_path}", f"+++ b/{new_path}"]
+    old_line, new_line = old.start, new.start
+    for is_shown, group in groupby(zip(rows, _near_edits(rows), strict=True), itemgetter(1)):
+        block = [row for row, _ in group]
+        old_count = sum(not row.startswith("+") for row in block)
+        new_count = sum(not row.startswith("-") for row in block)
+        if is_shown:
+            lines += [f"@@ -{old_line},{old_count} +{new_line},{new_count} @@", *block]
+        old_line += old_count
+        new_line += new_count
     return "".join(line.rstrip("\r") + "\n" for line in lines)
+
+
+def _near_edits(rows: list[str]) -> list[bool]:
+    """For each row of a diff, whether it is an edit or its context."""
+    edited = [not row.startswith(" ") for row in rows]
+    if not any(edited):
+        return [True] * len(rows)
+    return [any(edited[max(0, at - CONTEXT) : at + CONTEXT + 1]) for at in range(len(rows))]

@@ -48,8 +48,12 @@ def require_unheld(project: Project, name: str) -> list[str]:
     """Refuse if anyone holds the name, here or on the remote. Returns what remains in doubt."""
     claim = claims.read_claims(project).get(name)
     release = f"sdd release {shell_name(name)}"
-    if not claim or not claims.nonce_path(project, claim).exists():
-        release += " --force"
+    if claim and claims.nonce_path(project, claim).exists():
+        fix = f"Free it with `{release}`, and run this again."
+        if claim.started:
+            fix = f"If its delivery is still running, stop that first. {fix}"
+        raise SddError("claimed", f"{claim.owner or 'Someone'} holds {name} in this checkout.", fix)
+    release += " --force"
     holder = (claim.owner or "Someone") if claim else ""
     doubts = []
     remote, _base = _shared_base(project)

@@ -49,6 +49,16 @@ class CheckResult:
         """What a person is shown: the findings, less those that only repeat another's cause."""
         return [finding for finding in self.findings if not finding.same_as]
 
+    @property
+    def fixed_once(self) -> list[str]:
+        """What a person is shown: a fix made in several documents of a change is said once."""
+        places: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for fixed in self.fixed:
+            place, _, what = fixed.partition(": ")
+            folder, _, file = place.rpartition("/")
+            places[folder, what].append(file if places[folder, what] else place)
+        return [f"{', '.join(where)}: {what}" for (_, what), where in places.items()]
+
     def passed(self, strict: bool = False) -> bool:
         return not any(finding.fails(strict) for finding in self.findings)
 
@@ -92,7 +102,7 @@ class CheckResult:
         ending = ""
         if self.project.read(f"openspec/templates/{_REVIEW}") is not None:
             ending = self._render_board(strict)
-        return render_summary(self.review, self.project, strict, self.fixed, ending)
+        return render_summary(self.review, self.project, strict, self.fixed_once, ending)
 
     def _render_board(self, strict: bool) -> str:
         return self.project.templates.render(
@@ -101,7 +111,7 @@ class CheckResult:
             summary=self.summary,
             changes=self.board.changes,
             findings=sorted(self.causes, key=lambda finding: LEVELS.index(finding.level)),
-            fixed=self.fixed,
+            fixed=self.fixed_once,
             prefix=self.project.prefix,
             graph=self.board.graph(linked_only=True),
         )

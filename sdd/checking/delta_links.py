@@ -11,9 +11,9 @@ from sdd.documents.specs import Requirement
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.specs.delta_files import deltas
-from sdd.wording import join_names
+from sdd.wording import MAX_NAMED, join_names
 
-_FIX = "Correct the link, or take it out. The archive would put it in the spec as it is."
+_FIX = "Correct the link, or take it out. It must not reach the spec as it is."
 
 
 def unresolved_delta_links(scope: CheckScope) -> Iterator[Finding]:
@@ -23,15 +23,24 @@ def unresolved_delta_links(scope: CheckScope) -> Iterator[Finding]:
             linked += _linked_if_finished(scope, row)
     if not linked or not scope.code.view:
         return
-    from sdd.evidence.versions import CodeVersion  # Other changes need none of it.
+    from sdd.evidence.gone_links import why_gone  # Other changes need none of these.
+    from sdd.evidence.versions import CodeVersion
 
     links = [link for _, requirement in linked for link in requirement.links]
     scope.code.asked.update(link.path for link in links)
-    found = CodeVersion(scope.code.view).fingerprints(links)
+    code = CodeVersion(scope.code.view)
+    found = code.fingerprints(links)
+    hints_left = MAX_NAMED  # Each may take a search of all the files' names.
     for path, requirement in linked:
-        if gone := join_names([str(link) for link in requirement.links if not found[link]]):
-            message = f'The work is done, but sdd can\'t find {gone}, in "{requirement.name}".'
-            yield Finding("warning", "link-unresolved", path, requirement.line, message, _FIX)
+        gone = [link for link in requirement.links if not found[link]]
+        if not gone:
+            continue
+        hints = [why_gone(link, code, scope.code).hint for link in gone[:hints_left]]
+        hints_left -= len(hints)
+        names = join_names([str(link) for link in gone])
+        message = f'The work is done, but sdd can\'t find {names}, in "{requirement.name}".'
+        fix = "".join(dict.fromkeys(hints)) + _FIX
+        yield Finding("warning", "link-unresolved", path, requirement.line, message, fix)
 
 
 def _linked_if_finished(scope: CheckScope, row: Row) -> list[tuple[str, Requirement]]:

@@ -1,28 +1,24 @@
 """What a reader needs to judge a link that has drifted: the requirement, and what the code did."""
 
 import difflib
-import os
-import posixpath
-import re
 import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
 from sdd.backlog.drift import CurrentCode
-from sdd.documents.links import Link
 from sdd.evidence.following import Follower
+from sdd.evidence.gone_links import why_gone
 from sdd.evidence.locks import lock_path
 from sdd.evidence.pinned_past import PinnedPast
 from sdd.evidence.standing import LinkStanding
 from sdd.evidence.versions import CodeVersion
-from sdd.wording import counted, did_you_mean
+from sdd.wording import counted
 
 MAX_DETAILED = 100  # Findings of each kind. Each may take a search of git's history.
 MAX_LINES = 40  # Of a requirement, and of a diff.
 _MAX_COLUMNS = 200  # Of code.
 _MAX_PARAGRAPH = 5000  # A requirement's statement is often one line.
 _MAX_COMPARED_LINES = 5000
-_LINE_NUMBERS = re.compile(r"L?(\d{1,9})(?:[-–:]L?\d+)?")
 _CORRECT = "Correct the link, or change the spec if the behaviour is gone too."
 
 
@@ -61,25 +57,8 @@ class DriftDetails:
             return f"{opening}, which is gone.", fix
         if successor := self._follower.successor(standing):
             return f"{opening}, which is now {successor.link}.", "Run `sdd check --fix`."
-        reason, hint = self._why_gone(link)
+        reason, hint = why_gone(link, self._code, self._current)
         return f"{opening}, but {reason}.{_indented(_requirement_lines(standing))}", hint + _CORRECT
-
-    def _why_gone(self, link: Link) -> tuple[str, str]:
-        file = self._code.file(link.path)
-        if not file:
-            view = self._code.view
-            if os.path.isdir(view.root / link.path):
-                return "that is a folder", "A link is `path` or `path::symbol`. "
-            reason = "that file is absent, ignored, excluded or over 10 MB"
-            namesakes = self._current.by_name.get(posixpath.basename(link.path), [])
-            others = [path for path in namesakes if path != link.path]
-            return reason, f"Did you mean {others[0]}? " if len(others) == 1 else ""
-        if numbers := _LINE_NUMBERS.fullmatch(link.symbol):
-            holder = file.holding(int(numbers[1]))
-            meant = link._replace(symbol=holder.qualified_name if holder else "")
-            return "a link names a definition, and not lines", f"Did you mean {meant}? "
-        names = [definition.qualified_name for definition in file.definitions]
-        return "the file doesn't define that", did_you_mean(link.symbol, names)
 
     def diff(self, standing: LinkStanding) -> list[str]:
         return _cut(self._diff(standing), _MAX_COLUMNS)

@@ -46,9 +46,7 @@ def _next_step(
     """What is begun comes first, then what is wrong, and then what is missing."""
     if records:
         return record_step(records[0])
-    if drifted := [spec for spec in specs if spec["drifted"]]:
-        return spec_command("specify", max(drifted, key=lambda spec: spec["drifted"])["name"])
-    if any(spec["unresolved"] != 0 for spec in specs):
+    if any(spec["drifted"] or spec["unresolved"] != 0 for spec in specs):
         return "sdd check"
     if not parts:
         return ""

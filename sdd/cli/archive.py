@@ -14,7 +14,7 @@ from sdd.cli.parameters import change_argument, directory_option, json_option
 @click.option(
     "--allow-incomplete",
     is_flag=True,
-    help="Archive a change that is unfinished, blocked, waiting or failed.",
+    help="Archive a change that is unfinished, blocked, waiting or failed, or has a dead link.",
 )
 @click.option(
     "--accept",

@@ -12,9 +12,11 @@ from sdd.cli.parameters import (
     complete_change_or_spec,
     directory_option,
     json_option,
+    reason_arguments,
     store_option,
+    whole_reason,
 )
-from sdd.cli.standing_view import standing_of
+from sdd.cli.standing_view import offer_apply, standing_of
 from sdd.cli.table import one_line, print_board, print_table
 from sdd.wording import shell_name
 
@@ -188,16 +190,20 @@ def _print_change(change: "Row", shown: "Shown") -> None:
         say(f"  drift: {drift}")
     if any(drift.state != "moved" for drift in shown.drift):
         say(f"  `sdd show {shell_name(change.name)} --drift` has the diffs.")
-    for path, text in shown.documents.items():
-        document_name = path.removeprefix(f"{change.path}/")
-        width = screen.text_width() if screen.is_terminal() else _RULE_WIDTH
-        rule = f"── {one_line(document_name)} ".ljust(width, "─")
-        echo(f"\n{click.style(rule, dim=True)}\n")
-        print_markdown(text)
+    print_documents(shown.documents, change.path)
     leads_back_here = step == f"sdd show {shell_name(change.name)}"
     if change.state not in ("done", "dropped") and not leads_back_here:
         say("", err=True)
         print_next(step)
+
+
+def print_documents(documents: dict[str, str], folder: str) -> None:
+    for path, text in documents.items():
+        document_name = path.removeprefix(f"{folder}/")
+        width = screen.text_width() if screen.is_terminal() else _RULE_WIDTH
+        rule = f"── {one_line(document_name)} ".ljust(width, "─")
+        echo(f"\n{click.style(rule, dim=True)}\n")
+        print_markdown(text)
 
 
 @click.command()
@@ -223,10 +229,10 @@ def ready(name: str, directory: str, as_json: bool) -> None:
 
 @click.command()
 @change_argument
-@click.argument("reason")
+@reason_arguments
 @directory_option
 @json_option
-def block(name: str, reason: str, directory: str, as_json: bool) -> None:
+def block(name: str, reason: str, more: tuple[str, ...], directory: str, as_json: bool) -> None:
     """Keep a ticket from delivery, and say why.
 
     \b
@@ -236,7 +242,7 @@ def block(name: str, reason: str, directory: str, as_json: bool) -> None:
     from sdd.backlog import manage
 
     announce_store(directory)
-    marked = manage.block(name, reason, directory=directory)
+    marked = manage.block(name, whole_reason(reason, more, directory), directory=directory)
     _print_marked(marked, as_json)
 
 
@@ -252,10 +258,15 @@ def _print_marked(marked: "Marked", as_json: bool) -> None:
     _print_drifts("Not pinned", marked.drift)
     if marked.reminder:
         say(marked.reminder, err=True)
+    offer_apply(marked.change)
     print_next(step)
 
 
 def _print_drifts(label: str, drifts: list["Drift"]) -> None:
+    """Lines that several documents cite are named once."""
+    places: dict[str, list[str]] = {}
     for drift in drifts:
         document_name = drift.document.rpartition("/")[2]
-        say(f"{label} ({document_name}:{drift.line}): {drift}")
+        places.setdefault(str(drift), []).append(f"{document_name}:{drift.line}")
+    for fate, cited_at in places.items():
+        say(f"{label} ({', '.join(cited_at)}): {fate}")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sdd.agents.options import Options
+from sdd.cli import screen
 from sdd.cli.output import print_envelope, print_json, print_next, print_risks, say
 from sdd.cli.parameters import change_argument, complete_change, directory_option, json_option
 from sdd.cli.thinking import Terminal, engine_options
@@ -101,7 +102,8 @@ def deliver(
     """Have your coding agent build a ticket; check and merge it.
 
     The work is done in a worktree outside your checkout. The engine's options are for the team's
-    planner and reviewer; the agent is `sdd.delivery.agent` in openspec/config.yaml.
+    planner and reviewer; the agent is `sdd.delivery.agent` in openspec/config.yaml. With no coding
+    agent, use `sdd apply` and build the ticket yourself.
 
     \b
     Example:
@@ -144,10 +146,11 @@ def deliver(
 @directory_option
 @json_option
 def apply(name: str, who: str, directory: str, as_json: bool) -> None:
-    """Take a ticket for your editor's agent, and print its brief.
+    """Take a ticket to build by hand, or with your editor's agent.
 
-    /sdd-apply runs this. The work is done in your checkout, and `sdd verify` and `sdd archive` then
-    hold it to delivery's rules. Run it again to go on.
+    The work is done in your checkout, and `sdd verify` and `sdd archive` then hold it to delivery's
+    rules. Run it again to go on. A terminal shows the documents and the steps. A pipe or --json
+    gets the brief for an agent, which is how /sdd-apply uses it.
 
     \b
     Example:
@@ -156,6 +159,11 @@ def apply(name: str, who: str, directory: str, as_json: bool) -> None:
     from sdd.delivery.apply import apply
 
     envelope = apply(name, directory=directory, who=who)
+    if not as_json and screen.is_terminal():
+        from sdd.cli.apply_view import print_assignment
+
+        print_assignment(name, directory)
+        envelope = replace(envelope, detailed_report="")
     if not as_json:
         print_risks(envelope)
     print_envelope(envelope, as_json)

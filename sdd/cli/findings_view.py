@@ -23,7 +23,7 @@ _WATCHING = "Watching. Ctrl-C stops."
 
 
 def print_findings(result: "CheckResult") -> None:
-    for fixed in result.fixed:
+    for fixed in result.fixed_once:
         say(f"Fixed {one_line(fixed)}")
     for finding in result.causes:
         echo(_laid_out(finding))

@@ -1,5 +1,6 @@
 """`sdd drop` and `sdd rename`."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
@@ -11,7 +12,9 @@ from sdd.cli.parameters import (
     complete_change,
     directory_option,
     json_option,
+    reason_arguments,
     store_option,
+    whole_reason,
 )
 from sdd.cli.standing_view import standing_of
 from sdd.wording import join_names, shell_name
@@ -22,11 +25,13 @@ if TYPE_CHECKING:
 
 @click.command("drop")
 @change_argument
-@click.argument("reason")
+@reason_arguments
 @store_option
 @directory_option
 @json_option
-def drop_command(name: str, reason: str, store: str, directory: str, as_json: bool) -> None:
+def drop_command(
+    name: str, reason: str, more: tuple[str, ...], store: str, directory: str, as_json: bool
+) -> None:
     """Give a change up, and say why. No spec is merged.
 
     It goes to the archive as dropped, and the changes that waited for it are blocked. Later
@@ -39,7 +44,7 @@ def drop_command(name: str, reason: str, store: str, directory: str, as_json: bo
     from sdd.lifecycle.drop import drop
 
     announce_store(directory)
-    moved = drop(name, reason, store=store, directory=directory)
+    moved = drop(name, whole_reason(reason, more, directory), store=store, directory=directory)
     if as_json:
         print_json(moved.to_json())
         return
@@ -64,7 +69,9 @@ def rename_command(old: str, new: str, store: str, directory: str, as_json: bool
     Example:
       sdd rename renew renew-loans
     """
+    from sdd.lifecycle.moving import COMMIT_REMINDER
     from sdd.lifecycle.rename import rename
+    from sdd.project.project import CHANGES
 
     announce_store(directory)
     moved = rename(old, new, store=store, directory=directory)
@@ -73,6 +80,10 @@ def rename_command(old: str, new: str, store: str, directory: str, as_json: bool
         return
     say(f"Renamed {moved.previous} to {moved.change.name}.")
     _, step = standing_of(moved.change)
+    if step.startswith("Commit ") and COMMIT_REMINDER in moved.notes:
+        # One step says both. The old folder's removal must be committed too.
+        step = step.replace(moved.change.path, CHANGES, 1)
+        moved = replace(moved, notes=[note for note in moved.notes if note != COMMIT_REMINDER])
     _print_aftermath(moved, step)
 
 

@@ -11,11 +11,11 @@ from typing import NoReturn
 import click
 
 from sdd.cli import screen
+from sdd.cli.guessed_commands import suggest_command
 from sdd.cli.help_layout import HelpContext
 from sdd.cli.output import INTERRUPTED, error_text, print_json, print_verbatim, say
 from sdd.cli.status_line import status_line
 from sdd.errors import SddError, UsageError
-from sdd.wording import did_you_mean
 
 # The commands of each step, in the order of `--help`, and the module here that holds each.
 _STEPS = {
@@ -71,7 +71,7 @@ class _LazyGroup(click.Group):
         if cmd_name not in _COMMANDS:
             if ctx.resilient_parsing:  # The shell is completing a word.
                 return None
-            fix = f"{did_you_mean(cmd_name, _COMMANDS)}`sdd --help` lists the commands."
+            fix = f"{suggest_command(cmd_name, _COMMANDS)}`sdd --help` lists the commands."
             raise UsageError("usage", f"There is no command {cmd_name!r}.", fix)
         module = importlib.import_module(f"sdd.cli.{_COMMANDS[cmd_name]}")
         for value in vars(module).values():

@@ -6,9 +6,11 @@ from collections import Counter
 from sdd.backlog.board import Row
 from sdd.checking.listing import list_changes
 from sdd.cli.output import echo, print_next, say, split_off_step
+from sdd.cli.standing_view import offer_apply
 from sdd.cli.table import board_blocks
+from sdd.evidence.coverage import list_specs
 from sdd.project.project import Project
-from sdd.wording import counted, in_words
+from sdd.wording import counted, in_words, join_names
 
 MAX_SHOWN = 5
 
@@ -16,6 +18,10 @@ MAX_SHOWN = 5
 _URGENCY = ("approve", "verify", "archive", "apply", "deliver", "check", "revise", "ready")
 _STATES = ("claimed", "ready", "draft", "exploring", "waiting", "blocked")
 _STATE_WORDS = {"draft": "in draft", "exploring": "being explored"}
+_SPEC_TROUBLES = {
+    "drifted": "The code has drifted under {}.",
+    "unresolved": "A link leads nowhere in {}.",
+}
 _EXPLORE = 'sdd explore "a question about the code"'
 _NEW = 'sdd new NAME "what you want to change"'
 
@@ -24,15 +30,32 @@ def print_overview(directory: str, err: bool) -> None:
     project = Project.find_plans(directory)
     place = project.root.name or str(project.root)
     changes = list_changes(directory=directory).changes
+    spec_troubles = _spec_troubles(directory)
     if changes:
-        step = _print_changes(place, changes, err)
+        first = _print_changes(place, changes, err)
+        _, step = split_off_step(first.reason, first.next, first.path)
+        if not spec_troubles:
+            offer_apply(first, err)
     else:
         standing, step = _without_changes(project, place)
         say(standing, err)
+    if spec_troubles:
+        say(" ".join(spec_troubles), err)
+        step = "sdd check"
     say("`sdd --help` lists the commands.\n", err)
     if directory != ".":
         step = step.replace("sdd ", f"sdd -C {shlex.quote(directory)} ", 1)
     print_next(step, err)
+
+
+def _spec_troubles(directory: str) -> list[str]:
+    specs = list_specs(directory=directory)["specs"]
+    troubles = []
+    for count, trouble in _SPEC_TROUBLES.items():
+        if names := [spec["name"] for spec in specs if spec[count]]:
+            requirements = counted(sum(spec[count] or 0 for spec in specs), "requirement")
+            troubles.append(trouble.format(f"{requirements} of {join_names(names)}"))
+    return troubles
 
 
 def _without_changes(project: Project, place: str) -> tuple[str, str]:
@@ -54,8 +77,8 @@ def _without_changes(project: Project, place: str) -> tuple[str, str]:
     return f"{place} has no open changes. It has {specs} and {archived}.", _NEW
 
 
-def _print_changes(place: str, changes: list[Row], err: bool) -> str:
-    """Returns the next step of the most pressing one."""
+def _print_changes(place: str, changes: list[Row], err: bool) -> Row:
+    """Returns the most pressing one."""
     counts = Counter(change.state for change in changes)
     parts = []
     for state in sorted(counts, key=_STATES.index):
@@ -69,9 +92,7 @@ def _print_changes(place: str, changes: list[Row], err: bool) -> str:
     echo("\n".join(board_blocks(pressing, with_notes=False, err=err)) + "\n", err)
     if len(changes) > len(pressing):
         say(f"`sdd list` shows these and {len(changes) - len(pressing)} more.", err)
-    first = pressing[0]
-    _, step = split_off_step(first.reason, first.next, first.path)
-    return step
+    return pressing[0]
 
 
 def _urgency(change: Row) -> tuple[bool, int, int]:

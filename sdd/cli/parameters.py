@@ -1,9 +1,14 @@
 """The options and arguments that several commands share, and their shell completion."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 import click
 
 from sdd.cli.output import say
-from sdd.errors import SddError
+from sdd.errors import SddError, UsageError
+
+Command = TypeVar("Command", bound=Callable[..., object])
 
 directory_option = click.option(
     "-C", "directory", default=".", metavar="DIR", help="Run as if started in DIR."
@@ -46,6 +51,24 @@ def complete_change_or_spec(ctx: click.Context, param: click.Parameter, typed: s
 
 
 change_argument = click.argument("name", shell_complete=complete_change)
+
+
+def reason_arguments(command: Command) -> Command:
+    """A reason in quotes, or as the rest of the words."""
+    command = click.argument("more", metavar="[WORD]...", nargs=-1)(command)
+    return click.argument("reason")(command)
+
+
+def whole_reason(reason: str, more: tuple[str, ...], directory: str) -> str:
+    """`sdd drop a b "why"` must not drop one change, and take the other's name for the reason."""
+    from sdd.project.project import Project
+
+    project = Project.find_plans(directory)
+    if more and reason in project.changes():
+        message = f"{reason} is a change too, and this command takes only one."
+        fix = "Run it once for each change. If the reason starts with that name, put it in quotes."
+        raise UsageError("usage", message, fix)
+    return " ".join([reason, *more])
 
 
 def announce_store(directory: str) -> None:

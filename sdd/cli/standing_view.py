@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from sdd.cli import screen
-from sdd.cli.output import split_off_step
+from sdd.cli.output import say, split_off_step
+from sdd.wording import shell_name
 
 if TYPE_CHECKING:
     from sdd.backlog.board import Row
@@ -17,3 +18,10 @@ def standing_of(change: "Row") -> tuple[str, str]:
         return f"{change.name}: {change.state}. {change.reason}", change.next
     reason, step = split_off_step(change.reason, change.next, change.path)
     return describe(change.name, change.state, reason).strip(), step
+
+
+def offer_apply(change: "Row", err: bool = True) -> None:
+    """Where delivery is advised. To look for an agent would slow every board down."""
+    if change.state == "ready" and "sdd deliver " in f"{change.next} {change.reason}":
+        command = f"sdd apply {shell_name(change.name)}"
+        say(f"With no coding agent, use `{command}` in place of `sdd deliver`.", err)

@@ -55,11 +55,7 @@ def _cells(change: "Row") -> list[str]:
     holder = change.assigned_to or "-"
     if len(holder) > _MAX_HOLDER_LENGTH:
         holder = holder[: _MAX_HOLDER_LENGTH - 1] + "…"
-    # The worst drift comes first: "1 gone, 2 moved" is shown as "1 gone+".
-    drift, has_more, _ = change.drift_summary.partition(",")
-    if has_more:
-        drift += "+"
-    return [change.name, change.state, str(change.tasks), holder, drift, change.next]
+    return [change.name, change.state, str(change.tasks), holder, change.drift_summary, change.next]
 
 
 def _without_name(command: str, placeholder: list[str]) -> str:

@@ -48,6 +48,8 @@ MAX_DOCS = 3
 _LEADERS_WITH_TESTS = 5
 _NAMESAKE_BONUS = 0.6  # The best file's test gets a half of it, the next one's a third, and so on.
 _MAX_WORDS_IN_REASON = 4
+_NAMED_AFTER, _PATH_HAS, _MATCHES = "named after ", "path has ", "matches "
+_OWN_REASONS = (leads.REASON, signals.MENTIONED, signals.DEFINES, _PATH_HAS, _MATCHES)
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,14 @@ class Hit:
     score: float
     lines: tuple[Span, ...]
     reasons: tuple[str, ...]
+
+    @property
+    def has_own_evidence(self) -> bool:
+        """Whether the topic points at it or shares its words. History or an import is none."""
+        return any(reason.startswith(_OWN_REASONS) for reason in self.reasons)
+
+    def is_named_after(self, other: "Hit") -> bool:
+        return _NAMED_AFTER + other.path in self.reasons
 
 
 @dataclass(frozen=True)
@@ -162,7 +172,7 @@ def _rank_tests(inquiry: Inquiry, files: tuple[Hit, ...], limit: int) -> tuple[H
         if file.kind == "tests" and subject(path) in leaders:
             place, leader = leaders[subject(path)]
             scores[path] = scores.get(path, 0) + _NAMESAKE_BONUS / (place + 1)
-            reasons[path] = f"named after {leader}"
+            reasons[path] = _NAMED_AFTER + leader
     tests = {path for path, file in inquiry.index.files.items() if file.kind == "tests"}
     traced = dict.fromkeys(inquiry.leads.leaders(tests), leads.REASON)
     return _best_hits(inquiry, inquiry.leads.put_first(scores, tests), limit, [traced, reasons])
@@ -201,9 +211,9 @@ def _word_reasons(topic: Topic, path: str, matched_terms: list[str]) -> list[str
     terms_in_path = [term for term in telling_terms if term in path_terms]
     reasons = []
     if terms_in_path:
-        reasons.append(f"path has {_as_written(topic, terms_in_path)}")
+        reasons.append(_PATH_HAS + _as_written(topic, terms_in_path))
     if matched_terms:
-        reasons.append(f"matches {_as_written(topic, matched_terms)}")
+        reasons.append(_MATCHES + _as_written(topic, matched_terms))
     return reasons
 
 

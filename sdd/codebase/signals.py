@@ -15,6 +15,9 @@ from sdd.codebase.kinds import module_name
 from sdd.codebase.topic import WRITTEN_AS_CODE
 from sdd.codebase.words import terms
 
+MENTIONED = "named in the topic"
+DEFINES = "defines "
+
 # defines
 _CONVINCING_DEFINITIONS = 4  # Below this sum of rarities, even the best file gets less than 1.
 _MAX_NAMES_IN_REASON = 3
@@ -78,7 +81,7 @@ def mentioned(inquiry: Inquiry) -> Evidence:
         paths = inquiry.files_meant_by(written_path)
         for path in paths:
             strengths[path] = max(strengths.get(path, 0), 1 / len(paths))
-    return Evidence(strengths, dict.fromkeys(strengths, "named in the topic"))
+    return Evidence(strengths, dict.fromkeys(strengths, MENTIONED))
 
 
 def defines(inquiry: Inquiry) -> Evidence:
@@ -93,7 +96,7 @@ def defines(inquiry: Inquiry) -> Evidence:
     reasons = {}
     for path, names in names_by_path.items():
         scores[path] = sum(names.values())
-        reasons[path] = "defines " + ", ".join(best(names, _MAX_NAMES_IN_REASON))
+        reasons[path] = DEFINES + ", ".join(best(names, _MAX_NAMES_IN_REASON))
     return Evidence(scaled(scores, at_least=_CONVINCING_DEFINITIONS), reasons)
 
 

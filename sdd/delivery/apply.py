@@ -9,14 +9,14 @@ from sdd.delivery import claiming
 from sdd.delivery.archiving import rehearse_archive
 from sdd.delivery.develop import developer_brief
 from sdd.delivery.holds import require_no_hold
-from sdd.delivery.in_editor.judging import TEAM_REASON
+from sdd.delivery.in_editor.judging import why_only_delivery
 from sdd.delivery.in_editor.leaving import require_ticket_here
 from sdd.delivery.in_editor.own_checkout import OwnCheckout
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.provenance import is_for_another_ticket
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import AgentWorktree
-from sdd.delivery.risks import find_risks, sensitive_paths
+from sdd.delivery.risks import sensitive_paths
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.project.change import Change
@@ -87,11 +87,7 @@ def _require_ticket_as_agreed(base: Base, name: str, own: OwnCheckout) -> None:
 
 
 def _require_fit_for_an_editor(base: Base, name: str) -> None:
-    agreed = Change(base.now, name)
-    reasons = find_risks(base, agreed, agreed, paths=[])
-    if base.settings.mode == "team":
-        reasons.append(TEAM_REASON)
-    if reasons:
+    if reasons := why_only_delivery(base, name):
         message = " ".join([f"{name} needs a second check, which only a delivery gets.", *reasons])
         raise SddError("needs-delivery", message, f"Run `sdd deliver {shell_name(name)}`.")
 

@@ -10,6 +10,7 @@ from sdd.delivery import claiming
 from sdd.delivery.coder.presets import agent_command
 from sdd.delivery.develop import develop
 from sdd.delivery.holds import require_no_hold
+from sdd.delivery.in_editor.judging import why_only_delivery
 from sdd.delivery.in_editor.leaving import move_to_delivery
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.pull_request import require_gh
@@ -78,7 +79,12 @@ class Dispatcher:
         base.admit(name, fresh=not is_begun)
         require_no_hold(base, name)
         mode = self._mode_for(claim)
-        self._check_before_claiming(mode, needs_agent=not from_editor)
+        try:
+            self._check_before_claiming(mode, needs_agent=not from_editor)
+        except OutsideError as error:
+            if error.code == "agent-missing" and not is_begun and not why_only_delivery(base, name):
+                error.fix += f" Or build it yourself, with `sdd apply {shell_name(name)}`."
+            raise
 
         with claiming.lock_delivery(base, name):
             is_new_claim = not claim

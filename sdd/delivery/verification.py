@@ -107,7 +107,8 @@ class Verification:
 
     @property
     def failures(self) -> list[str]:
-        failures = self.faults + self.objections
+        # A fault may be about the same link. Unlike a fault, a dead link lets the checks run.
+        failures = (self.faults or self.links.unresolved) + self.objections
         for result in self.results:
             if result.code != 0:
                 failures.append(f"The {self._kind_of(result)} `{result.command}` {result.ending}.")

@@ -9,6 +9,7 @@ from sdd.delivery.in_editor.judging import held_job, judge
 from sdd.delivery.repository.base import Base
 from sdd.delivery.verification import Verification, verify_work_by_hand
 from sdd.envelope import Envelope, Status
+from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.wording import shell_name
 
@@ -30,6 +31,7 @@ def verify(
         work = judge(held_job(base, change.name, observer))
     else:
         work = verify_work_by_hand(base, change, observer.note)
+        _refuse_unbegun_draft(work)
         base.project.write(work.path, work.report(base))
 
     status, outcome = _ending(work)
@@ -48,6 +50,17 @@ def verify(
         risks=work.risks,
         next_recommended=next_command,
     )
+
+
+def _refuse_unbegun_draft(work: Verification) -> None:
+    """A failed report would stay in its folder, and speak of work that nobody has tried."""
+    ticket = work.change.ticket
+    if work.paths or not ticket or ticket.status != "draft":
+        return
+    name = shell_name(work.change.name)
+    message = f"{work.change.name} is a draft, and there is no work to verify."
+    fix = f"Complete its ticket, run `sdd ready {name}`, and build it. `sdd show {name}` says more."
+    raise SddError("nothing-to-verify", message, fix)
 
 
 def _ending(work: Verification) -> tuple[Status, str]:

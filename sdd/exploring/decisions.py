@@ -1,4 +1,4 @@
-"""What earlier changes on a subject decided, and which were dropped, for the explorer's brief."""
+"""What earlier changes on a subject decided, and which were dropped, for explorer and person."""
 
 import posixpath
 from collections.abc import Sequence
@@ -15,12 +15,13 @@ from sdd.project.change import Change
 from sdd.project.leftovers import drop_note_in
 from sdd.project.project import ARCHIVE, CHANGES, Project, undated
 from sdd.project.related import MAX_DROPPED
-from sdd.wording import shortened
+from sdd.wording import as_sentence, shortened
 
 MAX_DECIDED = 3
 MAX_BUGS = 3  # Of one record.
 TEXT_BUDGET = 600  # In characters, for each of a change's texts.
 
+_SHOWN_REASON = 200  # Characters.
 _NOTHING_SAID = ("None stated.", "None yet.", "None.")  # As sdd's own templates put it.
 _BUGS_INTRO = "The model saw these"
 
@@ -42,12 +43,10 @@ def decisions_brief(project: Project, folders: Sequence[str], explored: str, top
 
     A dropped change that had the name of the `explored` one is told of, whatever the topic.
     """
-    dropped = [folder for folder in folders if _is_dropped(project, folder)]
+    dropped = _dropped_among(project, folders, explored)
     others = [folder for folder in folders if folder not in {*dropped, f"{CHANGES}/{explored}"}]
-    with suppress(SddError):
-        if namesake := project.archived().drop_of(explored):
-            dropped = list(dict.fromkeys([namesake.folder, *dropped]))
-            folders = list(dict.fromkeys([namesake.folder, *folders]))
+    if namesake := _dropped_namesake(project, explored):
+        folders = [namesake, *folders]
     chosen = dropped[:MAX_DROPPED] + others[:MAX_DECIDED]
 
     decisions = []
@@ -58,6 +57,36 @@ def decisions_brief(project: Project, folders: Sequence[str], explored: str, top
     if not decisions:
         return ""
     return project.templates.render("prompts/decisions.md", decisions=decisions) + "\n"
+
+
+def has_dropped_changes(project: Project) -> bool:
+    with suppress(SddError, OSError):
+        return any(_is_dropped(project, f"{ARCHIVE}/{name}") for name in project.archive_folders())
+    return False
+
+
+def dropped_notice(project: Project, folders: Sequence[str], explored: str) -> str:
+    """What the person is told of the dropped changes that the explorer is told of, or ""."""
+    sentences = []
+    for folder in _dropped_among(project, folders, explored)[:MAX_DROPPED]:
+        if decision := _decision_in(project, folder, topic=""):
+            reason = as_sentence(shortened(decision.reason, _SHOWN_REASON))
+            sentences.append(f"A related change, {decision.name}, was dropped: {reason}")
+    return " ".join(sentences)
+
+
+def _dropped_among(project: Project, folders: Sequence[str], explored: str) -> list[str]:
+    dropped = [folder for folder in folders if _is_dropped(project, folder)]
+    if namesake := _dropped_namesake(project, explored):
+        return list(dict.fromkeys([namesake, *dropped]))
+    return dropped
+
+
+def _dropped_namesake(project: Project, explored: str) -> str:
+    with suppress(SddError):
+        if drop := project.archived().drop_of(explored):
+            return drop.folder
+    return ""
 
 
 def _is_dropped(project: Project, folder: str) -> bool:

@@ -7,11 +7,13 @@ from dataclasses import replace
 from sdd.agents.choice import NO_MODEL, choose_engine, converses
 from sdd.agents.options import Options
 from sdd.agents.reader import Reader
+from sdd.agents.tools.surveying import take_survey
 from sdd.codebase.topic import require_topic
 from sdd.documents.issue_references import issues_written_in
 from sdd.envelope import Envelope
 from sdd.errors import UsageError
 from sdd.exploring.basis import require_no_ticket
+from sdd.exploring.decisions import dropped_notice, has_dropped_changes
 from sdd.exploring.explorer import rehearse_exploration
 from sdd.exploring.filing import finish_killed_filing, with_findings
 from sdd.exploring.findings import earlier_exploration, require_unarchived
@@ -26,6 +28,8 @@ from sdd.exploring.material import (
     gather,
     hide_originals,
     issue_among,
+    joined,
+    survey_words,
 )
 from sdd.exploring.offline import decline_experiments, explore_offline
 from sdd.exploring.proposer import rehearse_ticket
@@ -169,11 +173,24 @@ def _carry_out(project: Project, asked: ExploreRequest, resume: bool, options: O
         message = f"The {engine} engine can't hold a conversation."
         fix = "Leave out -i, or use --engine anthropic, claude or openai."
         raise UsageError("no-conversation", message, fix)
+    reader = Reader(project, progress=options.observer.indexing)
+    dropped = _dropped_before(reader, request)
     if engine == NO_MODEL and not request.challenge:
         decline_experiments(options)
-        reader = Reader(project, progress=options.observer.indexing)
-        return replace(explore_offline(reader, store, request), usage=Usage(NO_MODEL))
-    return investigate(store, run, options, asked.topic, asked.material)
+        envelope = replace(explore_offline(reader, store, request), usage=Usage(NO_MODEL))
+    else:
+        if dropped:  # Before any token is spent, too.
+            options.observer.note(dropped)
+        envelope = investigate(store, run, options, asked.topic, asked.material)
+    return replace(envelope, executive_summary=f"{envelope.executive_summary} {dropped}".rstrip())
+
+
+def _dropped_before(reader: Reader, request: ExploreRequest) -> str:
+    if not has_dropped_changes(reader.project):  # Most projects are spared a second survey.
+        return ""
+    words = survey_words(request.topic, request.material)
+    survey = take_survey(reader, words, joined(request.material))
+    return dropped_notice(reader.project, survey.relatives.folders, request.change)
 
 
 def _unlinked_ticket_notice(store: Store, request: ExploreRequest) -> str:

@@ -114,8 +114,10 @@ def _survey_report(reader: Reader, topic: str, material: list[Material]) -> Expl
     """What an explorer would hand in, had it done no more than the survey."""
     words = survey_words(topic, material)
     ranking = rank(reader.project.codebase, words, FILES, reader.progress, joined(material))
-    files = [_narrowed(hit, ranking.spots) for hit in ranking.files if _can_be_named(hit)]
-    tests = [hit for hit in ranking.tests[:TESTS] if _can_be_named(hit)]
+    hits = [hit for hit in ranking.files if _can_be_named(hit)]
+    files = [_narrowed(hit, ranking.spots) for hit in hits if hit.has_own_evidence]
+    nearby = [hit for hit in hits if not hit.has_own_evidence]
+    tests = [hit for hit in ranking.tests if _is_telling_test(hit, files)][:TESTS]
     areas = [_area(reader, hit) for hit in files + tests]
     areas += _failing_dependency(reader, ranking.places)
 
@@ -127,7 +129,7 @@ def _survey_report(reader: Reader, topic: str, material: list[Material]) -> Expl
         title=title_of(topic),
         summary=f"{lead} No model was used, so this is only what a search found.",
         current_state=Markdown(
-            quoted(reader.project, material) + _current_state(reader, topic, files, areas)
+            quoted(reader.project, material) + _current_state(reader, topic, files, areas, nearby)
         ),
         areas=areas,
         ready=False,
@@ -145,6 +147,10 @@ def _can_be_named(hit: Hit) -> bool:
     return printable(hit.path) == hit.path
 
 
+def _is_telling_test(test: Hit, files: list[Hit]) -> bool:
+    return _can_be_named(test) and (test.has_own_evidence or any(map(test.is_named_after, files)))
+
+
 def _narrowed(hit: Hit, spots: tuple[Spot, ...]) -> Hit:
     """Whatever a document cites is pinned, so it cites only the likeliest."""
     own = [spot for spot in spots if spot.path == hit.path]
@@ -154,7 +160,7 @@ def _narrowed(hit: Hit, spots: tuple[Spot, ...]) -> Hit:
 def _area(reader: Reader, hit: Hit) -> Area:
     """It is described by what its passages define, which tells a person more than why it ranks."""
     if not reader.show_excerpt(hit.path, hit.lines, _AMPLE_ROOM):  # Only what was shown is cited.
-        return Area(path=hit.path, why="its name matches")
+        return Area(path=hit.path, why="; ".join(hit.reasons))
     file = OutlinedFile.of_lines(hit.path, reader.open(hit.path).lines)
     why = ", ".join(code(name) for name in _names_in(file, hit.lines)[:NAMES])
     return Area(path=hit.path, lines=[str(span) for span in sorted(hit.lines)], why=why)
@@ -180,7 +186,9 @@ def _failing_dependency(reader: Reader, places: Sequence[Place]) -> list[Area]:
     return []
 
 
-def _current_state(reader: Reader, topic: str, files: list[Hit], areas: list[Area]) -> Markdown:
+def _current_state(
+    reader: Reader, topic: str, files: list[Hit], areas: list[Area], nearby: list[Hit]
+) -> Markdown:
     project = reader.project
     paths = [hit.path for hit in files]
     excerpts = []
@@ -194,6 +202,7 @@ def _current_state(reader: Reader, topic: str, files: list[Hit], areas: list[Are
         "documents/surveyed.md",
         excerpts=excerpts,
         found=bool(areas),
+        nearby=nearby,
         commits=commits,
         near=related(project, topic, paths),
     )

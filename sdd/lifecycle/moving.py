@@ -29,6 +29,8 @@ from sdd.specs.history import History
 from sdd.specs.recording import record_bases
 from sdd.specs.transaction import archive_lock
 
+COMMIT_REMINDER = f"Commit {CHANGES} and bring it to the base branch, where delivery reads tickets."
+
 
 @dataclass(frozen=True)
 class Moved:
@@ -130,7 +132,7 @@ def commit_reminder(change: Change) -> list[str]:
         return []
     if not git.attempt(project.root, "ls-tree", "HEAD", "--", change.folder).stdout:
         return []
-    return [f"Commit {CHANGES} and bring it to the base branch, where delivery reads tickets."]
+    return [COMMIT_REMINDER]
 
 
 def _relinked_documents(

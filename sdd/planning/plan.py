@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from sdd.agents.options import Options
-from sdd.agents.session import Session
+from sdd.agents.session import Session, offering_by_hand
 from sdd.backlog.handover import COMMIT_FIRST
 from sdd.backlog.stale_plans import current_ticket, record_plans, unrecorded_plans
 from sdd.documents.schema import Timing
@@ -28,7 +28,7 @@ from sdd.planning.tasks_planner import TasksPlanner
 from sdd.project.change import Change
 from sdd.project.project import Project
 from sdd.usage import Usage
-from sdd.wording import join_names, shell_name, shell_word
+from sdd.wording import in_words, join_names, shell_name, shell_word
 
 # By the id of the kind of document. The change's schema gives their order.
 PLANNERS: dict[str, type[Planner[Any]]] = {
@@ -77,13 +77,23 @@ def plan(
     for kind in kinds:
         try:
             planner = planner_for(project, name, kind, overwrite)
-            results.append(_perform_aloud(planner, project, options, usage))
+            with offering_by_hand(_how_to_plan_by_hand(change, kinds)):
+                results.append(_perform_aloud(planner, project, options, usage))
         except SddError as error:
             saved = _artifacts(results)
             if saved:
                 error.fix += f" Saved so far, and kept: {', '.join(saved)}."
             raise
     return _with_what_is_left(_joined(project, name, results, usage), Change(project, name), only)
+
+
+def _how_to_plan_by_hand(change: Change, kinds: list[str]) -> str:
+    files = []
+    for kind in kinds:
+        is_delta = kind == "specs"
+        files.append("specs/CAPABILITY/spec.md" if is_delta else change.schema.kind(kind).files[0])
+    check = f"sdd check {shell_name(change.name)}"
+    return f"Or write {in_words(files)} by hand, in {change.folder}, and run `{check}`."
 
 
 def _with_what_is_left(envelope: Envelope, change: Change, only: str | None) -> Envelope:

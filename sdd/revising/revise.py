@@ -4,10 +4,10 @@ import os
 from dataclasses import replace
 
 from sdd.agents.options import Options
-from sdd.agents.session import perform
+from sdd.agents.session import offering_by_hand, perform
 from sdd.envelope import Envelope
 from sdd.errors import UsageError
-from sdd.project.project import Project
+from sdd.project.project import CHANGES, Project
 from sdd.project.stores import Store
 from sdd.revising.feedback import NoFeedback, gather_feedback
 from sdd.revising.kept_revision import kept_revision
@@ -46,7 +46,10 @@ def revise(
             outcome="unchanged",
         )
     usage = Usage()
-    envelope = perform(reviser, project, options or Options(), usage)
+    files = f"proposal.md and the other documents in {CHANGES}/{reviser.name}"
+    check = f"sdd check {shell_name(reviser.name)}"
+    with offering_by_hand(f"Or edit {files} by hand, and run `{check}`."):
+        envelope = perform(reviser, project, options or Options(), usage)
     return replace(envelope, usage=usage)
 
 

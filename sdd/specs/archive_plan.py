@@ -15,6 +15,7 @@ from sdd.project.leftovers import drop_note_in
 from sdd.project.project import ARCHIVE, Project, undated
 from sdd.specs.archive_pins import plan_pins
 from sdd.specs.as_recorded import reworded_since
+from sdd.specs.brought_links import unresolved_links
 from sdd.specs.causes import STACKING_CODES, Foundations, stacked_error, without_repeats
 from sdd.specs.delta_files import touched_by
 from sdd.specs.merge import Merge, merge, merged_text
@@ -78,6 +79,7 @@ def plan_archive(
             notes.append(f"The new spec has no Purpose: write one in {path}.")
 
     unfinished = list(objections(change, alters_specs=bool(files)))
+    unfinished += unresolved_links(change, merged=merged)
     if unfinished and not allow_incomplete:
         raise _as_one_error([_with_override(objection, change.name) for objection in unfinished])
     noted = change.open_tasks_elsewhere  # Each of these has a note already, with its line.

@@ -80,9 +80,9 @@ def test_a_rename_carries_the_pins_and_confirms_nothing(repo):
     assert (codes(repo), "Borrow" in repo.read(LOCK)) == (["evidence-changed"], False)
 
 
-def test_a_link_that_cannot_be_pinned_is_said_and_stops_no_archive(repo):
+def test_a_link_that_cannot_be_pinned_is_said_when_the_archive_is_forced(repo):
     repo.commit(change("c", section("ADDED", linked("Borrow", ["src/loans.py::lent", DAYS]))))
-    risks = repo.sdd("archive", "c", "--json").json["risks"]
+    risks = repo.sdd("archive", "c", "--allow-incomplete", "--json").json["risks"]
     assert '"Borrow" links to src/loans.py::lent, which sdd can\'t find to pin.' in risks
     assert codes(repo) == ["evidence-gone"]
 

@@ -17,6 +17,7 @@ from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import scratch_worktree
 from sdd.delivery.spec_links.link_inspection import inspect_links
 from sdd.delivery.spec_links.link_pinning import settle_links
+from sdd.delivery.risks import find_risks
 from sdd.delivery.verification import Verification
 from sdd.envelope import Envelope
 from sdd.errors import SddError
@@ -28,6 +29,15 @@ from sdd.usage import Usage
 from sdd.wording import shell_name
 
 TEAM_REASON = "The project's deliveries are reviewed by a team."
+
+
+def why_only_delivery(base: Base, name: str) -> list[str]:
+    """The reasons, known before the work, for which a ticket can't be taken with `sdd apply`."""
+    agreed = Change(base.now, name)
+    reasons = find_risks(base, agreed, agreed, paths=[])
+    if base.settings.mode == "team":
+        reasons.append(TEAM_REASON)
+    return reasons
 
 
 def held_job(base: Base, name: str, observer: Observer) -> DeliveryJob:

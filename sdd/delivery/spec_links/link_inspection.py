@@ -13,11 +13,13 @@ from sdd.documents.specs import Requirement, read_spec
 from sdd.errors import SddError
 from sdd.evidence.affected import affected_requirements
 from sdd.evidence.following import Follower
+from sdd.evidence.gone_links import why_gone
 from sdd.evidence.pinned_past import PinnedPast
 from sdd.evidence.standing import LinkStanding
 from sdd.evidence.versions import CodeVersion
 from sdd.project.change import Change
 from sdd.project.project import SPECS
+from sdd.specs.brought_links import unresolved_links
 from sdd.specs.delta_files import DeltaFile, deltas, main_spec_path, touched_by
 
 
@@ -36,6 +38,8 @@ def inspect_links(before: Change, after: Change, commit: str, changed: list[str]
     with suppress(SddError):
         for file in deltas(after):
             inspector.inspect_delta(file, is_edited=file.path in changed)
+        for error in unresolved_links(after, earlier=before.project):
+            work.unresolved.append(f"{error} {error.fix}.")
 
     mentioned = {touch.target for touch in touched_by(after)}
     besides = {(new.requirement, str(new.link)) for new in work.new if new.is_same or not new.was}
@@ -52,6 +56,7 @@ class _LinkInspector:
         self._after = after.project
         self._old_code = CodeVersion(self._after.codebase, commit)
         self._code = CodeVersion(self._after.codebase)
+        self._current = CurrentCode(self._after)
 
     def inspect_spec(self, capability: str, path: str) -> None:
         old_text, text = self._before.read(path) or "", self._after.read(path) or ""
@@ -81,13 +86,19 @@ class _LinkInspector:
             earlier = written.get(edit.name, Requirement(edit.name, ()))
             links = in_spec.get(requirement.line, ())
             implied = [link for link in links if link.kind not in earlier.link_kinds]
-            self._inspect_edit(file, requirement, earlier, implied)
+            own = [link for link in earlier.links if link not in links]
+            self._inspect_edit(file, requirement, earlier, implied, own)
 
     def _inspect_edit(
-        self, file: DeltaFile, requirement: Requirement, earlier: Requirement, implied: list[Link]
+        self,
+        file: DeltaFile,
+        requirement: Requirement,
+        earlier: Requirement,
+        implied: list[Link],
+        own: list[Link],
     ) -> None:
         path = file.path
-        lost = self._compare(path, file.capability, requirement, [*earlier.links, *implied])
+        lost = self._compare(path, file.capability, requirement, [*earlier.links, *implied], own)
         for link in lost:
             if link not in implied:
                 self._refuse_removal(path, requirement, link)
@@ -103,9 +114,17 @@ class _LinkInspector:
                 self.work.dead.append((requirement.name, link))
 
     def _compare(
-        self, path: str, capability: str, requirement: Requirement, earlier: Sequence[Link]
+        self,
+        path: str,
+        capability: str,
+        requirement: Requirement,
+        earlier: Sequence[Link],
+        own: Sequence[Link] = (),
     ) -> list[Link]:
-        """Note the links that it has gained, and return those that it has lost outright."""
+        """Note the links that it has gained, and return those that it has lost outright.
+
+        `own` are those of the earlier links that the change brings, and no spec has yet.
+        """
         added = []
         for link in requirement.links:
             if link in earlier:
@@ -113,12 +132,14 @@ class _LinkInspector:
             if self._code.excerpt(link) and not link.path.startswith("openspec/"):
                 added.append(link)
             else:
+                hint = why_gone(link, self._code, self._current).hint
                 self.work.faults.append(
                     f'The work links "{requirement.name}" in {path} to {link}, which is no file '
-                    "or definition of the code. Write it as path::symbol."
+                    f"or definition of the code. {hint}Write it as path::symbol."
                 )
         missing = [link for link in earlier if link not in requirement.links]
         moves = self._pair(missing, added)
+        moves |= self._corrections([link for link in missing if link in own], added, moves)
         for old, (link, is_same) in moves.items():
             self.work.new.append(NewLink(path, capability, requirement.name, link, old, is_same))
         successors = {link for link, _ in moves.values()}
@@ -148,6 +169,20 @@ class _LinkInspector:
                 taken.add(successor)
         return moves
 
+    def _corrections(
+        self, missing: list[Link], added: list[Link], moves: dict[Link, tuple[Link, bool]]
+    ) -> dict[Link, tuple[Link, bool]]:
+        """A link that never led anywhere guards no code, so any of its kind may take its place."""
+        taken = {link for link, _ in moves.values()}
+        corrections = {}
+        for old in missing:
+            candidates = [link for link in added if link.kind == old.kind]
+            if candidates and not self._old_code.excerpt(old) and not self._code.excerpt(old):
+                successor = min(candidates, key=lambda link: link in taken)
+                corrections[old] = (successor, False)
+                taken.add(successor)
+        return corrections
+
     def _twin(self, old: Link, candidates: list[Link]) -> Link | None:
         """The candidate that is the same code, under another name or in another file."""
         was = self._old_code.excerpt(old)
@@ -155,7 +190,7 @@ class _LinkInspector:
             return None
         pin = LinkPin("", "", str(old), was.hash, was.method, self._old_code.commit)
         standing = LinkStanding("", "", Requirement("", ()), old, "gone", pin)
-        follower = Follower(CurrentCode(self._after), self._code, PinnedPast(self._code.view))
+        follower = Follower(self._current, self._code, PinnedPast(self._code.view))
         successor = follower.successor(standing)
         hashes = {was.hash}
         if successor and successor.is_same and (renamed := self._code.excerpt(successor.link)):

@@ -27,6 +27,7 @@ class LinkWork:
     completed: dict[str, dict[int, list[Link]]] = field(default_factory=dict)
     unmentioned: list[Affected] = field(default_factory=list)
     dead: list[tuple[str, Link]] = field(default_factory=list)  # In the change's own requirements.
+    unresolved: list[str] = field(default_factory=list)  # A failure for each that it brings itself.
 
     @property
     def distinct(self) -> list[NewLink]:
