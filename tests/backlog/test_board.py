@@ -60,6 +60,7 @@ def test_the_json_board(board):
         "assigned_to": None,
         "tasks": {"done": 0, "total": 0},
         "drift": {"gone": 0, "changed": 0, "moved": 0},
+        "drift_causes": {"gone": 0, "changed": 0, "moved": 0},
         "next": "sdd show renew-loans",
         "path": f"{CHANGES}/waive-fines",
     }

@@ -61,8 +61,8 @@ def test_verify_fails_until_the_link_is_corrected(shop, repo, is_applied):
 def test_a_deliverys_agent_is_sent_back_and_may_correct_the_link(shop, repo):
     repo.commit({DELTA: adding(TYPO)})
     shop.agent(WORK, f"if 'Did you mean lend?' in brief: edit({DELTA!r}, {TYPO!r}, {LEND!r})")
-    shop.configure(rounds=2)
-    assert repo.sdd("deliver", "--json").json["outcome"] == "merged"
+    assert repo.sdd("deliver", "--json").json["error"]["code"] == "work-rejected"
+    assert repo.sdd("deliver", "renew", "--resume", "--json").json["outcome"] == "merged"
     assert shop.runs == ["renew", "renew"] and codes(repo) == []
 
 

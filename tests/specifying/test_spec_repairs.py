@@ -110,7 +110,7 @@ def test_the_brief_has_each_diff_and_each_definition_once(editor, drifted):
 
 def test_drift_leads_to_a_repair_and_then_to_its_archive(repo, model, drifted):
     assert all("`sdd specify loans`" in fix for fix in fixes(repo))
-    assert listing(repo)["next"] == "sdd specify loans"
+    assert listing(repo)["next"] == "sdd check"
     model.will(submitted(HOLDS), submitted(HOLDS))
     repo.sdd("specify", "loans")
     borrow, due = fixes(repo)
