@@ -33,7 +33,8 @@ def test_a_capability_is_recorded_with_links_and_archives_with_no_flag(repo, mod
     assert f"- Code: `{LEND}`, `{DAYS}`\n- Tests: `{TEST}`\n" in repo.read(DELTA)
     assert "give_back" in repo.read(f"{CHANGE}/proposal.md").partition("## Possible Bugs")[2]
     assert "give_back" not in repo.read(DELTA) and codes(repo) == []
-    assert repo.sdd("archive", "specify-loans", "--json").json["risks"] == []
+    (note,) = repo.sdd("archive", "specify-loans", "--json").json["risks"]
+    assert note.startswith("Its possible bugs are in no spec.")
     assert LEND in repo.read(SPEC) and codes(repo) == []
 
 
