@@ -7,13 +7,14 @@ if TYPE_CHECKING:
     from sdd.agents.options import Observer, Options
     from sdd.backlog.manage import block
     from sdd.checking.check import check
-    from sdd.checking.listing import list_changes, show
+    from sdd.checking.listing import show
     from sdd.checking.ready import ready
     from sdd.delivery.apply import apply
     from sdd.delivery.approve import approve
     from sdd.delivery.claim import claim, release
     from sdd.delivery.deliver import deliver, deliver_all
     from sdd.delivery.guarded_archive import archive
+    from sdd.delivery.shared_board import list_changes
     from sdd.delivery.verify import verify
     from sdd.envelope import Envelope
     from sdd.errors import SddError
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from sdd.planning.plan import plan
     from sdd.revising.revise import revise
     from sdd.specifying.specify import specify
+    from sdd.specs.accept import accept
     from sdd.specs.confirm import confirm
 else:
 
@@ -43,13 +45,15 @@ _HOMES = {
     "delivery.guarded_archive": ("archive",),
     "backlog.manage": ("block",),
     "checking.check": ("check",),
-    "checking.listing": ("list_changes", "show"),
+    "checking.listing": ("show",),
+    "delivery.shared_board": ("list_changes",),
     "checking.ready": ("ready",),
     "delivery.claim": ("claim", "release"),
     "delivery.deliver": ("deliver", "deliver_all"),
     "delivery.apply": ("apply",),
     "delivery.approve": ("approve",),
     "envelope": ("Envelope",),
+    "specs.accept": ("accept",),
     "specs.confirm": ("confirm",),
     "exploring.explore": ("explore", "new"),
     "lifecycle.drop": ("drop",),
@@ -68,6 +72,7 @@ __all__ = [
     "Observer",
     "Options",
     "SddError",
+    "accept",
     "apply",
     "approve",
     "archive",

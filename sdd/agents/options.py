@@ -11,6 +11,10 @@ class Observer:
     def note(self, text: str) -> None:
         """Something that the person should know, such as which engine was taken."""
 
+    def account(self, markdown: str) -> None:
+        """What a coding agent last said and was refused, when another run follows."""
+        self.note(markdown)
+
     def step(self, text: str, usage: Usage) -> None:
         """What the model is doing now."""
 

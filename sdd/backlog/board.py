@@ -12,6 +12,7 @@ from sdd.backlog.drift_causes import by_cause
 from sdd.backlog.gate import ARCHIVED, DRAFT, NO_TICKET, READY, Backlog, State, Verdict, verdict_for
 from sdd.backlog.handover import held_up
 from sdd.backlog.next_step import Outlook, advise, outlook_of
+from sdd.backlog.waiting_work import conflicting
 from sdd.documents.ticket import Ticket
 from sdd.errors import SddError
 from sdd.project.archive_index import drop_in
@@ -156,7 +157,7 @@ def _verdicts(
         ticket = backlog.tickets[name]
         if ticket and verdicts[name].state == "ready" and verdicts[name].reason == READY:
             ready[name] = ticket
-    return verdicts | held_up(project, ready)
+    return verdicts | held_up(project, ready) | conflicting(project, backlog.claims, verdicts)
 
 
 def has_begun(is_claimed: bool, tasks: TaskCount) -> bool:

@@ -229,6 +229,8 @@ def _claimed_verdict(claim: Claim, ticket: Ticket | None, argument: str) -> Verd
     if stage == Stage.CLAIMED and claim.in_editor:
         doing = "is building it in an editor."
         command = "sdd deliver {} --resume" if claim.note else "sdd apply {}"
+    if stage == Stage.AWAITING_APPROVAL:
+        doing += f" `sdd approve {argument} --dry-run` shows the diff."
     reason = f"{claim.owner} {doing} {claim.note}"
     if ticket and ticket.status == "blocked":
         reason += f" Its ticket is blocked: {as_sentence(ticket.reason or 'no reason is given')}"

@@ -25,7 +25,7 @@ def held_up(project: Project, ready: Mapping[str, Ticket]) -> dict[str, Verdict]
         reason = "Delivery may take it once the configuration is mended."
         return dict.fromkeys(ready, Verdict("ready", reason, "sdd check"))
 
-    base = _base_ref(project, settings.base, settings.remote)
+    base = base_ref(project, settings.base, settings.remote)
     waiting = _still_waiting(project, base, ready)
     owners = _owners(project, list(ready))
     edited = _differing(project, base, list(owners))
@@ -64,7 +64,7 @@ def _steps_to_base(need: str, is_uncommitted: bool, here: str, base: str, remote
     return f"Merge {here or 'this commit'} into {target}"
 
 
-def _base_ref(project: Project, branch: str, remote: str) -> str:
+def base_ref(project: Project, branch: str, remote: str) -> str:
     """The configured branch, else the remote's default, main, master or the current one."""
     folder = f"refs/remotes/{remote}/" if remote else "refs/heads/"
     if branch:

@@ -187,6 +187,7 @@ def _narrowed(result: CheckResult, review: "Summary") -> CheckResult:
     rows = [row for row in result.board.changes if row.path in folders]
     elsewhere = set(review.elsewhere)
     findings = [finding for finding in result.findings if finding not in elsewhere]
+    findings = [review.softened.get(finding, finding) for finding in findings]
     board = replace(result.board, changes=rows)
     return replace(result, findings=findings, board=board, review=review)
 

@@ -1,4 +1,4 @@
-"""`sdd archive`."""
+"""`sdd archive` and `accept`."""
 
 from dataclasses import replace
 
@@ -51,3 +51,26 @@ def archive_command(
         print_diff(envelope.detailed_report)
     # The report is the diff, which only a dry run shows.
     print_envelope(replace(envelope, detailed_report=""), as_json=False)
+
+
+@click.command("accept")
+@change_argument
+@click.argument("requirements", metavar="REQUIREMENT...", nargs=-1, required=True)
+@directory_option
+@json_option
+def accept_command(name: str, requirements: tuple[str, ...], directory: str, as_json: bool) -> None:
+    """Let a change's delta replace a spec's text, when it is archived.
+
+    The delta wins, so first edit it to say all that should hold. The change stays open.
+
+    \b
+    Example:
+      sdd accept shorter-loans Borrow
+    """
+    from sdd.specs.accept import accept
+
+    envelope = accept(name, *requirements, directory=directory)
+    if not as_json:
+        print_diff(envelope.detailed_report)
+        envelope = replace(envelope, detailed_report="")
+    print_envelope(envelope, as_json)

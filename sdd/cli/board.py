@@ -34,6 +34,7 @@ _RULE_WIDTH = 60
 @click.option("--specs", is_flag=True, help="The main specs instead.")
 @click.option("--graph", is_flag=True, help="Print the dependencies as Mermaid.")
 @click.option("--branches", is_flag=True, help="Add what only other branches and worktrees have.")
+@click.option("--fetch", is_flag=True, help="First fetch the others' claims from the remote.")
 @directory_option
 @json_option
 def list_command(
@@ -42,6 +43,7 @@ def list_command(
     specs: bool,
     graph: bool,
     branches: bool,
+    fetch: bool,
     directory: str,
     as_json: bool,
 ) -> None:
@@ -51,13 +53,15 @@ def list_command(
     Example:
       sdd list --ready
     """
-    from sdd.checking.listing import list_changes
+    from sdd.delivery.shared_board import list_changes
 
     listings_asked_for = [only_ready, archived, specs].count(True)
     if listings_asked_for > 1 or (specs and graph):
         raise click.UsageError("Use one of --ready, --archived and --specs; specs have no graph.")
     if specs and branches:
         raise click.UsageError("--branches adds changes, so it doesn't go with --specs.")
+    if specs and fetch:
+        raise click.UsageError("--fetch brings claims, so it doesn't go with --specs.")
     announce_store(directory)
     if specs:
         from sdd.cli.uncovered_view import print_uncovered, with_uncovered
@@ -69,7 +73,7 @@ def list_command(
             print_uncovered(listing)
         return
     board = list_changes(
-        directory=directory, ready=only_ready, archived=archived, branches=branches
+        directory=directory, ready=only_ready, archived=archived, branches=branches, fetch=fetch
     )
     if as_json:
         _print_board_json(board, with_graph=graph)
@@ -83,6 +87,16 @@ def list_command(
         say("No change is ready. `sdd list` shows the open ones.")
     else:
         print_board(board.changes)
+    if screen.is_terminal() and not (as_json or graph or archived):
+        _print_freshness(directory, fetch)
+
+
+def _print_freshness(directory: str, is_fetched: bool) -> None:
+    from sdd.backlog.waiting_work import freshness
+    from sdd.project.project import Project
+
+    if remark := freshness(Project.find_plans(directory), is_fetched=is_fetched):
+        say(remark, err=True)
 
 
 def _print_specs(listing: dict[str, Any], as_json: bool) -> None:

@@ -8,13 +8,23 @@ import click
 
 from sdd.agents.options import Options
 from sdd.cli import screen
-from sdd.cli.output import print_envelope, print_json, print_next, print_risks, say
+from sdd.cli import screen
+from sdd.cli.output import (
+    print_diff,
+    print_envelope,
+    print_json,
+    print_next,
+    print_risks,
+    print_verbatim,
+    say,
+)
 from sdd.cli.parameters import change_argument, complete_change, directory_option, json_option
 from sdd.cli.thinking import Terminal, engine_options
 from sdd.wording import shell_name
 
 if TYPE_CHECKING:
     from sdd.backlog.claims import Claim
+    from sdd.delivery.submission import Submission
     from sdd.envelope import Envelope
 
 _optional_change_argument = click.argument("name", default="", shell_complete=complete_change)
@@ -136,7 +146,7 @@ def deliver(
             who=who,
             options=options,
         )
-    print_envelope(envelope, as_json)
+    _print_verified(envelope, as_json)
     ctx.exit(_exit_code(envelope))
 
 
@@ -183,27 +193,59 @@ def verify(name: str, directory: str, as_json: bool) -> int:
     from sdd.delivery.verify import verify
 
     envelope = verify(name, directory=directory, observer=Terminal())
-    print_envelope(envelope, as_json)
+    _print_verified(envelope, as_json)
     return _exit_code(envelope)
 
 
 @click.command()
 @change_argument
+@click.option("--dry-run", is_flag=True, help="Show the diff and the reasons, and approve nothing.")
+@click.option("--yes", is_flag=True, help="Don't ask first, even at a terminal.")
 @_who_option
 @directory_option
 @json_option
-def approve(name: str, who: str, directory: str, as_json: bool) -> None:
+def approve(name: str, dry_run: bool, yes: bool, who: str, directory: str, as_json: bool) -> None:
     """Approve someone else's risky change, and finish its merge.
 
-    Read its branch first: the approval is for that diff.
+    Read its diff first: the approval is for that. At a terminal, sdd asks before it goes on.
 
     \b
     Example:
-      git diff main...sdd/drop-cards && sdd approve drop-cards
+      sdd approve drop-cards --dry-run
+      sdd approve drop-cards
     """
     from sdd.delivery.approve import approve
 
-    envelope = approve(name, directory=directory, who=who, observer=Terminal())
+    asks = screen.is_attended() and not yes and not as_json
+    envelope = approve(
+        name,
+        directory=directory,
+        who=who,
+        observer=Terminal(),
+        dry_run=dry_run,
+        confirm=_is_approved if asks else None,
+    )
+    if dry_run and not as_json:
+        print_diff(envelope.detailed_report)
+        say(envelope.executive_summary, err=True)
+        print_next(envelope.next_recommended)
+        return
+    _print_verified(envelope, as_json)
+
+
+def _is_approved(submission: "Submission") -> bool:
+    say(f"{submission.owner} built {submission.name}, and it needs a second check.")
+    say(f"{submission.reasons}\n")
+    print_verbatim("\n".join(line.strip() for line in submission.diffstat.splitlines()))
+    say(f"\n`sdd approve {shell_name(submission.name)} --dry-run` shows the whole diff.")
+    return click.confirm("Approve it, and finish its delivery?")
+
+
+def _print_verified(envelope: "Envelope", as_json: bool) -> None:
+    if screen.is_terminal() and not as_json:
+        from sdd.cli.report_view import condensed
+
+        envelope = replace(envelope, detailed_report=condensed(envelope.detailed_report))
     print_envelope(envelope, as_json)
 
 

@@ -3,7 +3,6 @@
 import os
 import shutil
 import signal
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Literal
 import click
 from click.core import ParameterSource
 
+from sdd.cli import screen
 from sdd.cli.output import print_json, print_next, print_verbatim, say
 from sdd.cli.parameters import directory_option, experiments_option, json_option
 from sdd.editors.catalog import EDITORS
@@ -70,9 +70,7 @@ def init(
 
 
 def _is_at_a_terminal() -> bool:
-    """A CI job may be given one, with nobody at it."""
-    streams = (sys.stdin, sys.stdout, sys.stderr)
-    return all(stream and stream.isatty() for stream in streams) and not os.environ.get("CI")
+    return screen.is_attended() and screen.is_terminal(err=True)
 
 
 def _is_wanted(name: str) -> bool:

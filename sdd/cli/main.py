@@ -13,7 +13,7 @@ import click
 from sdd.cli import screen
 from sdd.cli.guessed_commands import suggest_command
 from sdd.cli.help_layout import HelpContext
-from sdd.cli.output import INTERRUPTED, error_text, print_json, print_verbatim, say
+from sdd.cli.output import INTERRUPTED, error_text, print_json, print_markdown, print_verbatim, say
 from sdd.cli.status_line import status_line
 from sdd.errors import SddError, UsageError
 
@@ -43,7 +43,12 @@ _STEPS = {
         "verify": "deliver",
         "approve": "deliver",
     },
-    "Keep the specs true": {"archive": "archive", "specify": "specify", "confirm": "confirm"},
+    "Keep the specs true": {
+        "archive": "archive",
+        "accept": "archive",
+        "specify": "specify",
+        "confirm": "confirm",
+    },
     "Set up": {"init": "editors", "mcp": "editors", "doctor": "doctor"},
 }
 _COMMANDS = {name: module for step in _STEPS.values() for name, module in step.items()}
@@ -169,7 +174,12 @@ def _report(error: SddError, as_json: bool) -> None:
             details["document"] = error.document
         print_json({"error": details})
         return
-    if error.document:
+    if error.document and error.is_report and screen.is_terminal():
+        from sdd.cli.report_view import condensed
+
+        print_markdown(condensed(error.document))
+        say("", err=True)
+    elif error.document:
         print_verbatim(error.document)
     say(error_text(error), err=True)
 

@@ -13,6 +13,12 @@ def is_terminal(err: bool = False) -> bool:
     return bool(stream) and stream.isatty()
 
 
+def is_attended() -> bool:
+    """Whether a person can be asked. A CI job may be given a terminal, with nobody at it."""
+    can_answer = bool(sys.stdin) and sys.stdin.isatty()
+    return can_answer and is_terminal() and not os.environ.get("CI")
+
+
 def is_redrawable(err: bool = False) -> bool:
     return is_terminal(err) and os.environ.get("TERM", "").lower() not in ("dumb", "unknown")
 

@@ -90,6 +90,14 @@ class Terminal(Observer):
         self.replies.finish()
         say(text, err=True)
 
+    def account(self, markdown: str) -> None:
+        if not screen.is_terminal(err=True):
+            self.note(markdown)
+            return
+        from sdd.cli.markdown_view import rendered
+
+        echo(rendered(markdown, err=True), err=True)
+
     def step(self, text: str, usage: Usage) -> None:
         self.replies.finish()
         if text != "thinking":

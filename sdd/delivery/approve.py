@@ -1,14 +1,16 @@
 """The command `sdd approve`: someone else gives the second check, and finishes the delivery."""
 
 import os
+from collections.abc import Callable
 
 from sdd.agents.options import Observer, Options
-from sdd.backlog.claims import Claim, Stage
+from sdd.backlog.claims import Claim, Stage, read_claims
 from sdd.delivery import claiming
 from sdd.delivery.finish import finish, is_as_submitted
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import ScratchWorktree, scratch_worktree
+from sdd.delivery.submission import Submission, read_submission
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.usage import Usage
@@ -21,14 +23,22 @@ def approve(
     directory: str | os.PathLike[str] = ".",
     who: str = "",
     observer: Observer | None = None,
+    dry_run: bool = False,
+    confirm: Callable[[Submission], bool] | None = None,
 ) -> Envelope:
-    """Give the second check to someone else's delivery, and finish it."""
+    """Give the second check to someone else's delivery, and finish it.
+
+    `dry_run` only reports the diff. `confirm` is shown what is to be approved, and may say no.
+    """
     base = Base(directory)
+    if dry_run:
+        return _preview(base, name)
     fetched_before = _fetched_tips(base)
     held = claiming.refresh_and_prune(base)
     name = base.require_open(name)
     approver = claiming.acting_name(base, who)
-    claim = _require_approvable(name, held.get(name), approver)
+    claim = _require_submitted(name, held.get(name))
+    _require_someone_else(claim, approver)
 
     job = DeliveryJob(base, claim, Options(observer=observer or Observer()), Usage())
     resume = f"{claim.owner} runs `sdd deliver {shell_name(name)} --resume`"
@@ -40,22 +50,52 @@ def approve(
                 message = f"{job.branch} has been edited since it was put up for approval."
                 raise SddError("edited-since", message, f"{resume}, which puts it up again.")
             tip = later_tip
+        if confirm and not confirm(read_submission(job)):
+            fix = f"`{_preview_command(name)}` shows the whole diff."
+            raise SddError("not-approved", f"{name} was not approved, and still waits.", fix)
         note = f"{approver} has approved it."
         job.record(stage=Stage.AWAITING_APPROVAL, approver=approver, note=note)
         with job.recording_failure(f"Approve it again or, if the work needs mending, {resume}."):
             return finish(job, scratch, tip)
 
 
-def _require_approvable(name: str, claim: Claim | None, approver: str) -> Claim:
+def _preview(base: Base, name: str) -> Envelope:
+    """It is for anyone, the deliverer too, and changes no claim."""
+    base.refresh()
+    name = base.require_open(name)
+    claim = _require_submitted(name, read_claims(base.project).get(name))
+    job = DeliveryJob(base, claim, Options(), Usage())
+    submission = read_submission(job)
+    summary = f"{claim.owner} put this diff up for a second check. {submission.reasons}"
+    if _tips_since_submission(job):
+        summary += f" {job.branch} has moved since, and an edit there must be put up again."
+    return Envelope(
+        outcome="previewed",
+        executive_summary=summary,
+        detailed_report=submission.diff,
+        risks=[submission.reasons],
+        next_recommended=f"sdd approve {shell_name(name)}",
+    )
+
+
+def _preview_command(name: str) -> str:
+    return f"sdd approve {shell_name(name)} --dry-run"
+
+
+def _require_submitted(name: str, claim: Claim | None) -> Claim:
     if not claim or not claim.submitted:
         stage = f" ({claim.stage})" if claim else ""
         fix = f"See where it stands with `sdd show {shell_name(name)}`."
         raise SddError("not-awaiting", f"{name} is not awaiting approval{stage}.", fix)
+    return claim
+
+
+def _require_someone_else(claim: Claim, approver: str) -> None:
+    name = claim.name
     if approver.casefold() == claim.owner.casefold():
         message = f"{claim.owner} delivered {name}, and can't also give its second check."
         fix = f"Someone else runs `sdd approve {shell_name(name)} --as NAME`."
         raise SddError("own-work", message, fix)
-    return claim
 
 
 def _fetched_tips(base: Base) -> dict[str, str]:

@@ -28,7 +28,7 @@ def rehearse_archive(base: Base, project: Project, name: str) -> None:
     try:
         archive_change(project, name, dry_run=True, allow_incomplete=True)
     except SddError as error:
-        error.fix += f" For a delivery, commit that edit to {base}."
+        error.fix += _where_to_mend(base)
         raise
 
 
@@ -44,12 +44,19 @@ def commit_archive(
         if _has_edited_specs(job, change):
             message = f"With the work's edits to the specs, the change can't be archived: {error}"
             raise Rejected("work-rejected", message, "") from None
-        error.fix += f" For a delivery, commit that edit to {job.base}."
+        error.fix += _where_to_mend(job.base)
         raise
     for path in (archive.folder, *archive.files, *locks):
         if change.project.path(path).exists():
             scratch.add_even_if_ignored(path)
     return scratch.commit(f"Archive {job.name}\n\n{closes}{ARCHIVE_TRAILER}: {job.name}")
+
+
+def _where_to_mend(base: Base) -> str:
+    """Not in the worktree, since the work may not edit its own terms."""
+    if base.clone.remote:
+        return f" For a delivery, pull {base.branch}, do that there, commit it and push it."
+    return f" For a delivery, do that on {base.branch}, and commit it."
 
 
 def _has_edited_specs(job: DeliveryJob, change: Change) -> bool:

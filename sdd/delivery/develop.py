@@ -15,6 +15,7 @@ from sdd.delivery.finish import finish
 from sdd.delivery.job import DeliveryJob, Rejected
 from sdd.delivery.repository.worktree import scratch_worktree
 from sdd.delivery.standing import remember_doubts
+from sdd.delivery.takeover import earlier_failure, tell_of_earlier_work
 from sdd.delivery.team import team_plan
 from sdd.delivery.verification import REPORT
 from sdd.envelope import Envelope
@@ -39,7 +40,8 @@ def develop(job: DeliveryJob, *, resumed: bool) -> Envelope:
         while True:
             if state is WorkState.NEEDS_WORK:
                 _store_state(job, WorkState.NEEDS_WORK)
-                _build(job, rejection)
+                failed_before = "" if rejection else earlier_failure(job, scratch)
+                _build(job, rejection, failed_before)
                 _store_state(job, WorkState.BUILT)
                 rounds += 1
             try:
@@ -58,6 +60,8 @@ def _open(job: DeliveryJob, resumed: bool) -> WorkState:
     stored = claims.nonce_path(job.base.project, job.claim).read_text()
     is_kept = open_branch(job, resumed=resumed)
     team_plan.discard_unjudged_plan(job)
+    if not resumed:
+        tell_of_earlier_work(job)
     if stored == WorkState.BUILT and is_kept and not job.worktree.conflicts():
         return WorkState.BUILT
     return WorkState.NEEDS_WORK
@@ -76,7 +80,7 @@ def _gets_another_round(job: DeliveryJob, rejection: Rejected, rounds: int) -> b
     return has_rounds_left and rejection.code == "work-rejected"
 
 
-def _build(job: DeliveryJob, rejection: Rejected | None) -> None:
+def _build(job: DeliveryJob, rejection: Rejected | None, failed_before: str) -> None:
     """One round: bring the base in, let a team plan, run the agent, and commit what it leaves."""
     worktree = job.worktree
     if job.claim.submitted:  # New work needs a new second check.
@@ -97,7 +101,9 @@ def _build(job: DeliveryJob, rejection: Rejected | None) -> None:
         if job.claim.team and not conflicts and not rejection:
             team_plan.write_missing_plans(job)
         diffstat = worktree.checkout.diffstat(job.base.now.commit)
-        brief = developer_brief(job, worktree.change(), diffstat, conflicts, rejection)
+        brief = developer_brief(
+            job, worktree.change(), diffstat, conflicts, rejection, failed_before
+        )
         _run_agent(job, brief, env)
     drop_secrets_from_history(job)
 
@@ -108,6 +114,7 @@ def developer_brief(
     diffstat: str,
     conflicts: Sequence[str] = (),
     rejection: Rejected | None = None,
+    failed_before: str = "",
 ) -> str:
     """What the coding agent is told, be it a delivery's or an editor's."""
     in_editor = job.claim.in_editor
@@ -129,6 +136,7 @@ def developer_brief(
         in_editor=in_editor,
         argument=shell_name(job.name),
         has_specs=bool(change.spec_paths or change.project.specs()),
+        failed_before=failed_before,
         objections=job.docket.unanswered("reviewer"),
     )
     return f"{brief}\n{duties}"

@@ -9,7 +9,7 @@ from sdd.backlog.claims import Claim, Stage
 from sdd.delivery import claiming
 from sdd.delivery.coder.presets import agent_command
 from sdd.delivery.develop import develop
-from sdd.delivery.holds import require_no_hold
+from sdd.delivery.holds import require_edits_on_base, require_no_hold
 from sdd.delivery.in_editor.judging import why_only_delivery
 from sdd.delivery.in_editor.leaving import move_to_delivery
 from sdd.delivery.job import DeliveryJob
@@ -78,6 +78,8 @@ class Dispatcher:
         is_begun = bool(claim and claim.started) or from_editor
         base.admit(name, fresh=not is_begun)
         require_no_hold(base, name)
+        if is_begun and self.resume and not from_editor:
+            require_edits_on_base(base, name)
         mode = self._mode_for(claim)
         try:
             self._check_before_claiming(mode, needs_agent=not from_editor)

@@ -28,13 +28,22 @@ class MergeCandidate:
     verified: str  # The commit that adds the report.
     archived: str  # The commit after it, which archives the change.
     closing: Closing
+    overlaps: str  # A warning, if other open changes edit the same requirements.
+
+    @property
+    def notes(self) -> list[str]:
+        """For the closing lines."""
+        return [*self.closing.notes, *filter(None, [self.overlaps])]
 
     @property
     def risks(self) -> list[str]:
         """What the user is told of. Open tasks are among them, but need no second check."""
+        risks = list(self.work.risks)
         if self.unticked:
-            return [*self.work.risks, f"Tasks left unticked: {self.unticked}."]
-        return list(self.work.risks)
+            risks.append(f"Tasks left unticked: {self.unticked}.")
+        if self.overlaps:
+            risks.append(self.overlaps)
+        return risks
 
 
 def await_approval(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
@@ -46,6 +55,9 @@ def await_approval(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
         f"{job.name} is on {job.branch}, and needs a second check from someone "
         f"other than {job.claim.owner}. {reasons}"
     )
+    if candidate.overlaps:
+        summary += f" {candidate.overlaps}"
+    summary += f" In any clone, `sdd approve {shell_name(job.name)} --dry-run` shows the diff."
     return Envelope(
         status="blocked",
         outcome="awaiting_approval",
@@ -59,7 +71,7 @@ def await_approval(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
 
 def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
     """Leave the merge to someone else: as a branch, or as a pull request."""
-    settings = job.base.settings
+    settings, templates = job.base.settings, job.base.now.templates
     _publish(job, candidate.archived)
 
     status: Status = "success"
@@ -67,7 +79,11 @@ def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
     next_command = ["git", "merge", job.clone.label(job.branch)]
     if settings.finish == "pr":
         closes = candidate.closing.paragraph
-        address = open_pull_request(job, candidate.report, candidate.archived, closes)
+        report = candidate.report
+        if candidate.overlaps:
+            warning = templates.render("documents/overlaps.md", overlaps=candidate.overlaps)
+            report = f"{warning}\n{report}"
+        address = open_pull_request(job, report, candidate.archived, closes)
         outcome = "pull_request"
         next_command = ["gh", "pr", "view", job.branch]
         note = f"Its pull request is {address}"
@@ -84,7 +100,7 @@ def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
     return Envelope(
         status=status,
         outcome=outcome,
-        executive_summary=" ".join([f"{job.name} is delivered.", *candidate.closing.notes, note]),
+        executive_summary=" ".join([f"{job.name} is delivered.", *candidate.notes, note]),
         detailed_report=_with_account(job, candidate),
         risks=risks,
         next_recommended=shell_line(next_command),
@@ -155,7 +171,7 @@ def close_merged(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
     warnings += _outdated_paths(base, archive_folder)
     return Envelope(
         outcome="merged",
-        executive_summary=" ".join([merged, *candidate.closing.notes, *warnings]),
+        executive_summary=" ".join([merged, *candidate.notes, *warnings]),
         detailed_report=_with_account(job, candidate),
         artifacts=[f"{archive_folder}/{REPORT}"],
         risks=candidate.risks + warnings,

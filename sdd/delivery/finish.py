@@ -10,6 +10,7 @@ from sdd.delivery.decision import MergeDecision, decide
 from sdd.delivery.endings import MergeCandidate
 from sdd.delivery.holds import require_no_hold
 from sdd.delivery.job import DeliveryJob, Rejected
+from sdd.delivery.overlaps import overlaps_with
 from sdd.delivery.provenance import is_for_another_ticket
 from sdd.delivery.repository.worktree import ScratchWorktree
 from sdd.delivery.standing import with_standing
@@ -150,10 +151,17 @@ def _commit_report_and_archive(
     verified = scratch.commit(f"{verb} {job.name}")
 
     unticked = work.open_tasks  # Counted now, since the archive moves the task list.
+    overlaps = overlaps_with(job.base, work.change)
     closing = closing_for(job, work)
     # Where the merge is someone else's, this is the last message that sdd writes.
     closes = closing.paragraph if decision is MergeDecision.HAND_OVER else ""
     archived = commit_archive(job, scratch, work.links, closes)
     return MergeCandidate(
-        work, report, unticked=unticked, verified=verified, archived=archived, closing=closing
+        work,
+        report,
+        unticked=unticked,
+        verified=verified,
+        archived=archived,
+        closing=closing,
+        overlaps=overlaps,
     )

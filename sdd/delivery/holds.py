@@ -8,6 +8,7 @@ from sdd import git
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import AgentWorktree, ScratchWorktree
 from sdd.delivery.risks import ticket_risks
+from sdd.delivery.terms import fingerprint_documents
 from sdd.documents.ticket import Ticket
 from sdd.errors import SddError
 from sdd.project.archive_index import drop_in
@@ -39,6 +40,19 @@ def require_no_hold(base: Base, name: str) -> None:
             fix = f"Bring that edit to {base}, or undo it."
         if reason and _is_news(base, name, version, ticket):
             raise SddError("not-ready", f"{name} is held in {version.place}. {reason}", fix)
+
+
+def require_edits_on_base(base: Base, name: str) -> None:
+    """For work that is resumed. Ticks and links may be that work's own, and so don't count."""
+    if name not in base.edited_locally():
+        return
+    local, agreed = Change(base.project, name), Change(base.now, name)
+    if not local.ticket:  # `require_no_hold` has judged that.
+        return
+    paths = local.paths_used_as("terms", "guidance")
+    is_edited = fingerprint_documents(local, paths) != fingerprint_documents(agreed, paths)
+    if is_edited or base.is_settled_locally(name):
+        raise base.uncommitted_error(name)
 
 
 def _require_not_dropped(base: Base, name: str, version: _LocalVersion) -> None:

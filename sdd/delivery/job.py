@@ -32,6 +32,7 @@ from sdd.usage import Usage
 class Rejected(SddError):
     """The work isn't fit to merge, for a reason that the agent could mend."""
 
+    is_report = True
     report = ""  # Unlike `document`, it is fit to be committed.
     output = ""  # The end of what the failed checks printed.
 
@@ -61,7 +62,7 @@ class DeliveryJob:
     def tell_account(self) -> None:
         """Tell of a run whose ending won't, because another run follows."""
         if str(self.account):
-            self.options.observer.note(str(self.account))
+            self.options.observer.account(str(self.account))
         self.account = AgentAccount()
 
     def brief(self, template: str, change: Change, **values: Any) -> str:
@@ -173,6 +174,8 @@ class DeliveryJob:
         last_line = self.account.last_words.rpartition("\n")[2]
         if error is self.account.failure and last_line:
             error.message += f" It said: {last_line[:MAX_NOTE_CHARACTERS]}"
+        if not error.document:
+            error.is_report = True
         error.document = f"{error.document}\n{self.account}".strip()
 
     def _say_where_work_is(self, error: BaseException, how_to_go_on: str) -> None:

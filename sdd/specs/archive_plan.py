@@ -19,7 +19,7 @@ from sdd.specs.brought_links import unresolved_links
 from sdd.specs.causes import STACKING_CODES, Foundations, stacked_error, without_repeats
 from sdd.specs.delta_files import touched_by
 from sdd.specs.merge import Merge, merge, merged_text
-from sdd.specs.readiness import objections, shows_work
+from sdd.specs.readiness import objections, refuse_if_being_delivered, shows_work
 from sdd.specs.uncounted import uncounted_boxes
 from sdd.wording import shell_name
 
@@ -40,21 +40,27 @@ class ArchivePlan:
     notes: list[str]
 
     def diff(self) -> str:
-        lines: list[str] = []
-        for path, texts in self.files.items():
-            old = (texts.old or "").splitlines()
-            new = (texts.new or "").splitlines()
-            lines += difflib.unified_diff(old, new, f"a/{path}", f"b/{path}", lineterm="")
-        return "".join(f"{line}\n" for line in lines)
+        return spec_diff(self.files)
+
+
+def spec_diff(files: dict[str, SpecTexts]) -> str:
+    lines: list[str] = []
+    for path, texts in files.items():
+        old = (texts.old or "").splitlines()
+        new = (texts.new or "").splitlines()
+        lines += difflib.unified_diff(old, new, f"a/{path}", f"b/{path}", lineterm="")
+    return "".join(f"{line}\n" for line in lines)
 
 
 def plan_archive(
-    project: Project, name: str, *, allow_incomplete: bool, accept: Collection[str]
+    project: Project, name: str, *, allow_incomplete: bool, accept: Collection[str] | None
 ) -> ArchivePlan:
     # A project of its own, so that nothing read before the lock was taken is trusted.
     change = Change(Project(project.root), project.require_open(name))
     if change.stray_drop_note:  # In the archive it would pass for dropped, with its specs merged.
         raise change.stray_drop_note
+    if not allow_incomplete:
+        refuse_if_being_delivered(change)
     merged = merge(change, accept=accept)
     if merged.errors:
         raise _as_one_error(_one_for_each_cause(change, merged))

@@ -1,7 +1,7 @@
 """The edits that could lose someone's work. Each is refused until the user accepts it."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sdd.documents.commonmark import rendered_words
 from sdd.documents.pins import digest
@@ -12,6 +12,7 @@ from sdd.specs.history import NO_HISTORY, SHALLOW, STACKED, UNCOMMITTED
 from sdd.wording import shell_name, shell_word
 
 _TOKEN_DIGITS = 8
+_EDIT_FIRST = "Edit the delta until it says all that should hold. Then"
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,9 @@ class Consent:
     """What the user has accepted for a change. Each `confirm_` method raises unless it is here."""
 
     change: str
-    given: Collection[str] = ()  # With `--accept`: names or tokens.
+    given: Collection[str] | None = None  # Names or tokens. None if the command takes none.
     stored: Collection[str] = ()  # In the change's record: tokens only.
+    used: dict[str, str] = field(default_factory=dict)  # The name of each token that was needed.
 
     def confirm_missing_removal(self, capability: str, name: str, similar_name: str) -> None:
         self._require(
@@ -52,7 +54,7 @@ class Consent:
             seen=now.body,
             code="clash",
             message="\n".join(lines),
-            advice="Edit the delta until it says all that should hold. Then",
+            advice=_EDIT_FIRST,
         )
 
     def confirm_reversal(self, now: Requirement, wanted: Requirement) -> None:
@@ -100,7 +102,7 @@ class Consent:
             advice = "To keep that change's edit, copy it into this delta. To undo it,"
         else:
             code = "base-unknown"
-            advice = "If all of that is meant,"
+            advice = _EDIT_FIRST
         self._require(now.name, seen=now.body, code=code, message=message, advice=advice)
 
     def confirm_retirement(self, capability: str, spec_text: str) -> None:
@@ -116,18 +118,20 @@ class Consent:
         """Raise unless `name` is accepted. The fix is `advice`, ended by the ways to accept."""
         # A token holds only for the text that the user saw, so that it is safe to store.
         token = _token(name, [" ".join(rendered_words(seen))])
-        given = {clean_name(accepted) for accepted in self.given}
+        given = {clean_name(accepted) for accepted in self.given or ()}
         tokens = {*given, *self.stored}
-        if name in given or token in tokens:
+        as_first_released = _token(name, seen.split())
+        if name in given or token in tokens or as_first_released in tokens:
+            self.used[token] = name
             return
-        if tokens and _token(name, seen.split()) in tokens:  # As release 0.1 gave it.
-            return
-        command = f"sdd archive {shell_name(self.change)} --accept {shell_word(name)}"
+        change, subject = shell_name(self.change), shell_word(name)
         yaml_token = token.replace("'", "''")
         fix = (
-            f"{advice} run `{command}`, "
-            f"or add `sdd_accept: ['{yaml_token}']` to the change's .openspec.yaml."
+            f"{advice} run `sdd accept {change} {subject}`, "
+            f"which adds `sdd_accept: ['{yaml_token}']` to the change's .openspec.yaml."
         )
+        if self.given is not None:
+            fix += f" To archive at once, run `sdd archive {change} --accept {subject}`."
         raise SddError(code, message, fix)
 
 

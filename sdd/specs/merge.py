@@ -50,13 +50,14 @@ class Merge:
     cautions: list[SddError] = field(default_factory=list)
     omissions: list[Omission] = field(default_factory=list)
     touched: list[Touch] = field(default_factory=list)
+    accepted: dict[str, str] = field(default_factory=dict)  # As `Consent.used`.
     only_errors: bool = False  # Cautions and omissions may then be lacking, which is quicker.
 
 
 def merge(
     change: Change,
     *,
-    accept: Collection[str] = (),
+    accept: Collection[str] | None = None,
     texts: Mapping[str, str] | None = None,
     record: Record | None = None,
     history: History | None = None,
@@ -69,7 +70,7 @@ def merge(
         other_paths = other_files(change) if texts is None else []
         refuse_nested_changes(change, other_paths)
         record = record or read_record(change)
-        consent = Consent(change.name, given=accept, stored=record.accept)
+        consent = Consent(change.name, given=accept, stored=record.accept, used=result.accepted)
         files = list(spec_files(change, texts))
         for file in files:
             if not file.capability:

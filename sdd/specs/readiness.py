@@ -23,11 +23,8 @@ def objections(change: Change, *, alters_specs: bool) -> Iterator[SddError]:
     yield from _task_objections(change)
     if ticket:
         yield from _gate_objections(change, ticket)
-    claim = read_claims(change.project).get(change.name)
-    is_elsewhere = claim and claim.in_editor and not nonce_path(change.project, claim).exists()
-    if claim and (claim.started or is_elsewhere):
-        message = f"{claim.owner} has begun to deliver it, and that work isn't merged."
-        yield SddError("change-claimed", message, f"See `sdd show {name}`", path=change.folder)
+    if claimed := _claim_objection(change):
+        yield claimed
     yield from _verification_objections(change)
     for fault in record_faults(change):
         fault.fix = fault.fix.removesuffix(".")
@@ -36,6 +33,24 @@ def objections(change: Change, *, alters_specs: bool) -> Iterator[SddError]:
         message = "Nothing shows that it was built: no task is ticked, and it was never tested."
         fix = f"List what was done in {change.path('tasks')}, as `- [x] 1.1 Do it`"
         yield SddError("no-sign-of-work", message, fix, path=change.folder)
+
+
+def refuse_if_being_delivered(change: Change) -> None:
+    """This comes alone, since the other objections' advice would archive unmerged work."""
+    if claimed := _claim_objection(change):
+        raise claimed
+
+
+def _claim_objection(change: Change) -> SddError | None:
+    claim = read_claims(change.project).get(change.name)
+    is_elsewhere = claim and claim.in_editor and not nonce_path(change.project, claim).exists()
+    if not claim or not (claim.started or is_elsewhere):
+        return None
+    name = shell_name(change.name)
+    message = f"{claim.owner} has begun to deliver it, and that work isn't merged."
+    fix = f"The delivery archives it, and `sdd show {name}` says how that goes on."
+    fix += f" To accept an edit to the specs beforehand, run `sdd accept {name} REQUIREMENT`."
+    return SddError("change-claimed", message, fix, path=change.folder)
 
 
 def shows_work(change: Change) -> bool:

@@ -73,6 +73,7 @@ class SpecLog:
         self._revision = revision
         self._homes = [project.prefix]  # The folders that have held `openspec/`, today's first.
         self._first_commits: dict[str, LoggedCommit] = {}  # By the path of a change's document.
+        self._deleted: dict[tuple[str, str], LoggedCommit] = {}  # The same, by path and last blob.
         self._blobs: dict[str, list[tuple[LoggedCommit, str]]] = defaultdict(list)  # By spec.
         self._texts: dict[str, str | None] = {}  # By blob; None if the clone lacks it.
         if project.top:
@@ -144,7 +145,7 @@ class SpecLog:
             self._note_files(commit, changed)
 
     def _note_files(self, commit: LoggedCommit, files: list[_ChangedFile]) -> None:
-        """A delta that a commit only moves keeps its age, and a spec its earlier versions."""
+        """A delta that is only moved or restored keeps its age, and a spec its earlier versions."""
         # A move is a deletion and an addition: of the same blob, or of one file in two homes.
         moved_first_commits = {}
         moved_versions = {}
@@ -152,6 +153,7 @@ class SpecLog:
         for file in files:
             if file.status == "D":
                 deleted[file.path] = self._first_commits.pop(file.path, commit)
+                self._deleted[file.path, file.old_blob] = deleted[file.path]
                 for key in (file.old_blob, file.within_home):
                     moved_first_commits[key] = deleted[file.path]
                     moved_versions[key] = self._blobs.get(file.path, [])
@@ -163,6 +165,9 @@ class SpecLog:
             if exists and file.path.startswith(spec_folders):
                 earlier = moved_versions.get(key, [])
                 self._blobs[file.path] += [*earlier, (commit, file.new_blob)]
+            elif file.status == "A" and (file.path, file.new_blob) in self._deleted:
+                # As when a resumed delivery reverts its archive.
+                self._first_commits[file.path] = self._deleted[file.path, file.new_blob]
             elif file.status != "D":
                 first_commit = moved_first_commits.get(key, commit)
                 first_commit = deleted.get(former_paths.get(file.path, ""), first_commit)

@@ -24,7 +24,7 @@ def archive_change(
     *,
     dry_run: bool = False,
     allow_incomplete: bool = False,
-    accept: Collection[str] = (),
+    accept: Collection[str] | None = None,
 ) -> ArchivePlan:
     """Merge the deltas and move the folder, or raise and leave every file as it was."""
     if dry_run:

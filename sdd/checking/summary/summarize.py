@@ -13,6 +13,7 @@ from sdd.checking.summary.change_account import ChangeAccount, FileEdit, account
 from sdd.checking.summary.concerns import Concern, concerns_about, losses
 from sdd.checking.summary.followed_links import FollowedLink, without_followed_links
 from sdd.checking.summary.fork import Fork
+from sdd.checking.summary.knock_on import concerns_for, knock_ons
 from sdd.checking.summary.pairing import MovedFolders, Pair, folder_of, pair_changes
 from sdd.checking.summary.requirement_diffs import SpecComparison, SpecDiff
 from sdd.documents.prose_diff import code_diff
@@ -41,6 +42,7 @@ class Summary:
     caused: list[Finding]
     inherited: list[Finding]
     elsewhere: list[Finding]
+    softened: dict[Finding, Finding]  # The note in `caused` that stands for each of these errors.
     before: Project = field(repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
@@ -104,6 +106,8 @@ def summarize(
         specs, followed = without_followed_links(project, fork, specs)
 
     blamed = blame(findings, before, fork, pairs, affected)
+    softened = knock_ons(blamed.caused, touched=set(map(folder_of, fork.paths)))
+    attention += concerns_for(softened.values())
     return Summary(
         fork=fork,
         changes=changes,
@@ -114,9 +118,10 @@ def summarize(
         other_paths=[path for path in loose_paths if not path.startswith(_SETTINGS)],
         moved_away=moved_away,
         attention=attention,
-        caused=blamed.caused,
+        caused=[softened.get(finding, finding) for finding in blamed.caused],
         inherited=blamed.inherited,
         elsewhere=blamed.elsewhere,
+        softened=softened,
         before=before,
     )
 

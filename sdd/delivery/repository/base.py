@@ -12,7 +12,7 @@ from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.config import DeliverySettings
 from sdd.project.project import CHANGES, Project
-from sdd.project.record import record_path
+from sdd.project.record import read_record, record_path
 from sdd.wording import shell_line
 
 SNAPSHOTS_KEPT = 4
@@ -112,9 +112,22 @@ class Base:
             change = Change(project, name)
             documents = change.paths_used_as("terms", "guidance")
             is_edited = any(path in changed and self._differs_locally(path) for path in documents)
-            if is_edited or (record_path(change) in changed and self._is_confirmed_locally(name)):
+            if is_edited or (record_path(change) in changed and self.is_settled_locally(name)):
                 names.append(name)
         return names
+
+    def is_settled_locally(self, name: str) -> bool:
+        """Whether the change's record here lifts a refusal, and the base doesn't know yet."""
+        return self._is_confirmed_locally(name) or self._is_accepted_locally(name)
+
+    def _is_accepted_locally(self, name: str) -> bool:
+        try:
+            agreed = read_record(Change(self.now, name))
+            local = read_record(Change(self.project, name))
+        except SddError:  # `sdd check` reports it.
+            return False
+        retires = local.retire_capabilities and not agreed.retire_capabilities
+        return retires or not set(local.accept) <= set(agreed.accept)
 
     def _is_confirmed_locally(self, name: str) -> bool:
         """Whether `sdd ready` has said here that the plan holds, and the base doesn't know yet."""

@@ -1,0 +1,31 @@
+"""A verification report for a terminal, less what says nothing there. The file keeps it all."""
+
+from sdd.documents.markdown import Document
+
+_UNREVIEWED = "Nobody compared the diff with these."
+_UNREVIEWED_IN_BRIEF = "Nobody compared the diff with the acceptance criteria."
+_IDLE_LINES = (
+    "## Tasks",
+    "The change has no task list.",
+    "This change needs a verdict on its risk from someone other than its deliverer.",
+)
+_TICKED = " are ticked, by whoever did the work."
+
+
+def condensed(report: str) -> str:
+    """Only the template's own lines are touched: never what an agent or a program wrote."""
+    document = Document(report)
+    is_unreviewed = any(line.startswith(_UNREVIEWED) for line in document.unfenced)
+    kept = []
+    for line, prose in zip(document.visible, document.unfenced, strict=True):
+        if prose in _IDLE_LINES or prose.startswith("- Done: "):
+            continue
+        is_criterion = prose.startswith(("## Acceptance Criteria", "- **Not reviewed:** "))
+        if is_unreviewed and is_criterion:
+            continue
+        if prose.startswith(_UNREVIEWED):
+            line = _UNREVIEWED_IN_BRIEF
+        elif prose.endswith(_TICKED):
+            line = f"Tasks: {line}"
+        kept.append(line)
+    return "\n".join(kept)

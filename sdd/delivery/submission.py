@@ -1,0 +1,46 @@
+"""What is put up for a second check, as its approver is shown it."""
+
+from dataclasses import dataclass
+
+from sdd.backlog.claims import Stage
+from sdd.delivery.claiming import MAX_NOTE_CHARACTERS
+from sdd.delivery.job import DeliveryJob
+from sdd.documents.markdown import Document
+from sdd.project.change import Change
+
+_PLAIN = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative")
+
+
+@dataclass(frozen=True)
+class Submission:
+    name: str
+    owner: str
+    reasons: str  # Why it needs the check, as sentences.
+    diffstat: str
+    diff: str
+
+
+def read_submission(job: DeliveryJob) -> Submission:
+    claim, clone = job.claim, job.clone
+    fork = clone.fork_point(claim.submitted, job.base.now.commit)
+    return Submission(
+        name=job.name,
+        owner=claim.owner,
+        reasons=_reasons(job),
+        diffstat=clone.git("diff", *_PLAIN, "--stat=78", fork, claim.submitted, "--"),
+        diff=clone.git("diff", *_PLAIN, fork, claim.submitted, "--") + "\n",
+    )
+
+
+def _reasons(job: DeliveryJob) -> str:
+    """The claim's note has them, unless it was cut short or has been replaced since."""
+    claim = job.claim
+    is_first_note = claim.stage == Stage.AWAITING_APPROVAL and not claim.approver
+    if is_first_note and len(claim.note) < MAX_NOTE_CHARACTERS:
+        return claim.note
+    submitted = Change(job.base.at(claim.submitted), job.name)
+    report = Document(submitted.project.read(submitted.verification_path) or "")
+    reasons = []
+    for heading in report.sections("second check"):
+        reasons += [line[2:] for line in report.content(heading) if line.startswith("- ")]
+    return " ".join(reasons) or claim.note

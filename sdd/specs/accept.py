@@ -1,0 +1,53 @@
+"""The command `sdd accept`: store what `sdd archive --accept` says, and leave the change open."""
+
+import os
+
+from sdd.documents.specs import clean_name
+from sdd.envelope import Envelope
+from sdd.errors import SddError, UsageError
+from sdd.project.change import Change
+from sdd.project.project import Project
+from sdd.project.record import patch_record, read_record
+from sdd.specs.archive_plan import SpecTexts, spec_diff
+from sdd.specs.merge import Merge, merge, merged_text
+from sdd.wording import join_names, shell_name
+
+
+def accept(name: str, *requirements: str, directory: str | os.PathLike[str] = ".") -> Envelope:
+    """Acknowledge what a refusal showed about these requirements or capabilities.
+
+    The envelope's `detailed_report` is the unified diff that the archive will make to the specs.
+    """
+    project = Project.find(directory)
+    change = Change(project, project.require_open(name))
+    check = f"sdd check {shell_name(change.name)}"
+    if not requirements:
+        raise UsageError("usage", "No requirement is named.", f"`{check}` shows which need it.")
+    stored = read_record(change).accept
+    merged = merge(change, accept=requirements)
+    for requirement in map(clean_name, requirements):
+        if requirement not in {*merged.accepted, *merged.accepted.values()}:
+            message = f'In this checkout, {change.name} has nothing to accept for "{requirement}".'
+            fix = f"`{check}` shows what it has. If a delivery asked for this, pull first."
+            raise SddError("nothing-to-accept", message, fix)
+
+    tokens = list(dict.fromkeys([*stored, *merged.accepted]))
+    path = patch_record(change, {"sdd_accept": tokens})
+    names = join_names([f'"{each}"' for each in dict.fromkeys(merged.accepted.values())])
+    summary = f"Accepted for {change.name}: {names}. Its archive will make this edit to the specs."
+    if merged.errors:
+        summary += " Other faults still stop the archive."
+    return Envelope(
+        outcome="accepted",
+        executive_summary=f"{summary} For a delivery, bring the change to the base branch.",
+        detailed_report=_diff(project, merged),
+        artifacts=[path],
+        next_recommended=check,
+    )
+
+
+def _diff(project: Project, merged: Merge) -> str:
+    files = {}
+    for path, (editor, delta) in merged.drafts.items():
+        files[path] = SpecTexts(project.read(path), merged_text(project, editor, delta))
+    return spec_diff(files)
