@@ -1,5 +1,7 @@
 """A verification report for a terminal, less what says nothing there. The file keeps it all."""
 
+import re
+
 from sdd.documents.markdown import Document
 
 _UNREVIEWED = "Nobody compared the diff with these."
@@ -9,11 +11,13 @@ _IDLE_LINES = (
     "The change has no task list.",
     "This change needs a verdict on its risk from someone other than its deliverer.",
 )
+# A test runner fills such a line to 80 columns, and so it would take two rows.
+_BANNER = re.compile(r" ([=_-])\1{9,}( .+ )\1{10,}")
 _TICKED = " are ticked, by whoever did the work."
 
 
 def condensed(report: str) -> str:
-    """Only the template's own lines are touched: never what an agent or a program wrote."""
+    """Only the template's own lines go, and never a word that an agent or a program wrote."""
     document = Document(report)
     is_unreviewed = any(line.startswith(_UNREVIEWED) for line in document.unfenced)
     kept = []
@@ -27,5 +31,7 @@ def condensed(report: str) -> str:
             line = _UNREVIEWED_IN_BRIEF
         elif prose.endswith(_TICKED):
             line = f"Tasks: {line}"
+        elif banner := _BANNER.fullmatch(line):
+            line = f" {banner[1] * 3}{banner[2]}{banner[1] * 3}"
         kept.append(line)
     return "\n".join(kept)

@@ -126,13 +126,13 @@ class Consent:
             return
         change, subject = shell_name(self.change), shell_word(name)
         yaml_token = token.replace("'", "''")
-        fix = (
-            f"{advice} run `sdd accept {change} {subject}`, "
+        route = (
+            f"run `sdd accept {change} {subject}`, "
             f"which adds `sdd_accept: ['{yaml_token}']` to the change's .openspec.yaml."
         )
         if self.given is not None:
-            fix += f" To archive at once, run `sdd archive {change} --accept {subject}`."
-        raise SddError(code, message, fix)
+            route = f"run `sdd archive {change} --accept {subject}`. To leave it open, {route}"
+        raise SddError(code, message, f"{advice} {route}")
 
 
 def _token(name: str, words: list[str]) -> str:

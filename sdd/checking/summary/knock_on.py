@@ -7,18 +7,20 @@ from sdd.checking.finding import Finding
 from sdd.checking.summary.concerns import Concern
 from sdd.checking.summary.pairing import folder_of
 
-_CLASHES = (
-    *("clash", "base-unknown", "scenario-dropped", "spec-emptied"),
-    *("requirement-missing", "requirement-exists"),
-)
+_CLASHES = ("clash", "base-unknown", "scenario-dropped", "spec-emptied")
+# Whoever renames a requirement by hand can rename it in the deltas too. A delivery may not.
+_OF_NAMES = ("requirement-missing", "requirement-exists")
 
 
-def knock_ons(caused: list[Finding], touched: Collection[str]) -> dict[Finding, Finding]:
+def knock_ons(
+    caused: list[Finding], touched: Collection[str], *, archives: bool
+) -> dict[Finding, Finding]:
     """For each such finding, the note to show instead. `touched` are the work's own folders."""
+    codes = _CLASHES + _OF_NAMES if archives else _CLASHES
     notes = {}
     for finding in caused:
         folder = folder_of(finding.path)
-        if finding.code in _CLASHES and folder and folder not in touched:
+        if finding.code in codes and folder and folder not in touched:
             message = f"Once this is merged, {_name(finding)} will need an edit: {finding.message}"
             fix = f"That is for its author, after the merge. {finding.fix}"
             notes[finding] = replace(finding, level="note", message=message, fix=fix)

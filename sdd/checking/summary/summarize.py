@@ -106,7 +106,8 @@ def summarize(
         specs, followed = without_followed_links(project, fork, specs)
 
     blamed = blame(findings, before, fork, pairs, affected)
-    softened = knock_ons(blamed.caused, touched=set(map(folder_of, fork.paths)))
+    archives = any(change.event == "archived" for change in changes)
+    softened = knock_ons(blamed.caused, set(map(folder_of, fork.paths)), archives=archives)
     attention += concerns_for(softened.values())
     return Summary(
         fork=fork,
