@@ -37,8 +37,7 @@ def approve(
     held = claiming.refresh_and_prune(base)
     name = base.require_open(name)
     approver = claiming.acting_name(base, who)
-    claim = _require_submitted(name, held.get(name))
-    _require_someone_else(claim, approver)
+    claim = _require_approvable(name, held.get(name), approver)
 
     job = DeliveryJob(base, claim, Options(observer=observer or Observer()), Usage())
     resume = f"{claim.owner} runs `sdd deliver {shell_name(name)} --resume`"
@@ -90,12 +89,13 @@ def _require_submitted(name: str, claim: Claim | None) -> Claim:
     return claim
 
 
-def _require_someone_else(claim: Claim, approver: str) -> None:
-    name = claim.name
+def _require_approvable(name: str, claim: Claim | None, approver: str) -> Claim:
+    claim = _require_submitted(name, claim)
     if approver.casefold() == claim.owner.casefold():
         message = f"{claim.owner} delivered {name}, and can't also give its second check."
         fix = f"Someone else runs `sdd approve {shell_name(name)} --as NAME`."
         raise SddError("own-work", message, fix)
+    return claim
 
 
 def _fetched_tips(base: Base) -> dict[str, str]:
