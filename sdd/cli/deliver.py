@@ -8,7 +8,6 @@ import click
 
 from sdd.agents.options import Options
 from sdd.cli import screen
-from sdd.cli import screen
 from sdd.cli.output import (
     print_diff,
     print_envelope,

@@ -15,9 +15,9 @@ from sdd.delivery.in_editor.own_checkout import OwnCheckout
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import scratch_worktree
+from sdd.delivery.risks import find_risks
 from sdd.delivery.spec_links.link_inspection import inspect_links
 from sdd.delivery.spec_links.link_pinning import settle_links
-from sdd.delivery.risks import find_risks
 from sdd.delivery.verification import Verification
 from sdd.envelope import Envelope
 from sdd.errors import SddError
