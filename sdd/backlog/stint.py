@@ -7,7 +7,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from sdd import disk
+from sdd import disk, git
 from sdd.backlog import claims
 from sdd.errors import SddError
 from sdd.project.project import Project
@@ -42,6 +42,14 @@ def read_stint(project: Project, name: str) -> Stint:
     message = f"What sdd recorded of this work in {path} is damaged, or from a later sdd."
     fix = f"Upgrade sdd. Or, to forget it, run `sdd release {shell_name(name)} --force`."
     raise SddError("stint-unreadable", message, fix)
+
+
+def unmerged_branch(project: Project, name: str) -> str:
+    """The branch of this change's work, if the checkout is still on it."""
+    if not has_stint(project, name):
+        return ""
+    branch = git.git(project.root, "branch", "--show-current").strip()
+    return branch if branch == read_stint(project, name).branch else ""
 
 
 def write_stint(project: Project, name: str, stint: Stint) -> None:

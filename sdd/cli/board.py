@@ -16,7 +16,7 @@ from sdd.cli.parameters import (
     store_option,
     whole_reason,
 )
-from sdd.cli.standing_view import offer_apply, standing_of
+from sdd.cli.standing_view import offer_apply, remind_of_unmerged, standing_of
 from sdd.cli.table import one_line, print_board, print_table
 from sdd.wording import shell_name
 
@@ -87,6 +87,7 @@ def list_command(
         say("No change is ready. `sdd list` shows the open ones.")
     else:
         print_board(board.changes)
+        remind_of_unmerged(board, directory)
     if screen.is_terminal() and not (as_json or graph or archived):
         _print_freshness(directory, fetch)
 

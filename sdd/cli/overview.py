@@ -6,7 +6,7 @@ from collections import Counter
 from sdd.backlog.board import Row
 from sdd.checking.listing import list_changes
 from sdd.cli.output import echo, print_next, say, split_off_step
-from sdd.cli.standing_view import offer_apply
+from sdd.cli.standing_view import offer_apply, remind_of_unmerged
 from sdd.cli.table import board_blocks
 from sdd.evidence.coverage import list_specs
 from sdd.project.project import Project
@@ -29,7 +29,8 @@ _NEW = 'sdd new NAME "what you want to change"'
 def print_overview(directory: str, err: bool) -> None:
     project = Project.find_plans(directory)
     place = project.root.name or str(project.root)
-    changes = list_changes(directory=directory).changes
+    board = list_changes(directory=directory)
+    changes = board.changes
     spec_troubles = _spec_troubles(directory)
     if changes:
         first = _print_changes(place, changes, err)
@@ -39,6 +40,7 @@ def print_overview(directory: str, err: bool) -> None:
     else:
         standing, step = _without_changes(project, place)
         say(standing, err)
+    remind_of_unmerged(board, directory, err)
     if spec_troubles:
         say(" ".join(spec_troubles), err)
         step = "sdd check"

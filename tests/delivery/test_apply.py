@@ -49,6 +49,16 @@ def test_the_archive_says_how_to_close_the_tickets_issue(planned):
     assert "message with: Closes acme/library#12" in planned.sdd("archive", "renew").err
 
 
+def test_the_board_remembers_archived_work_until_the_checkout_leaves_its_branch(built):
+    built.sdd("verify", "renew")
+    built.sdd("archive", "renew")
+    assert "renew is archived on this branch, sdd-apply/renew" in built.sdd("list").err
+    built.commit()
+    built.git("switch", "-q", "-")
+    built.git("merge", "-q", "sdd-apply/renew")
+    assert "archived" not in built.sdd("list").err
+
+
 def test_a_rename_is_no_way_out_of_its_rules(built):
     built.sdd("release", "renew")
     assert error(built, "rename", "renew", "other")["code"] == "delivery-begun"
