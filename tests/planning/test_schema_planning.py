@@ -163,7 +163,7 @@ def test_the_documents_go_stale_and_a_revision_keeps_their_form(repo, model):
     plan(repo, model)
     rewrite(repo, f"{FOLDER}/steps.md", "[ ]", "[x]")
     rewrite(repo, f"{FOLDER}/proposal.md", "14 days", "7 days")
-    assert row(repo, "renew")["reason"].endswith("risks.md, steps.md.")
+    assert "risks.md, steps.md. " in row(repo, "renew")["reason"]
     model.requests.clear()
     model.will(revised(edit("risks.md", "## Owner", "## Who"), edit("steps.md", "Add", "Drop")))
     model.will(revised(edit("risks.md", "The desk", "The librarian")))
