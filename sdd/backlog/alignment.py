@@ -1,7 +1,9 @@
 """Lining up two versions of a file, to see where some of its lines went."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
+from operator import itemgetter
 
 from sdd.documents.span import Span
 
@@ -12,7 +14,7 @@ MAX_ALIGNED_LINES = 5000
 Alignment = Sequence[tuple[str, int, int, int, int]]
 
 
-@lru_cache(maxsize=1)  # The pins of one file come together.
+@lru_cache(maxsize=8)  # The pins of one file come together, and each has a small diff too.
 def align(old_lines: tuple[str, ...], new_lines: tuple[str, ...]) -> Alignment:
     """Empty if the file is too long to compare."""
     import difflib
@@ -27,7 +29,9 @@ def align(old_lines: tuple[str, ...], new_lines: tuple[str, ...]) -> Alignment:
 def follow(span: Span, alignment: Alignment) -> Span | None:
     """Where these lines of the old version are in the new one; None if they were deleted."""
     pieces = []
-    for _, old_start, old_end, new_start, new_end in alignment:
+    first = bisect_left(alignment, span.start, key=itemgetter(2))
+    last = bisect_left(alignment, span.end, key=itemgetter(1))
+    for _, old_start, old_end, new_start, new_end in alignment[first:last]:
         overlap_start = max(span.start - 1, old_start)
         overlap_end = min(span.end, old_end)
         was_deleted = new_start == new_end

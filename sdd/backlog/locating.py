@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Literal
 
 from sdd.backlog.alignment import Alignment, align, follow
@@ -93,12 +94,12 @@ def _by_neighbours(pin: Pin, lines: Sequence[str]) -> Located:
 
 def _between(pin: Pin, around: Surroundings, lines: Sequence[str]) -> Located | None:
     """What now stands between the two neighbours, if they are close together in just one place."""
-    worded = [(number, hashed) for number, line in enumerate(lines, 1) if (hashed := mark(line))]
-    marks = [(0, ""), *worded, (len(lines) + 1, "")]  # The file's ends are neighbours too.
+    marks, indexes = _marks_of(tuple(lines))
     reach = pin.span.end - pin.span.start + _MAX_GROWTH
     gaps = []
     opening = None
-    for index, (_, hashed) in enumerate(marks):
+    for index in sorted({*indexes.get(around.above, ()), *indexes.get(around.below, ())}):
+        _, hashed = marks[index]
         if hashed == around.below and opening is not None and index - opening <= reach:
             gaps.append((opening, index))
             opening = None
@@ -113,3 +114,14 @@ def _between(pin: Pin, around: Surroundings, lines: Sequence[str]) -> Located | 
     if scope_of(span, lines) != around.scope:
         return None
     return "changed", span
+
+
+@lru_cache(maxsize=4)  # A few versions of one file serve all of its pins.
+def _marks_of(lines: tuple[str, ...]) -> tuple[list[tuple[int, str]], dict[str, list[int]]]:
+    """The number and the mark of each line with words; and each mark's indexes among those."""
+    worded = [(number, hashed) for number, line in enumerate(lines, 1) if (hashed := mark(line))]
+    marks = [(0, ""), *worded, (len(lines) + 1, "")]  # The file's ends are neighbours too.
+    indexes: dict[str, list[int]] = {}
+    for index, (_, hashed) in enumerate(marks):
+        indexes.setdefault(hashed, []).append(index)
+    return marks, indexes

@@ -13,7 +13,7 @@ _DEPENDS_ON_QUOTES = re.compile(r"[$\\]|#[{@]")
 _INTERPOLATES = (".rb", ".php", ".yaml", ".yml", ".toml")
 
 
-@lru_cache(maxsize=2)  # One file's two texts serve all of its pins.
+@lru_cache(maxsize=4)  # A few versions of one file serve all of its pins.
 def unformatted(path: str, lines: tuple[str, ...]) -> list[str]:
     """As many lines, with one blank for each level of indentation."""
     plain = []

@@ -91,10 +91,7 @@ class Pin:
 
     def starts(self, lines: Sequence[str]) -> Iterator[int]:
         """The lines that look like the pinned text's first, nearest first."""
-        starts = []
-        for number, line in enumerate(lines, 1):
-            if _line_digest(line).startswith(self.head):
-                starts.append(number)
+        starts = _numbers_by_head(tuple(lines), len(self.head)).get(self.head, [])
         return iter(sorted(starts, key=lambda start: abs(start - self.span.start)))
 
 
@@ -137,6 +134,14 @@ def digest(lines: Iterable[str]) -> str:
 @lru_cache(maxsize=20_000)
 def _line_digest(line: str) -> str:
     return digest([line])
+
+
+@lru_cache(maxsize=8)  # A few versions of one file serve all of its pins.
+def _numbers_by_head(lines: tuple[str, ...], length: int) -> dict[str, list[int]]:
+    numbers: dict[str, list[int]] = {}
+    for number, line in enumerate(lines, 1):
+        numbers.setdefault(_line_digest(line)[:length], []).append(number)
+    return numbers
 
 
 def is_dependency(path: str) -> bool:
