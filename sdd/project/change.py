@@ -238,7 +238,7 @@ class Change:
         names = list(ticket.depends_on)
         with suppress(SddError):  # A broken record is a finding of its own.
             names += dependencies_in_record(self._read_record(f"{self.folder}/{RECORD}"))
-        if not names:
+        if set(names) <= set(ticket.blocked_by):  # Listing all the changes for each is slow.
             return ticket
         known = [*self.project.changes(), *self.project.archived()]
         awaited = [name for name in known if name.lower() in names and name != self.name]
