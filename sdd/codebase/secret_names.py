@@ -2,10 +2,11 @@
 
 import re
 
+# The patterns that few names reach are slow to compile, and so are left until they are needed.
 _BACKUP_WORD = r"bak|bkp?|backup|old|orig|original|save|saved|copy|prev|new|tmp|temp|sw[a-p]"
 _STAGE_WORD = r"local|dev|development|test|stage|staging|prod|production|live"
 # What is put around a name to keep a copy: `x~`, `#x#`, `x.bak`, `x (1)`, `x-2026-01-31`.
-_COPY_MARK = re.compile(
+_COPY_MARK = (
     rf"^(?:copy of |#)|[~#]$|[-._ ]+(?:{_BACKUP_WORD}|{_STAGE_WORD}|\(?\d+\)?)\d*$"
     r"|\.(?:txt|enc|gpg|b64|base64|gz|zip)$"
 )
@@ -14,7 +15,7 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 _SCRIPT_SUFFIX = r"\.(?:(?:ba|z|fi)?sh|ps1|bat|cmd)"
 
-_SECRET_NAME = re.compile(
+_SECRET_NAME = (
     # .env, .env.local and .envrc, but not .env.example.
     r"\.env(?![-._](?:example|sample|template|dist)$)(?:rc)?(?:[-._ ].*)?"
     rf"|env\.(?:{_STAGE_WORD}|{_BACKUP_WORD})|\.flaskenv|\.dev\.vars"
@@ -35,22 +36,22 @@ _SECRET_NAME = re.compile(
     r"|.*\.(?:env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars)"
 )
 # These are secret with more after them too, as in `prod.tfvars.json` or `.npmrc.work`.
-_SECRET_PART = re.compile(
+_SECRET_PART = (
     r"\.(?:env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars)\."
     r"|^[._](?:netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|s3cfg|vault-token)\b"
 )
 # A data file with one of these words in its name: `secrets.prod.yaml`, `aws-credentials.json`.
 # Whatever follows its suffix marks a copy, as in `secrets.yaml.dec`.
-_SECRET_DATA = re.compile(
+_SECRET_DATA = (
     r"(?<![a-z])(?:secrets?|credentials|creds|service[-_]?account(?:[-_]?key)?)(?![a-z])"
     r".*(?<=\.)(?:json[c5]?|ya?ml|toml|ini|cfg|conf|properties|plist|csv|txt)(?![a-z])"
 )
 # Words that make it a file about secrets: `secrets.example.yaml`, `secret-scanning.yml`.
-_ABOUT_SECRETS = re.compile(
+_ABOUT_SECRETS = (
     r"(?<![a-z])(?:examples?|samples?|template|tmpl|tpl|dist|schema|scan\w*|detect|check"
     r"|external|store|manager|provider|policy|rotation)(?![a-z])"
 )
-_SOURCE_SUFFIX = re.compile(
+_SOURCE_SUFFIX = (
     r"\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|go|rs|rb|php|java|kts?|scala|swift|dart|exs?|erl|hs|lua"
     r"|[ch](?:pp)?|cc|mm?|[cf]s(?:proj)?|pas|r|sql|tf|proto|mdx?|rst|adoc|html?|s?css|svg|png|j2)$"
 )
@@ -61,7 +62,7 @@ _SECRET_FOLDER = re.compile(
 )
 # In a folder of secrets, the files that hold data. A package of that name has code too.
 _FOLDER_WITH_SECRETS = re.compile(r"/(?:secrets?|credentials)/")
-_DATA_FILE = re.compile(
+_DATA_FILE = (
     r"(?!(?:package|[jt]sconfig|project|cargo|pyproject|kustomization|cmakelists|requirements"
     r"|readme|license|build|owners|\w+file)(?![a-z_]))"
     r"[^/.]+(?:(?:\.[^/.]+)*\.(?:txt|json|ya?ml|toml|ini|cfg|conf|properties|csv))?"
@@ -85,24 +86,26 @@ def is_secret(path: str) -> bool:
     if not _HINT.search(name):
         return False
     originals = _originals(name)
-    if any(_SECRET_NAME.fullmatch(original) for original in originals):
+    if any(re.fullmatch(_SECRET_NAME, original) for original in originals):
         return True
     words = _CAMEL_HUMP.sub("-", written).lower()
-    if _SOURCE_SUFFIX.search(originals[-1]) or _ABOUT_SECRETS.search(words):
+    if re.search(_SOURCE_SUFFIX, originals[-1]) or re.search(_ABOUT_SECRETS, words):
         return False
     texts = [*originals, words]
-    return any(_SECRET_PART.search(text) or _SECRET_DATA.search(text) for text in texts)
+    return any(re.search(_SECRET_PART, text) or re.search(_SECRET_DATA, text) for text in texts)
 
 
 def _is_data(name: str) -> bool:
-    return not _ABOUT_SECRETS.search(name) and any(map(_DATA_FILE.fullmatch, _originals(name)))
+    if re.search(_ABOUT_SECRETS, name):
+        return False
+    return any(re.fullmatch(_DATA_FILE, original) for original in _originals(name))
 
 
 def _originals(name: str) -> list[str]:
     """The name, and then each name that it may be a copy of."""
     names = [name]
     for _ in range(_MAX_COPY_MARKS):
-        original = _COPY_MARK.sub("", names[-1], count=1)
+        original = re.sub(_COPY_MARK, "", names[-1], count=1)
         if original == names[-1]:
             break
         names.append(original)
