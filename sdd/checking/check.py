@@ -11,6 +11,7 @@ from sdd.backlog.drift import CurrentCode, Drift, pinned, repin, trace
 from sdd.backlog.folder_paths import follow_archived_folders
 from sdd.checking.check_scope import CheckScope
 from sdd.checking.finding import LEVELS, Finding, tally
+from sdd.checking.kept_answers import KeptAnswers
 from sdd.checking.listing import as_unmergeable
 from sdd.checking.rules import apply_rules
 from sdd.errors import SddError, UsageError
@@ -19,7 +20,6 @@ from sdd.project.change import Change
 from sdd.project.project import Project
 from sdd.project.still import StillProject
 from sdd.specs.history import History
-from sdd.specs.recording import record_bases
 from sdd.wording import counted
 
 if TYPE_CHECKING:
@@ -125,6 +125,7 @@ def check(
     With `base`, a branch or a commit, only what differs from its merge base is reported.
     """
     project = Project.find_plans(directory) if fix else StillProject.find_plans(directory)
+    kept = None if fix else KeptAnswers(project.root, "check.json")
     if base is not None:
         from sdd.checking.summary.fork import find_merge_base
 
@@ -149,8 +150,12 @@ def check(
         fixed += mend_links(code, specs)
     if fixed:
         board = read_board(code, chosen)
-    scope = CheckScope(code, board, history, with_main_specs=not names, named_specs=specs)
+    scope = CheckScope(
+        code, board, history, with_main_specs=not names, named_specs=specs, kept=kept
+    )
     findings = apply_rules(scope)
+    if kept:
+        kept.save()
     rows = [as_unmergeable(row) if scope.merges[row.name].errors else row for row in board.changes]
     board = replace(board, changes=rows)
     result = CheckResult(
@@ -211,6 +216,8 @@ def _follow_moved_code(code: CurrentCode, board: Board) -> list[str]:
 
 def _record_all_bases(project: Project, board: Board, history: History) -> list[str]:
     """Record what each change's deltas were written against, and say which records changed."""
+    from sdd.specs.recording import record_bases  # Only `fix` needs it.
+
     fixed = []
     for row in board.changes:
         path = record_bases(Change(project, row.name), history)

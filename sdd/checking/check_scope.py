@@ -11,6 +11,8 @@ from sdd.backlog.board import Board, has_begun
 from sdd.backlog.drift import CurrentCode
 from sdd.backlog.folder_paths import ArchivedFolders, OutdatedPaths
 from sdd.backlog.mentions import Mention, mentions
+from sdd.checking.kept_answers import KeptAnswers
+from sdd.checking.spec_facts import TrialMerge, trial_merge
 from sdd.documents import pins
 from sdd.documents.markdown import Document
 from sdd.documents.run_regions import recorded_regions
@@ -20,7 +22,6 @@ from sdd.project.change import Change
 from sdd.specs.causes import STACKING_CODES, Foundations
 from sdd.specs.delta_files import Touch, touched_by
 from sdd.specs.history import History
-from sdd.specs.merge import merge
 from sdd.specs.omissions import Omission
 from sdd.specs.uncounted import uncounted_boxes
 
@@ -38,15 +39,6 @@ class DocumentFacts(NamedTuple):
     uncounted: tuple[Omission, ...] = ()  # In a task list.
 
 
-class TrialMerge(NamedTuple):
-    """What merging a change's deltas showed."""
-
-    errors: list[SddError]
-    cautions: list[SddError]
-    omissions: list[Omission]
-    touched: list[Touch]
-
-
 class CheckScope:
     """The board's rows are the changes to check, while its backlog has every open one."""
 
@@ -58,10 +50,12 @@ class CheckScope:
         *,
         with_main_specs: bool,
         named_specs: Collection[str] = (),
+        kept: KeptAnswers | None = None,
     ) -> None:
         self.project = code.project
         self.code = code
         self.board = board
+        self.kept = kept
         self.with_main_specs = with_main_specs  # All of them.
         self.spec_paths = set(self.project.specs().values() if with_main_specs else named_specs)
         self.links_checked = 0
@@ -79,10 +73,9 @@ class CheckScope:
         # A pass of its own: alternating the two kinds of work measured nearly a tenth slower.
         self.merges: dict[str, TrialMerge] = {}  # By change.
         for row in board.changes:
-            merged = merge(Change(self.project, row.name), history=history)
-            self.merges[row.name] = TrialMerge(
-                merged.errors, merged.cautions, merged.omissions, merged.touched
-            )
+            ticket = board.backlog.tickets[row.name]
+            change = Change(self.project, row.name)
+            self.merges[row.name] = trial_merge(change, ticket, history, kept)
 
     @cached_property
     def touched(self) -> dict[str, list[Touch]]:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from sdd.backlog import manage
 from sdd.backlog.board import Board, Row
-from sdd.backlog.gate import RECORDS
 from sdd.backlog.manage import Shown
 from sdd.checking.trial_merges import try_merges, unmergeable
 from sdd.errors import UsageError
@@ -47,8 +46,7 @@ def _with_merges_tried(board: Board) -> Board:
     finished = [row for row in doubtful if row.next.startswith(_ARCHIVE)]
     marked_ready = [row for row in doubtful if row.state == "ready"]
     tried = {row.name for row in finished + marked_ready[:MAX_READY_MERGED]}
-    records = {row.name for row in finished if row.reason == RECORDS}  # These depend on the code.
-    failing = unmergeable(root, tried - records) | try_merges(root, records)
+    failing = unmergeable(root, {name: board.backlog.tickets.get(name) for name in sorted(tried)})
 
     rows = {row.path: row for row in board.changes}
     for row in doubtful:

@@ -19,7 +19,7 @@ from sdd.checking.delta_rules import (
 from sdd.checking.drift_rules import drifted_citations
 from sdd.checking.finding import LEVELS, Finding, Level
 from sdd.checking.schema_rules import broken_schema, broken_schema_documents, ignored_store
-from sdd.documents.specs import flaws, read_spec
+from sdd.checking.spec_facts import spec_flaws
 from sdd.errors import SddError
 from sdd.evidence.governing import linked_requirements
 from sdd.project.change import Change
@@ -234,14 +234,8 @@ def citations_past_the_end(scope: CheckScope) -> Iterator[Finding]:
 
 def flawed_main_specs(scope: CheckScope) -> Iterator[Finding]:
     """Warnings about the main specs, at most one of a kind for each."""
-    for path in scope.spec_paths:
-        try:
-            text = scope.project.read(path) or ""
-        except SddError as error:
-            yield Finding.of("warning", error, path)
-            continue
-        for flaw in flaws(read_spec(text)):
-            yield Finding.of("warning", flaw, path)
+    for path, flaw in spec_flaws(scope.project, scope.spec_paths, scope.kept):
+        yield Finding.of("warning", flaw, path)
 
 
 def drifted_links(scope: CheckScope) -> Iterator[Finding]:

@@ -50,6 +50,9 @@ class History:
     def __init__(self, project: Project, revision: str = "HEAD") -> None:
         self._project = project
         self._revision = revision
+        # What the answers so far depend on, for those who keep them.
+        self.was_lacking = False
+        self.has_read_archive = False
 
     def base(
         self, delta_path: str, spec_path: str, now: Requirement, wanted: Requirement | None
@@ -57,6 +60,7 @@ class History:
         """The requirement when the delta was first committed, if nothing casts doubt on that."""
         versions = self._log.versions(spec_path)
         if not versions:
+            self.was_lacking = True
             return BaseRequirement(doubt=NO_HISTORY)
         first_commit = self._log.first_commit(delta_path)
         written = first_commit or WORK_TREE
@@ -140,6 +144,7 @@ class History:
     @cached_property
     def _done_folders(self) -> list[str]:
         """The deltas of a dropped change never reached the specs, and are no part of their past."""
+        self.has_read_archive = True
         folders = self._project.archive_folders()
         return [name for name in folders if not drop_note_in(self._project, f"{ARCHIVE}/{name}")]
 
