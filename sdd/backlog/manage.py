@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from sdd.backlog.drift_diffs import DriftDiff
 
 Directory = str | os.PathLike[str]
+MAX_DRIFTS_SHOWN = 1000  # Git runs for each cited file.
 
 
 @dataclass(frozen=True)
@@ -164,6 +165,9 @@ def with_drift_diffs(project: Project, shown: Shown) -> Shown:
         with blaming(change.path(kind)):
             read_pins(change.document(kind) or Document(""))
     drifts = trace(code, pinned(change))
+    if len(drifts) > MAX_DRIFTS_SHOWN:
+        message = f"Over {MAX_DRIFTS_SHOWN:,} citations have drifted: too many to show their diffs."
+        raise SddError("too-large", message, "Leave out --drift to have them listed.")
     return replace(shown, drift=drifts, diffs=drift_diffs(code, drifts))
 
 

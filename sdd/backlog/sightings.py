@@ -20,6 +20,7 @@ from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import ARCHIVE, CHANGES, Project
 
+MAX_BRANCHES = 10_000
 # The commits that touched a change, with the id that each gave to the change's folder.
 _LOG = (
     *("log", "--stdin", "--full-history", "-c", "-t", "-z", "--raw", "--no-abbrev", "--root"),
@@ -68,6 +69,10 @@ def find_sightings(project: Project) -> dict[str, list[Sighting]]:
     worktrees = _other_worktrees(project)
     tips = _unmerged_branches(project, head, worktrees)
     tips += [tip for tip in worktrees if not tip.branch]
+    if len(tips) > MAX_BRANCHES:
+        message = f"There are over {MAX_BRANCHES:,} unmerged branches, which is too many to search."
+        fix = "Leave out --branches, or drop stale ones with `git fetch --prune`."
+        raise SddError("too-large", message, fix)
     commits = [tip.commit for tip in tips + worktrees if tip.commit]
     listings = list_trees(project, [f"{commit}:./{CHANGES}" for commit in commits])
     folders = {}  # Each commit's changes, with the ids of their folders.

@@ -31,6 +31,8 @@ from sdd.specs.transaction import archive_lock
 
 COMMIT_REMINDER = f"Commit {CHANGES} and bring it to the base branch, where delivery reads tickets."
 
+MAX_OPEN_CHANGES = 10_000
+
 
 @dataclass(frozen=True)
 class Moved:
@@ -52,6 +54,9 @@ class Moved:
 def held_still(project: Project, given: str, backend: str) -> Iterator[tuple[Store, Change]]:
     """An open change, while no archive runs and no role saves. Their killed runs are settled."""
     project.require_open(given)  # A slip is refused before Engram is asked, or anything is locked.
+    if len(project.changes()) > MAX_OPEN_CHANGES:
+        message = f"There are over {MAX_OPEN_CHANGES:,} open changes, and each would be searched."
+        raise SddError("too-large", message, "Archive some, or move this one's folder by hand.")
     store = Store(project, backend)
     project.require_files(store.backend)
     with archive_lock(project), store.lock():
