@@ -10,9 +10,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
+from collections import defaultdict
 from pathlib import Path
 
-from timing import median_cost, timed
+from timing import least_cost, timed
+
+from sdd.checking.stamps import SETTLING_SECONDS
 
 PAIRS = {"list": ["list"], "check": ["validate", "--all", "--strict"]}
 QUIET = {"OPENSPEC_TELEMETRY": "0", "DO_NOT_TRACK": "1", "CI": "1"}
@@ -33,6 +37,7 @@ def prepare(checkout, folder, copies):
     git = ["git", "-C", folder, "-c", "user.name=benchmark", "-c", "user.email=b@example.invalid"]
     subprocess.run([*git, "add", "-A"], check=True)
     subprocess.run([*git, "-c", "gc.auto=0", "commit", "-qm", "Copy", "--allow-empty"], check=True)
+    time.sleep(SETTLING_SECONDS)  # Nothing is cached about newer files.
     return len(originals) * copies
 
 
@@ -51,24 +56,33 @@ def main():
             os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
             count = prepare(options.checkout, folder := Path(scratch, "project"), copies)
             for ours, theirs in PAIRS.items():
-                runs = {"sdd": [], "openspec": []}
-                for _ in range(1 + options.rounds):
-                    command = [sys.executable, "-m", "sdd", ours]
-                    runs["sdd"].append(timed(command, folder, options.cap, exit_codes=(0, 1)))
-                    if options.openspec:
-                        command = [options.openspec.absolute(), *theirs]
-                        runs["openspec"].append(timed(command, folder, exit_codes=(0, 1)))
-                report(f"{count} changes, {ours}", {name: rs[1:] for name, rs in runs.items()})
+                report(f"{count} changes, {ours}", measure(ours, theirs, folder, options))
 
 
-def report(title, runs):
-    medians = {name: median_cost(rs) for name, rs in runs.items() if rs}
+def measure(ours, theirs, folder, options):
+    """The least cost of sdd with no cache, of sdd run again, and of OpenSpec."""
+    cache = folder.parent / "cache"
+    os.environ["SDD_CACHE_DIR"] = str(cache)
+    runs = defaultdict(list)
+    for _ in range(1 + options.rounds):
+        shutil.rmtree(cache, ignore_errors=True)
+        for name in ("cold", "warm"):
+            command = [sys.executable, "-m", "sdd", ours]
+            runs[name].append(timed(command, folder, options.cap, exit_codes=(0, 1)))
+        if options.openspec:
+            command = [options.openspec.absolute(), *theirs]
+            runs["openspec"].append(timed(command, folder, exit_codes=(0, 1)))
+    return {name: least_cost(costs[1:]) for name, costs in runs.items()}
+
+
+def report(title, costs):
     print(title)
-    for name, (wall, cpu, memory) in medians.items():
-        print(f"  {name:9} wall {wall:.2f} s   CPU {cpu:.2f} s   peak {memory:.0f} MB")
-    if "openspec" in medians:
-        wall, cpu, _ = (ours / theirs for ours, theirs in zip(*medians.values(), strict=True))
-        print(f"  {'ratio':9} wall {wall:.2f}     CPU {cpu:.2f}", flush=True)
+    theirs = costs.get("openspec")
+    for name, (wall, cpu, memory) in costs.items():
+        line = f"  {name:9} wall {wall:.2f} s   CPU {cpu:.2f} s   peak {memory:.0f} MB"
+        if theirs:
+            line += f"   ratio: wall {wall / theirs.wall:.2f}, CPU {cpu / theirs.cpu:.2f}"
+        print(line, flush=True)
 
 
 if __name__ == "__main__":

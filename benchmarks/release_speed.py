@@ -12,20 +12,22 @@ import tempfile
 from pathlib import Path
 
 from board_speed import prepare
-from timing import median_cost, timed
+from timing import least_cost, timed
 
 TOPIC = "archive a change and merge its delta specs"
-# Each one's arguments, and whether the survey's index is deleted first.
+# Each one's arguments, and whether the cache is deleted first.
 CASES = {
-    "list": (["list"], False),
-    "check": (["check"], False),
+    "list, warm": (["list"], False),
+    "list, cold": (["list"], True),
+    "check, warm": (["check"], False),
+    "check, cold": (["check"], True),
     "survey, warm": (["survey", TOPIC], False),
     "survey, cold": (["survey", TOPIC], True),
 }
 
 
 def compare(programs, arguments, is_cold, project, rounds):
-    """The median cost of each program. They take turns to go first."""
+    """The least cost of each program. They take turns to go first."""
     costs = {program: [] for program in programs}
     for number in range(1 + rounds):
         order = programs if number % 2 else programs[::-1]
@@ -35,7 +37,7 @@ def compare(programs, arguments, is_cold, project, rounds):
             if is_cold:
                 shutil.rmtree(cache, ignore_errors=True)
             costs[program].append(timed([program, *arguments], project, exit_codes=(0, 1)))
-    return [median_cost(costs[program][1:]) for program in programs]  # The first round warms up.
+    return [least_cost(costs[program][1:]) for program in programs]  # The first round warms up.
 
 
 def main():

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import median_cost, timed
+from timing import least_cost, timed
 
 GREP = ["git", "grep", "-n", "-i", "-E", "queryset|migration|middleware"]
 
@@ -29,9 +29,9 @@ def main():
                 samples["git grep"].append(timed(GREP, options.repository, exit_codes=(0, 1)))
                 samples["warm"].append(timed(survey, options.repository, options.cap))
             shutil.rmtree(f"{scratch}/cache")
-    base_wall, base_cpu, _ = median_cost(samples["git grep"])
+    base_wall, base_cpu, _ = least_cost(samples["git grep"])
     for name, runs in samples.items():
-        wall, cpu, memory = median_cost(runs)
+        wall, cpu, memory = least_cost(runs)
         print(
             f"{name:9} wall {wall:.2f} s ({wall / base_wall:.1f}x)   "
             f"CPU {cpu:.2f} s ({cpu / base_cpu:.1f}x)   peak {memory:.0f} MB"

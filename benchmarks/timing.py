@@ -45,5 +45,11 @@ def timed(command, folder, cap=None, exit_codes=(0,)):
     return Cost(wall, cpu, usage.ru_maxrss * MAXRSS_UNIT / MEGABYTE)
 
 
+def least_cost(costs):
+    """Other work on the machine only ever adds to a time. Memory is the most that was used."""
+    walls, cpus, megabytes = zip(*costs, strict=True)
+    return Cost(min(walls), min(cpus), max(megabytes))
+
+
 def median_cost(costs):
     return Cost(*map(median, zip(*costs, strict=True)))
