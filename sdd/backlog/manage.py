@@ -63,6 +63,7 @@ class Marked:
     drift: list[Drift]
     reminder: str = ""  # What it takes for other clones to see a block.
     confirmed: list[str] = field(default_factory=list)  # The plans that were stale until now.
+    compared: list[str] = field(default_factory=list)  # A record's requirements.
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -71,6 +72,7 @@ class Marked:
             "drifted": _drifts_json(self.drift),
             "reminder": self.reminder,
             "confirmed": self.confirmed,
+            "compared": self.compared,
         }
 
 

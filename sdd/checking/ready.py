@@ -1,6 +1,7 @@
 """`ready`: opening the gate, for a change that could then be delivered and archived."""
 
 import os
+from dataclasses import replace
 
 from sdd.backlog.manage import Marked, open_gate, proposal_made_ready
 from sdd.checking.check import check
@@ -8,7 +9,7 @@ from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import SPECS
 from sdd.project.record import record_path
-from sdd.specs.as_recorded import record_as_seen
+from sdd.specs.as_recorded import confirm_record
 from sdd.wording import shell_name
 
 
@@ -16,9 +17,8 @@ def ready(name: str, *, directory: str | os.PathLike[str] = ".") -> Marked:
     """Open the gate for a complete ticket, and confirm its citations against today's code."""
     change, proposal = proposal_made_ready(name, directory)
     _refuse_unmergeable(change)
-    if change.is_record:
-        record_as_seen(change)
-    return open_gate(change, proposal)
+    compared = confirm_record(change) if change.is_record else []
+    return replace(open_gate(change, proposal), compared=compared)
 
 
 def _refuse_unmergeable(change: Change) -> None:

@@ -18,7 +18,7 @@ from sdd.cli.parameters import (
 )
 from sdd.cli.standing_view import offer_apply, remind_of_unmerged, standing_of
 from sdd.cli.table import one_line, print_board, print_table
-from sdd.wording import shell_name
+from sdd.wording import join_names, shell_name
 
 if TYPE_CHECKING:
     from sdd.backlog.board import Board, Row
@@ -266,6 +266,11 @@ def _print_marked(marked: "Marked", as_json: bool) -> None:
         print_json(marked.to_json())
         return
     headline, step = standing_of(marked.change)
+    if marked.compared:
+        names = join_names([f'"{name}"' for name in marked.compared])
+        say(f"Confirmed against the code as it is now: {names}.")
+    if marked.compared and marked.change.next.startswith("sdd archive"):
+        headline = f"{marked.change.name} can be archived."
     say(headline)
     if marked.confirmed:
         say(f"Taken to hold for the ticket as it is now: {', '.join(marked.confirmed)}")

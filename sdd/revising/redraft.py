@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from sdd.agents.reader import Reader
 from sdd.agents.role import Advice
@@ -33,6 +34,7 @@ from sdd.revising.plan_renewal import PlanRenewal
 from sdd.revising.raised_terms import raises_terms, refused_lowerings, with_raised_terms
 from sdd.revising.revision import Revision, TextEdit
 from sdd.revising.splicing import spliced
+from sdd.specs.as_recorded import record_revised
 from sdd.specs.history import History
 from sdd.wording import join_names
 
@@ -171,12 +173,31 @@ class Redraft:
         self._follow_drift()
         if any(self._originals.kind_of(path) == "specs" for path in self._edits):
             specs = self._grounds.main_specs
-            self.problems += carry_links(Linker(self._reader), self._before, self.change, specs)
+            linker = Linker(self._reader)
+            self.problems += carry_links(linker, self._before, self.change, specs)
             record_new_bases(self._before, self.change, specs)
+            if self.change.is_record and not self.problems:
+                record_revised(self._before, self.change, lambda link: not linker.problem(link))
         self._record_plans()
-        for sentence in half_replaced(self.change, self._revision.edits):
+        self._note_unedited_plans()
+        for sentence in half_replaced(self._before, self.change, self._revision.edits):
             self.notes.append(sentence)
             self.advice.append(Advice(f"{sentence} Edit it there too, unless it is meant to stay."))
+
+    def _note_unedited_plans(self) -> None:
+        """A stale one has a note of its own."""
+        change = self.change
+        if current_ticket(change) == current_ticket(self._before):
+            return
+        told = set(map(self._originals.short, self.edited))
+        for version in (self._before, change):
+            told.update((version.ticket or Ticket()).stale_plans)
+        plans = map(self._originals.short, chain(*change.plan_paths().values()))
+        if unedited := [name for name in plans if name not in told]:
+            self.notes.append(
+                f"The ticket changed, and the reviser left {join_names(unedited)} unedited. "
+                "See that the plan still agrees with it."
+            )
 
     def _raise_terms(self) -> None:
         change = self.change

@@ -81,7 +81,7 @@ class Reviser:
         envelope = self._envelope(reader, revision, redraft, left, "Would be pinned again")
         if not redraft.files:
             summary = f"{revision.summary} Nothing was edited."
-            if left.is_stale:
+            if left.standing and self._store.keeps_files:
                 summary += f" {left.standing}"
             return replace(envelope, executive_summary=summary)
 

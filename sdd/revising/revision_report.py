@@ -13,6 +13,7 @@ from sdd.project.project import Project
 from sdd.project.schemas import RECORD
 from sdd.revising.originals import Originals
 from sdd.revising.revision import Revision
+from sdd.specs.as_recorded import OUTDATED, record_faults
 from sdd.wording import join_names, shell_name
 
 
@@ -22,7 +23,6 @@ class WhatIsLeft(NamedTuple):
     notes: list[str]
     standing: str
     next_command: str
-    is_stale: bool
 
 
 def render_report(
@@ -58,7 +58,11 @@ def what_is_left(change: Change, edited: Collection[str]) -> WhatIsLeft:
         if is_left_alone and next_command.startswith("sdd revise"):
             next_command = f"sdd ready {shell_name(change.name)}"
     standing = "" if row.is_plain else f"It is {row.state}. {row.reason}"
-    return WhatIsLeft(list(dict.fromkeys(notes)), standing, next_command, bool(stale))
+    if next_command.startswith("sdd archive") and (faults := record_faults(change)):
+        standing = f"It can't be archived yet: {faults[0].message} {faults[0].fix}"
+        command = "ready" if all(fault.code == OUTDATED for fault in faults) else "check"
+        next_command = f"sdd {command} {shell_name(change.name)}"
+    return WhatIsLeft(list(dict.fromkeys(notes)), standing, next_command)
 
 
 def _stale_note(argument: str, stale: Sequence[str], unedited: Sequence[str]) -> str:

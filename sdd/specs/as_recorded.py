@@ -1,6 +1,6 @@
 """Whether a change that only records what exists still does. That stands in for a sign of work."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from sdd.documents.deltas import Edit
@@ -16,6 +16,7 @@ from sdd.specs.delta_files import deltas
 from sdd.wording import join_names, shell_name
 
 OUTDATED = "record-outdated"
+_UNLINKED = "record-unlinked"
 
 
 class _PlacedEdit(NamedTuple):
@@ -33,6 +34,38 @@ def record_as_seen(change: Change) -> str:
     code = {str(link): found for link, found in _hashes(change, edits).items() if found}
     words = {each.key: words_hash(each.edit.requirement) for each in edits}
     return patch_record(change, SeenHashes(code, words).entry())
+
+
+def confirm_record(change: Change) -> list[str]:
+    """The same on a person's word, which mends no link. Returns the requirements' names."""
+    for fault in record_faults(change):
+        if fault.code == _UNLINKED:
+            raise fault
+    record_as_seen(change)
+    return [each.edit.name for each in _edits(change)]
+
+
+def record_revised(before: Change, after: Change, was_shown: Callable[[Link], bool]) -> None:
+    """Say the same of the requirements that a revision edited, as far as their code was shown."""
+    seen = _seen_hashes(after)
+    earlier = {each.key: each.edit.requirement.text for each in _edits(before)}
+    edited = []
+    left_links: set[Link] = set()  # A hash is per link, and would vouch for their requirements too.
+    for each in _edits(after):
+        if earlier.get(each.key) == each.edit.requirement.text:
+            left_links.update(each.edit.requirement.links)
+        else:
+            edited.append(each)
+
+    hashes = _hashes(after, edited)
+    shown = set(filter(was_shown, hashes))
+    code = seen.code | {str(link): hashes[link] for link in sorted(shown - left_links, key=str)}
+    words = dict(seen.edits)
+    for _, key, edit in edited:
+        if edit.requirement.links and shown.issuperset(edit.requirement.links):
+            words[key] = words_hash(edit.requirement)
+    if (code, words) != seen:
+        patch_record(after, SeenHashes(code, words).entry())
 
 
 def record_faults(change: Change) -> list[SddError]:
@@ -73,10 +106,10 @@ def _faults(change: Change) -> Iterator[SddError]:
         if has_text and not any(link.kind == "code" for link in links):
             message = f'"{name}" links to no code, so nothing shows that it exists.'
             fix = "Add a line such as - Code: `src/loans.py::lend`, or move it to another change."
-            yield each.error("record-unlinked", message, fix)
+            yield each.error(_UNLINKED, message, fix)
         elif gone:
             message = f'"{name}" links to {join_names(gone)}, which sdd can\'t find.'
-            yield each.error("record-unlinked", message, "Correct the link.")
+            yield each.error(_UNLINKED, message, "Correct the link.")
         elif each.key not in seen.edits:
             message = f'"{name}" came into this change after it was compared with the code.'
             yield each.error(OUTDATED, message, confirm)
