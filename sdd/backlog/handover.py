@@ -13,6 +13,8 @@ from sdd.project.schemas import RECORD
 from sdd.wording import shell_name
 
 COMMIT_FIRST = " Delivery takes it from the base branch, so review and commit it."
+# The reason that `held_up` gives.
+HELD_UP = re.compile(r"(?P<steps>(?:Commit|Push|Merge) [^`]+), then run `(?P<command>[^`]+)`\.")
 
 
 def held_up(project: Project, ready: Mapping[str, Ticket]) -> dict[str, Verdict]:

@@ -37,6 +37,14 @@ class Briefings:
             return briefing
         return None
 
+    def tool_of_follower(self, role_name: str, change: str) -> str:
+        """The submit tool of a role that was briefed ahead of this one's report, if one was."""
+        for name, editor_role in EDITOR_ROLES.items():
+            briefing = self.find(name, change)
+            if editor_role.follows == role_name and briefing and briefing.assignment.is_ahead:
+                return briefing.assignment.role.spec.submit_tool
+        return ""
+
     def unnamed(self, role_name: str) -> Assignment | None:
         """What the role's last brief gave, if that named no change."""
         briefing = self._by_role.get(role_name)

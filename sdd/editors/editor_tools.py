@@ -16,7 +16,7 @@ from sdd.agents.role import RoleSpec
 from sdd.agents.toolbox import Effect, Outcome, Toolbox, tool_definition
 from sdd.checking.listing import list_changes
 from sdd.editors.briefings import Briefings
-from sdd.editors.notices import notice, saved_notice, with_project_named
+from sdd.editors.notices import board_notice, notice, saved_notice, with_project_named
 from sdd.editors.paging import REST_PREFIX, Page, Pager
 from sdd.editors.roles import EDITOR_ROLES, Assignment, EditorRequest, require_change
 from sdd.errors import SddError
@@ -69,6 +69,7 @@ class EditorTools:
         self._ledger = Ledger()
         self._pager = Pager()
         self._briefings = Briefings()
+        self._is_project_known = False  # A brief or a save has named it since the last move.
         self._sent_back = SentBack()
         self._held = SentBack()  # Tickets that came while their exploration was sent back.
         # From a role's brief to its last report, every tool withholds what that role doesn't get.
@@ -95,9 +96,12 @@ class EditorTools:
             reader.excerpts.clear()
 
         text = outcome.text
-        starts_or_ends_a_job = name == "brief" or effect_of(project, name) == "submits"
-        if has_moved or (starts_or_ends_a_job and not outcome.is_error):
+        # A brief may go to a fresh context, so each names it.
+        is_first_save = not self._is_project_known and effect_of(project, name) == "submits"
+        names_project = (name == "brief" or is_first_save) and not outcome.is_error
+        if has_moved or names_project:
             text = with_project_named(text, project)
+            self._is_project_known = names_project
         page = self._pager.first_page(text, reader.excerpts, max_bytes)
         return outcome._replace(text=self._deliver(page))
 
@@ -115,7 +119,7 @@ class EditorTools:
         project = reader.project
         if name == "board":
             board = list_changes(directory=project.root)
-            return Outcome(notice(project.templates, "changes", changes=board.changes))
+            return Outcome(board_notice(project, board.changes))
         if name == "brief":
             return self._brief(reader, _BriefArguments.model_validate(arguments))
         if name == MEND_TOOL:
@@ -243,10 +247,13 @@ class EditorTools:
 
         assignment = assign(desk.accepted.report)
         envelope = assignment.role.finish(reader, desk.accepted)
+        next_tool = self._briefings.tool_of_follower(role_name, change)
+        if self._held.submit_tool:
+            next_tool = MEND_TOOL
         self._sent_back, self._held = self._held, SentBack()
         self._briefings.end(role_name)
         self._withheld = assignment.role.spec.withheld if assignment.later else withholds_nothing
-        return Outcome(saved_notice(project, envelope))
+        return Outcome(saved_notice(project, envelope, next_tool))
 
     def _is_awaiting_repair(self, spec: RoleSpec[Any]) -> bool:
         return self._sent_back.submit_tool == spec.submit_tool

@@ -1,6 +1,10 @@
 """What sdd tells an editor beside a role's own words. `editors/notices.md` has the text."""
 
-from sdd.backlog.handover import COMMIT_FIRST
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sdd.backlog.board import Row
+from sdd.backlog.handover import COMMIT_FIRST, HELD_UP
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.project.project import Project
@@ -9,12 +13,42 @@ from sdd.render import Templates
 _MAX_OPENING = 2000  # Characters.
 
 
-def saved_notice(project: Project, envelope: Envelope) -> str:
-    """The report is saved by now, so a broken override mustn't make it look refused."""
+class _Standing(NamedTuple):
+    """What is so, what a person must do before delivery, and then the command."""
+
+    text: str
+    first: str
+    command: str
+
+
+def _standing(text: str, command: str) -> _Standing:
+    """A terminal is given `sdd show` for a ticket that awaits a commit. An editor gets one step."""
+    before, ready, reason = text.rpartition("It is ready. ")
+    held_up = HELD_UP.fullmatch(reason)
+    if held_up and command.startswith("sdd show "):
+        steps = held_up["steps"]
+        return _Standing((before + ready).strip(), steps[0].lower() + steps[1:], held_up["command"])
+    if COMMIT_FIRST in text and command.startswith("sdd deliver "):
+        first = "review it, and commit it to the base branch"
+        return _Standing(text.replace(COMMIT_FIRST, ""), first, command)
+    return _Standing(text, "", command)
+
+
+def board_notice(project: Project, rows: Sequence[Row]) -> str:
+    standings = {row.name: _standing(row.reason, row.next) for row in rows}
+    return notice(project.templates, "changes", changes=rows, standings=standings)
+
+
+def saved_notice(project: Project, envelope: Envelope, next_tool: str) -> str:
+    """The report is saved by now, so a broken override mustn't make it look refused.
+
+    `next_tool` hands in the report of a role that was briefed ahead, if one was.
+    """
     values = {
+        "next_tool": next_tool,
         "envelope": envelope,
         "keeps_nothing": project.config.sdd.store == "none",
-        "is_uncommitted": COMMIT_FIRST in envelope.executive_summary,
+        "standing": _standing(envelope.executive_summary, envelope.next_recommended),
     }
     try:
         return notice(project.templates, "saved", **values)

@@ -79,7 +79,7 @@ def test_an_editor_is_told_to_commit_a_new_ticket_and_that_it_can_be_planned(edi
     editor.explores(change="renew-loans")
     briefs = [editor.gets("brief", role="proposer", change="renew-loans")]
     _, _, step = editor.gets("submit_tickets", tickets=[TICKET]).partition("Next")
-    assert "commit it to the base branch, and run `sdd deliver renew-loans`" in step
+    assert "commit it to the base branch. Then /sdd-apply renew-loans" in step
     assert "/sdd-plan renew-loans" in step
     briefs.append(editor.gets("brief", role="planner", change="renew-loans"))
     assert [brief.count("[The project is") for brief in briefs] == [1, 1]
