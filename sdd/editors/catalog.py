@@ -33,6 +33,7 @@ class Editor:
 
     settings_paths: tuple[str, ...] = ()  # The first that exists is used, or else the first.
     own_settings: str = ""  # Where the user adds the server, if a project has no such file.
+    settings_schema: str = ""  # The `$schema` that the editor adds to a file that has none.
     servers_key: str = "mcpServers"
     server: dict[str, Any] = field(default_factory=_SERVER.copy)  # Our entry under that key.
     lists_servers: bool = False  # Its servers are a list, in which each has a `name`.
@@ -63,6 +64,7 @@ EDITORS = {
         agent_path=".opencode/agents/sdd-explorer.md",
         tool_name="sdd_{}",
         settings_paths=("opencode.json", "opencode.jsonc"),
+        settings_schema="https://opencode.ai/config.json",
         servers_key="mcp",
         server={"type": "local", "command": ["sdd", "mcp"]},
     ),

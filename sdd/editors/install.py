@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Literal, NamedTuple
 
+from sdd.delivery.coder.presets import PRESETS
 from sdd.documents import yamltext
 from sdd.editors import settings, stack
 from sdd.editors.catalog import EDITORS, EXPLORER_TOOLS, Editor
@@ -75,7 +76,7 @@ def init(
     for name in editors:
         editor_files.update(_render_editor_files(project, name))
 
-    steps = [_create_config(project)]
+    steps = [_create_config(project, editors)]
     for path, text in editor_files.items():
         steps.append(_install_file(project, path, text))
     for path, editor in _editors_by_settings_path(project, editors).items():
@@ -200,7 +201,7 @@ def _read_slash_commands(text: str) -> dict[str, _SlashCommand]:
     return commands
 
 
-def _create_config(project: Project) -> Step:
+def _create_config(project: Project, editors: Sequence[str]) -> Step:
     for folder in (SPECS, CHANGES):
         project.path(folder).mkdir(parents=True, exist_ok=True)
     path = project.config_path
@@ -208,7 +209,8 @@ def _create_config(project: Project) -> Step:
         return Step(path, "unchanged")
     technologies, setup, checks = stack.detect(project)
     guesses = {"stack": technologies, "setup": setup, "checks": checks}
-    text = project.templates.render("editors/config.yaml", **guesses)
+    agent = next((name for name in editors if name in PRESETS), "")
+    text = project.templates.render("editors/config.yaml", agent=agent, **guesses)
     project.write(path, text)
     written_setup = [command for command in setup if command in text]  # An override may have none.
     detected = [", ".join(names) for names in (technologies, written_setup, checks) if names]

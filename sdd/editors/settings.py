@@ -48,11 +48,18 @@ def has_server(text: str) -> bool:
 def with_server(path: str, text: str, editor: Editor) -> str | None:
     """The settings with our server in them, or None if that can't be done safely."""
     if not text.strip("\ufeff \t\r\n"):
-        return snippet(path, editor)
+        return _new_settings(path, editor)
     try:
         return _insert_server(path, text, editor)
     except (ValueError, TypeError, AttributeError, RecursionError):
         return None  # They don't parse, or don't have the shape of settings.
+
+
+def _new_settings(path: str, editor: Editor) -> str:
+    text = snippet(path, editor)
+    if not editor.settings_schema:
+        return text
+    return json.dumps({"$schema": editor.settings_schema} | json.loads(text), indent=2) + "\n"
 
 
 def _insert_server(path: str, text: str, editor: Editor) -> str | None:

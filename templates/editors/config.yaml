@@ -17,6 +17,10 @@ sdd:
   # language: es              # of the prose; headings stay English
   # exclude: ["secrets/**"]   # never shown to a model
   delivery:
+{% if agent %}
+    # It builds a ticket for `sdd deliver`.
+    agent: {{ agent }}
+{% endif %}
     # These run first in each fresh worktree, which has only what is committed.
 {% if setup %}
     setup: {{ setup | tojson }}

@@ -43,7 +43,7 @@ def _configured_agent(settings: DeliverySettings, root: Path) -> AgentCommand:
     if len(argv) > 1:
         return AgentCommand(argv, env={})
     text = argv[0]
-    preset = _PRESETS.get(text.lower())
+    preset = PRESETS.get(text.lower())
     if preset:
         return preset(settings, git.top_level(root) or root)
     if os.path.exists(root / text):
@@ -107,4 +107,4 @@ def _opencode(settings: DeliverySettings, _top: Path) -> AgentCommand:
     return AgentCommand(argv, env)
 
 
-_PRESETS = {"claude": _claude, "opencode": _opencode}
+PRESETS = {"claude": _claude, "opencode": _opencode}
