@@ -41,8 +41,9 @@ def doctor(directory: str, as_json: bool) -> int:
 
 def _print_diagnoses(diagnoses: list["Diagnosis"]) -> None:
     for diagnosis in diagnoses:
-        row = fitted(f"{diagnosis.state:8} {diagnosis.name:8} {diagnosis.value}", indent=_VALUE_AT)
-        state = click.style(diagnosis.state, fg=_STATE_COLOURS.get(diagnosis.state))
-        echo(state + row.removeprefix(diagnosis.state))
+        label = "advice" if diagnosis.is_advice else diagnosis.state
+        row = fitted(f"{label:8} {diagnosis.name:8} {diagnosis.value}", indent=_VALUE_AT)
+        state = click.style(label, fg=_STATE_COLOURS.get(label))
+        echo(state + row.removeprefix(label))
         if diagnosis.fix:
             say(" " * _VALUE_AT + diagnosis.fix)

@@ -24,12 +24,20 @@ from sdd.wording import counted
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """`missing` is something that sdd can do without; `broken` stops a command that is set up."""
+    """`missing` is something that sdd can do without; `broken` stops a command that is set up.
+
+    `is_advice` says that what is missing may well not be needed here.
+    """
 
     name: str
     value: str
     state: Literal["ok", "missing", "broken"] = "ok"
     fix: str = ""
+    is_advice: bool = False
+
+
+def _advice(name: str, value: str, fix: str) -> Diagnosis:
+    return Diagnosis(name, value, "missing", fix, is_advice=True)
 
 
 def doctor(*, directory: str | os.PathLike[str] = ".") -> list[Diagnosis]:
@@ -57,7 +65,7 @@ def _config(project: Project) -> list[Diagnosis]:
     rule_count = sum(map(len, project.config.rules.values()))
     if project.read(project.config_path) is None:
         fix = "`sdd init` writes one."
-        return [Diagnosis("config", "none; the defaults apply", "missing", fix)]
+        return [_advice("config", "none; the defaults apply", fix)]
     return [Diagnosis("config", f"{project.config_path} ({counted(rule_count, 'rule')})")]
 
 
@@ -65,8 +73,11 @@ def _engine(project: Project) -> list[Diagnosis]:
     name = choose_engine(Options(), project.config.sdd, "explorer")
     model = choose_model(Options(), project.config.sdd, "explorer")
     if name == NO_MODEL:
-        fix = "Set ANTHROPIC_API_KEY, log in to claude, or set SDD_ENGINE to openai or opencode."
-        return [Diagnosis("engine", "survey (no model)", "missing", fix)]
+        fix = (
+            "An editor's slash commands need no engine. For a model on the command line, "
+            "set ANTHROPIC_API_KEY, log in to claude, or set SDD_ENGINE to openai or opencode."
+        )
+        return [_advice("engine", "survey (no model)", fix)]
 
     engine = ENGINES[name].load()
     diagnosis = Diagnosis("engine", name)
@@ -89,7 +100,9 @@ def _sandbox(project: Project) -> list[Diagnosis]:
         name = find_sandbox().name
     except SddError as error:
         value = f"none, so no experiments and no reproductions. {error}"
-        return [Diagnosis("sandbox", value, "broken" if are_on else "missing", error.fix)]
+        if are_on:
+            return [Diagnosis("sandbox", value, "broken", error.fix)]
+        return [_advice("sandbox", value, error.fix)]
     if are_on:
         return [Diagnosis("sandbox", f"{name}; SDD_EXPERIMENTS turns experiments on")]
     return [Diagnosis("sandbox", f"{name}; --experiments turns experiments on")]
@@ -101,7 +114,8 @@ def _agent(project: Project) -> list[Diagnosis]:
     try:
         agent_command(settings, project.root)
     except SddError as error:
-        return [Diagnosis("agent", f"{command} (not found)", "missing", error.fix)]
+        fix = f"`sdd deliver` needs it, and /sdd-apply doesn't. {error.fix}"
+        return [_advice("agent", f"{command} (not found)", fix)]
     return [Diagnosis("agent", command)]
 
 
@@ -123,9 +137,11 @@ def _setup(project: Project) -> list[Diagnosis]:
     needed = needed_setup(project)
     if not needed:
         return []
-    value = "none, and a fresh worktree has no dependencies for the checks"
-    fix = f"Add `setup: {json.dumps(needed)}` under `sdd.delivery`."
-    return [Diagnosis("setup", value, "missing", fix)]
+    fix = (
+        "A fresh worktree has no installed packages. If the checks need any, "
+        f"add `setup: {json.dumps(needed)}` under `sdd.delivery`."
+    )
+    return [_advice("setup", "none", fix)]
 
 
 def _checks(project: Project) -> list[Diagnosis]:
@@ -149,9 +165,9 @@ def _editors(project: Project) -> list[Diagnosis]:
     names = ", ".join(installed(project))
     if not names and any(awaits_user(project, editor) for editor in EDITORS.values()):
         fix = "sdd can't see your editor's own settings. `sdd init --editor NAME` prints its entry."
-        return [Diagnosis("editors", "commands only", "missing", fix)]
+        return [_advice("editors", "commands only", fix)]
     if not names:
-        return [Diagnosis("editors", "none", "missing", "`sdd init --editor claude`, for example.")]
+        return [_advice("editors", "none", "`sdd init --editor claude`, for example.")]
     if not shutil.which("sdd"):
         return [Diagnosis("editors", names, "broken", "They start `sdd mcp`: put sdd on the PATH.")]
     return [Diagnosis("editors", names)]

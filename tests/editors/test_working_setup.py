@@ -121,3 +121,26 @@ def test_an_overridden_command_needs_only_a_body(repo):
 def test_an_editor_with_no_name_is_refused(repo):
     with pytest.raises(UsageError):
         init(directory=repo.root, editors=[""])
+
+
+@pytest.mark.parametrize(("editor", "agent"), [("opencode", "opencode"), ("cursor", "claude")])
+def test_a_new_configuration_delivers_with_the_chosen_editor_if_it_can(repo, editor, agent):
+    repo.sdd("init", "--editor", "gemini", "--editor", editor)
+    assert list(Project(repo.root).config.sdd.delivery.agent) == [agent]
+
+
+def test_doctor_only_advises_what_may_not_be_needed(repo):
+    repo.write(NODE | {"package-lock.json": ""} | delivery(checks=["git grep node", "pytset"]))
+    out = repo.sdd("doctor").out
+    labels = {line.split()[1]: line.split()[0] for line in out.splitlines() if line[0] != " "}
+    assert [labels[name] for name in ("engine", "agent", "setup")] == ["advice"] * 3
+    assert labels["checks"] == "missing"
+    assert "slash commands need no engine" in out and "If the checks need any" in out
+    (setup,) = diagnoses(repo, "setup")
+    assert (setup["state"], setup["is_advice"]) == ("missing", True)
+
+
+def test_new_settings_have_the_line_that_opencode_would_add(repo):
+    repo.sdd("init", "--editor", "opencode")
+    opening = '{\n  "$schema": "https://opencode.ai/config.json",\n  "mcp": {'
+    assert repo.read("opencode.json").startswith(opening)
