@@ -8,7 +8,7 @@ from sdd.agents.reader import Reader
 from sdd.agents.tools.limits import join_within
 from sdd.agents.tools.outlines import label, short_name
 from sdd.codebase.kinds import SOURCE, TESTS, place_of
-from sdd.codebase.syntax.definition import Definition
+from sdd.codebase.syntax.definition import TITLED, Definition
 from sdd.codebase.syntax.languages import language_of
 from sdd.codebase.syntax.outlined import OutlinedFile
 
@@ -131,8 +131,8 @@ class HitPrinter:
         count = 0
         self._room -= len(file.path) + 2
         for holder, lines in groupby(file.lines[:share], holder_of):
-            heading = heading_for(holder, is_first=not rows)
             shown = self._reader.show_lines(file.path, lines, self._room, WIDTH, indented=False)
+            heading = heading_for(holder, shown, is_first=not rows)
             if not shown:
                 break
             rows += filter(None, [heading, *shown])
@@ -148,11 +148,21 @@ class HitPrinter:
         return "\n".join([file.path, *rows])
 
 
-def heading_for(holder: Definition | None, *, is_first: bool) -> str:
+def heading_for(holder: Definition | None, shown: Sequence[str], *, is_first: bool) -> str:
     """Nothing is said of a line that plainly stands at the top of its file."""
+    if holder and _shows_title(holder, shown):
+        return f"[{holder.kind} {holder.span}]"
     if holder and (holder.parent or holder.length > 1):
         return label(holder)
     return "" if is_first else "[top level]"
+
+
+def _shows_title(holder: Definition, shown: Sequence[str]) -> bool:
+    """A title of one word may be there by chance, and costs little to repeat."""
+    title = short_name(holder)
+    if holder.kind not in TITLED or " " not in title:
+        return False
+    return any(quote + title in line for line in shown for quote in "'\"`")
 
 
 def _shares(files: Sequence[FileHits], allowed: int) -> list[int]:

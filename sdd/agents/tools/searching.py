@@ -172,10 +172,11 @@ def _surroundings(file: OutlinedFile, line: int, max_lines: int) -> Span:
 def _show_excerpts(reader: Reader, file: OutlinedFile, excerpts: list[_Excerpt]) -> str:
     rows = [file.path]
     for place, (holder, span) in enumerate(excerpts):
+        numbered = enumerate(span.of(file.lines), span.start)
+        shown = reader.show_lines(file.path, numbered, MAX_OUTPUT)
         if place and holder is excerpts[place - 1][0]:
             rows.append("...")
         else:
-            rows.append(heading_for(holder, is_first=not place))
-        numbered = enumerate(span.of(file.lines), span.start)
-        rows += reader.show_lines(file.path, numbered, MAX_OUTPUT)
+            rows.append(heading_for(holder, shown, is_first=not place))
+        rows += shown
     return "\n".join(filter(None, rows))

@@ -22,6 +22,8 @@ MAX_WHOLE_FUNCTION_LINES = 300  # Of one that has functions inside it.
 MAX_AMBIGUOUS_LINES = 120  # If a symbol could mean more than this, the places are only listed.
 MIN_OUTLINED_LINES = 10
 HEAD_LINES = 20
+MAX_TITLE_PIECES = 6  # Between commas, for a title that has others on its line.
+MAX_JOINED_PIECES = 40  # Each try at joining some is a search.
 
 _PACKAGE_FIRST = re.compile(r"(?P<package>[\w@/-]+)(?:\.|::)(?P<symbol>\w.*)")
 _UP_TO_COMMA = re.compile(r"(?:\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]|[^,])+")
@@ -169,12 +171,32 @@ def split_symbols(reader: Reader, text: str, path: str) -> list[str]:
     """Commas part symbols, but not those in a test's title or between brackets."""
     symbols: list[str] = []
     for line in text.splitlines():
-        pieces = [piece.strip() for piece in _UP_TO_COMMA.findall(line)]
-        may_be_title = len(pieces) > 1 and any(" " in piece for piece in pieces)
-        if may_be_title and _is_defined(reader, line, path):
-            pieces = [line]
-        symbols += filter(None, pieces)
+        symbols += filter(None, _symbols_in(reader, line, path))
     return list(dict.fromkeys(symbols)) or [text]
+
+
+def _symbols_in(reader: Reader, line: str, path: str) -> list[str]:
+    """The longest run of pieces that names a definition is one symbol."""
+    pieces = list(_UP_TO_COMMA.finditer(line))
+    texts = [piece[0].strip() for piece in pieces]
+    if len(pieces) < 2 or not any(" " in text for text in texts):
+        return texts
+    if _is_defined(reader, line, path):
+        return [line]
+
+    is_known = [_is_defined(reader, text, path) for text in texts[:MAX_JOINED_PIECES]]
+    symbols = []
+    first = 0
+    while first < len(pieces):
+        symbol, length = texts[first], 1
+        for last in reversed(range(first + 1, min(first + MAX_TITLE_PIECES, len(is_known)))):
+            run = line[pieces[first].start() : pieces[last].end()].strip()
+            if not all(is_known[first : last + 1]) and _is_defined(reader, run, path):
+                symbol, length = run, last + 1 - first
+                break
+        symbols.append(symbol)
+        first += length
+    return symbols
 
 
 def _is_defined(reader: Reader, symbol: str, path: str) -> bool:
