@@ -13,6 +13,7 @@ from sdd import git
 from sdd.backlog import trail
 from sdd.backlog.locating import PinState, is_in_other_file, locate
 from sdd.documents import pins
+from sdd.documents.frozen_lines import frozen
 from sdd.documents.pins import Pin
 from sdd.documents.span import Span
 from sdd.errors import SddError
@@ -254,7 +255,7 @@ def trace(code: CurrentCode, cited: Sequence[Drift]) -> list[Drift]:
     drifts = _trace_in_dependencies(code, cited)
     earlier_texts = trail.earlier_texts(code.project, list(stale_by_version))
     for stale, before in zip(stale_by_version.values(), earlier_texts, strict=True):
-        drifts += _trace_in_file(code, stale, before)
+        drifts += _trace_in_file(code, stale, frozen(before))
     return sorted(drifts, key=attrgetter("document", "line", "span"))
 
 
@@ -271,12 +272,12 @@ def _trace_in_dependencies(code: CurrentCode, cited: Sequence[Drift]) -> list[Dr
     return drifts
 
 
-def _trace_in_file(code: CurrentCode, stale: list[Drift], before: list[str]) -> list[Drift]:
+def _trace_in_file(code: CurrentCode, stale: list[Drift], before: Sequence[str]) -> list[Drift]:
     """Trace citations of one file. `before` is the file as they pinned it."""
     path = stale[0].path
     if not code.has(path):
         path = code.successor(path, [citation.pin for citation in stale])
-    lines = code.lines(path)
+    lines = frozen(code.lines(path))
     drifts = []
     for citation in stale:
         state, span = locate(citation.pin, lines, before)

@@ -14,6 +14,7 @@ from sdd.backlog.drift import CurrentCode, Drift
 from sdd.backlog.file_edits import MAX_EDITS, CommittedEdit, EditCommit, file_edits
 from sdd.backlog.locating import locate
 from sdd.codebase.commit_log import showable_among
+from sdd.documents.frozen_lines import frozen
 from sdd.documents.pins import Pin
 from sdd.documents.span import Span
 
@@ -51,7 +52,7 @@ class _Original(NamedTuple):
     """A version of the file that holds the cited text."""
 
     commit: str
-    lines: list[str]
+    lines: Sequence[str]
     span: Span
 
 
@@ -95,9 +96,10 @@ class _CitedFile:
         self._commit = commit
         self._path = path
         self._path_now = path_now
-        self._today = code.lines(path_now)
+        self._today = frozen(code.lines(path_now))
         wanted = [(commit, path), (code.commit, path_now), (code.commit, path)]
-        self._pinned, new_at_head, old_at_head = trail.earlier_texts(code.project, wanted)
+        texts = trail.earlier_texts(code.project, wanted)
+        self._pinned, new_at_head, old_at_head = map(frozen, texts)
         self._at_head = new_at_head or old_at_head
         self._is_rename_uncommitted = bool(old_at_head) and path_now != path
         self._edits_by_start: dict[str, list[CommittedEdit]] = {}
@@ -165,7 +167,7 @@ class _CitedFile:
 
 
 def _is_cause(
-    drift: Drift, original: _Original, before: list[str], after: list[str], is_rename: bool
+    drift: Drift, original: _Original, before: Sequence[str], after: Sequence[str], is_rename: bool
 ) -> bool:
     """Whether one step from version to version did to the cited lines what has become of them."""
     old = _excerpt(drift.pin, original, before)
@@ -175,11 +177,11 @@ def _is_cause(
     return list(map(str.rstrip, old.lines)) != list(map(str.rstrip, new.lines))
 
 
-def _excerpt(pin: Pin, original: _Original, lines: list[str]) -> _Excerpt:
+def _excerpt(pin: Pin, original: _Original, lines: Sequence[str]) -> _Excerpt:
     """Where nothing shows for certain which lines they are, a diff's guess will do."""
     state, span = locate(pin, lines, original.lines)
     if state == "changed" and not span:
-        span = follow(original.span, align(tuple(original.lines), tuple(lines)))
+        span = follow(original.span, align(frozen(original.lines), frozen(lines)))
     if not span:
         return _Excerpt()
     return _Excerpt(span.start, tuple(span.of(lines)))

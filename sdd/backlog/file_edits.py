@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sdd import git
 from sdd.backlog import trail
+from sdd.documents.frozen_lines import frozen
 from sdd.project.project import Project
 
 MAX_EDITS = 100
@@ -30,8 +31,8 @@ class EditCommit:
 
 class CommittedEdit(NamedTuple):
     commit: EditCommit
-    before: list[str]
-    after: list[str]
+    before: Sequence[str]
+    after: Sequence[str]
     is_rename: bool
 
 
@@ -47,7 +48,7 @@ def file_edits(project: Project, names: Sequence[str], since: str) -> list[Commi
 
     blob_ids = list({file[side] for _, file in changed for side in ("old", "new")})
     contents = git.blobs(project.root, blob_ids, git.OFFLINE)
-    texts = dict(zip(blob_ids, map(trail.lines_of, contents), strict=True))
+    texts = dict(zip(blob_ids, map(frozen, map(trail.lines_of, contents)), strict=True))
     edits = []
     for commit, file in changed:
         is_rename = file["status"] == "R"

@@ -7,6 +7,7 @@ from typing import Literal
 
 from sdd.backlog.alignment import Alignment, align, follow
 from sdd.backlog.unformatted import unformatted
+from sdd.documents.frozen_lines import frozen
 from sdd.documents.pins import Pin
 from sdd.documents.span import Span
 from sdd.documents.surroundings import Surroundings, is_distinctive, mark, scope_of
@@ -19,6 +20,7 @@ _MAX_GROWTH = 20  # How many lines an edit may add, where no diff shows that it 
 
 def locate(pin: Pin, lines: Sequence[str], before: Sequence[str] = ()) -> Located:
     """A pin's state in a file's lines, and its place. `before` is the file as it was pinned."""
+    lines, before = frozen(lines), frozen(before)
     origin = pin.find(before)
     if origin and not pin.around:
         pin = replace(pin, around=Pin.of(pin.path, origin, before).around)
@@ -27,10 +29,10 @@ def locate(pin: Pin, lines: Sequence[str], before: Sequence[str] = ()) -> Locate
         return _state_of_intact(pin, found), found
     if not lines:
         return "gone", None
-    if origin and (reformatted := _find_reformatted(pin.path, origin, tuple(before), tuple(lines))):
+    if origin and (reformatted := _find_reformatted(pin.path, origin, before, lines)):
         return _state_of_intact(pin, reformatted), reformatted
 
-    alignment = align(tuple(before), tuple(lines)) if origin else []
+    alignment = align(before, lines) if origin else []
     if origin and alignment:
         return _by_diff(pin, lines, origin, alignment)
     return _by_neighbours(pin, lines)
@@ -94,7 +96,7 @@ def _by_neighbours(pin: Pin, lines: Sequence[str]) -> Located:
 
 def _between(pin: Pin, around: Surroundings, lines: Sequence[str]) -> Located | None:
     """What now stands between the two neighbours, if they are close together in just one place."""
-    marks, indexes = _marks_of(tuple(lines))
+    marks, indexes = _marks_of(frozen(lines))
     reach = pin.span.end - pin.span.start + _MAX_GROWTH
     gaps = []
     opening = None

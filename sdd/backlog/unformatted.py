@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from sdd.documents.frozen_lines import FrozenLines
+
 # In C, Java, Go, Rust and SQL, the two kinds of quote mean different things.
 _HAS_EITHER_QUOTE = re.compile(
     r"\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|astro|s?css|less|html?|ya?ml|toml|rb|php|dart|lua|r)$",
@@ -14,7 +16,7 @@ _INTERPOLATES = (".rb", ".php", ".yaml", ".yml", ".toml")
 
 
 @lru_cache(maxsize=4)  # A few versions of one file serve all of its pins.
-def unformatted(path: str, lines: tuple[str, ...]) -> list[str]:
+def unformatted(path: str, lines: tuple[str, ...]) -> FrozenLines:
     """As many lines, with one blank for each level of indentation."""
     plain = []
     widths = [0]
@@ -28,8 +30,8 @@ def unformatted(path: str, lines: tuple[str, ...]) -> list[str]:
                 widths.append(width)
         plain.append(" " * (len(widths) - 1) + text)
     if _HAS_EITHER_QUOTE.search(path):
-        return [_with_double_quotes(path, line) for line in plain]
-    return plain
+        return FrozenLines(_with_double_quotes(path, line) for line in plain)
+    return FrozenLines(plain)
 
 
 def _with_double_quotes(path: str, line: str) -> str:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from sdd.documents.escape import Markdown, code
+from sdd.documents.frozen_lines import frozen
 from sdd.documents.markdown import Document
 from sdd.documents.span import Span, matched_span
 from sdd.documents.surroundings import Surroundings
@@ -91,7 +92,7 @@ class Pin:
 
     def starts(self, lines: Sequence[str]) -> Iterator[int]:
         """The lines that look like the pinned text's first, nearest first."""
-        starts = _numbers_by_head(tuple(lines), len(self.head)).get(self.head, [])
+        starts = _numbers_by_head(frozen(lines), len(self.head)).get(self.head, [])
         return iter(sorted(starts, key=lambda start: abs(start - self.span.start)))
 
 
