@@ -114,13 +114,14 @@ def read_board(code: CurrentCode, names: Collection[str] | None = None) -> Board
     task_counts = {}  # Of the changes to show.
     outlooks = {}
     citations = []
-    for name in project.changes():
-        change = Change(project, name)
-        tickets[name] = change.ticket
-        if names is None or name in names:
-            task_counts[name] = count_tasks(change)
-            outlooks[name] = outlook_of(change)
-            citations += pinned(change)
+    with project.keeping_names():
+        for name in project.changes():
+            change = Change(project, name)
+            tickets[name] = change.ticket
+            if names is None or name in names:
+                task_counts[name] = count_tasks(change)
+                outlooks[name] = outlook_of(change)
+                citations += pinned(change)
     backlog = Backlog.of(project, tickets, read_claims(project))
 
     drifts_by_change = defaultdict(list)

@@ -118,7 +118,8 @@ class Backlog:
 
 def read_backlog(project: Project) -> Backlog:
     """What the gate needs, from the files as they are now."""
-    tickets = {name: Change(project, name).ticket for name in project.changes()}
+    with project.keeping_names():
+        tickets = {name: Change(project, name).ticket for name in project.changes()}
     return Backlog.of(project, tickets, read_claims(project))
 
 

@@ -28,6 +28,7 @@ class Snapshot(Project):
         self._entries: dict[str, dict[str, FolderEntry]] = defaultdict(dict)
         self._fetch_lacking_files()
         self._list_tree()
+        self._kept_names = self.change_names()
 
     def _fetch_lacking_files(self) -> None:
         """A diff makes a partial clone fetch them at once. A listing would fetch one at a time."""

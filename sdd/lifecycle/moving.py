@@ -66,8 +66,13 @@ def held_still(project: Project, given: str, backend: str) -> Iterator[tuple[Sto
         yield store, change
 
 
-def waiting_for(change: Change) -> Iterator[tuple[Change, Document]]:
+def waiting_for(change: Change) -> list[tuple[Change, Document]]:
     """The open changes that wait for it, by `blocked_by` or a like key, with their tickets."""
+    with change.project.keeping_names():
+        return list(_waiting_for(change))
+
+
+def _waiting_for(change: Change) -> Iterator[tuple[Change, Document]]:
     for name in change.project.changes():
         other = Change(change.project, name)
         try:

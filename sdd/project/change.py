@@ -240,8 +240,7 @@ class Change:
             names += dependencies_in_record(self._read_record(f"{self.folder}/{RECORD}"))
         if set(names) <= set(ticket.blocked_by):  # Listing all the changes for each is slow.
             return ticket
-        known = [*self.project.changes(), *self.project.archived()]
-        awaited = [name for name in known if name.lower() in names and name != self.name]
+        awaited = [name for name in self.project.change_names().among(names) if name != self.name]
         return replace(ticket, blocked_by=tuple(dict.fromkeys([*ticket.blocked_by, *awaited])))
 
     @cached_property

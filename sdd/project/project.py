@@ -13,6 +13,7 @@ from sdd.errors import SddError, UsageError
 from sdd.project import elsewhere
 from sdd.project.archive_index import ARCHIVE as ARCHIVE
 from sdd.project.archive_index import ArchiveIndex, drop_in
+from sdd.project.change_names import ChangeNames
 from sdd.project.elsewhere import StorePointer
 from sdd.project.files import ProjectFiles
 from sdd.project.leftovers import is_left_over
@@ -41,6 +42,7 @@ class Project(ProjectFiles):
         self.top = git.top_level(self.root)
         self.start = self.root  # The folder in which the command was given.
         self.followed: StorePointer | None = None  # What led here, if the root is a store.
+        self._kept_names: ChangeNames | None = None
 
     @classmethod
     def find(cls, directory: str | os.PathLike[str] = ".") -> "Project":
@@ -162,6 +164,18 @@ class Project(ProjectFiles):
             if not namesake or not is_left_over(self, f"{CHANGES}/{entry.name}", namesake):
                 names.append(entry.name)
         return names
+
+    def change_names(self) -> ChangeNames:
+        return self._kept_names or ChangeNames(lambda: [*self.changes(), *self.archived()])
+
+    @contextmanager
+    def keeping_names(self) -> Iterator[None]:
+        """Around a loop over tickets, each of which could list all the changes again."""
+        earlier, self._kept_names = self._kept_names, self.change_names()
+        try:
+            yield
+        finally:
+            self._kept_names = earlier
 
     def archived(self) -> ArchiveIndex:
         """Each done change's name, without its date, and its newest folder."""

@@ -18,6 +18,7 @@ class StillProject(Project):
         super().__init__(root)
         self._text_of = lru_cache(_KEPT_TEXTS)(super().read)
         self._listing_of = lru_cache(_KEPT_LISTINGS)(super().entries)
+        self._kept_names = self.change_names()
 
     def read(self, path: str) -> str | None:
         return self._text_of(path)
