@@ -35,6 +35,8 @@ def accept(name: str, *requirements: str, directory: str | os.PathLike[str] = ".
     path = patch_record(change, {"sdd_accept": tokens})
     names = join_names([f'"{each}"' for each in dict.fromkeys(merged.accepted.values())])
     summary = f"Accepted for {change.name}: {names}. Its archive will make this edit to the specs."
+    losses = [loss for draft in merged.drafts.values() for loss in draft.editor.losses]
+    summary = " ".join([summary, *losses])
     if merged.errors:
         summary += " Other faults still stop the archive."
     return Envelope(
@@ -42,6 +44,7 @@ def accept(name: str, *requirements: str, directory: str | os.PathLike[str] = ".
         executive_summary=f"{summary} For a delivery, bring the change to the base branch.",
         detailed_report=_diff(project, merged),
         artifacts=[path],
+        risks=losses,
         next_recommended=check,
     )
 

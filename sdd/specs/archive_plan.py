@@ -72,7 +72,7 @@ def plan_archive(
     for path, (editor, delta) in merged.drafts.items():
         old = project.read(path)
         new = merged_text(project, editor, delta)
-        notes += editor.notes
+        notes += editor.losses + editor.notes
         if old != new:
             files[path] = SpecTexts(old, new)
             counts[editor.capability] = dict(editor.counts)

@@ -10,7 +10,7 @@ from sdd.documents.links import Link
 from sdd.documents.specs import Requirement, Spec, rewritten
 from sdd.errors import SddError
 from sdd.specs.comparison import difference, dropped_scenarios, folded, layout, nearest_name
-from sdd.specs.consent import Consent
+from sdd.specs.consent import Consent, scenarios_in_words
 from sdd.specs.history import BaseFinder, BaseRequirement
 from sdd.specs.threeway import join_edits
 
@@ -30,6 +30,7 @@ class SpecEditor:
         self.consent = consent
         self.requirements = dict(spec.by_name)  # By their present names.
         self.notes: list[str] = []
+        self.losses: list[str] = []  # A sentence for the scenarios that each acceptance gives up.
         self.counts: Counter[str] = Counter()  # The edits that took effect, by operation.
         self.restated: set[str] = set()  # The names that were added or modified, if only alike.
         self._originals = {original.line: original for original in spec.by_name.values()}
@@ -131,6 +132,7 @@ class SpecEditor:
             self.consent.confirm_unknown_base(base.doubt, now, None)
         elif base.requirement.words != now.words:
             self.consent.confirm_changed_removal(base.requirement, now)
+            self._note_loss(now, dropped_scenarios(now, base.requirement))
         del self.requirements[name]
         self.counts["removed"] += 1
 
@@ -204,7 +206,12 @@ class SpecEditor:
         dropped = dropped_scenarios(now, wanted)
         if dropped:
             self.consent.confirm_dropped_scenarios(now, dropped)
+        self._note_loss(now, dropped)
         return wanted
+
+    def _note_loss(self, now: Requirement, titles: list[str]) -> None:
+        if titles:
+            self.losses.append(f'The spec loses {scenarios_in_words(titles)} of "{now.name}".')
 
     def _add(self, edit: Edit) -> None:
         now = self.requirements.get(edit.name)

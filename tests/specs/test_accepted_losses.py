@@ -1,0 +1,52 @@
+"""An acceptance covers only the scenarios whose loss was named."""
+
+import pytest
+from conftest import ticket
+
+SPEC = "openspec/specs/codec/spec.md"
+DELTA = "openspec/changes/cap/specs/codec/spec.md"
+
+
+def decode(kind, *scenarios):
+    text = f"### Requirement: Decode\nThe decoder SHALL refuse {kind} input.\n"
+    for title in scenarios:
+        text += f"\n#### Scenario: {title}\n- **WHEN** it is {title}\n- **THEN** it is refused\n"
+    return text
+
+
+def spec(requirement):
+    return {SPEC: f"# codec\n\n## Purpose\nDecoding.\n\n## Requirements\n\n{requirement}"}
+
+
+def delta(*scenarios):
+    return {DELTA: f"## MODIFIED Requirements\n\n{decode('long', *scenarios)}"}
+
+
+def errors(repo):
+    findings = repo.sdd("check", "cap", "--json").json["findings"]
+    return [finding["message"] for finding in findings if finding["level"] == "error"]
+
+
+@pytest.fixture(autouse=True)
+def clash(repo):
+    repo.write({"openspec/changes/cap/tasks.md": "- [x] 1.1 Do it\n"})
+    repo.commit(spec(decode("bad", "short")))
+    repo.commit({"openspec/changes/cap/proposal.md": ticket()} | delta("short", "oversized"))
+    repo.commit(spec(decode("foreign", "short", "non-ASCII")))
+
+
+def test_the_clash_the_acceptance_and_the_archive_each_name_what_goes(repo):
+    assert 'The spec would lose the scenario "non-ASCII".' in errors(repo)[0]
+    loss = 'The spec loses the scenario "non-ASCII" of "Decode".'
+    assert loss in repo.sdd("archive", "cap", "--accept", "Decode", "--dry-run").err
+    assert loss in repo.sdd("accept", "cap", "Decode").err
+    assert errors(repo) == []
+    assert loss in repo.sdd("archive", "cap").err
+
+
+def test_an_acceptance_outlasts_a_rescue_and_covers_no_later_loss(repo):
+    repo.sdd("accept", "cap", "Decode")
+    repo.write(delta("short", "oversized", "non-ASCII"))
+    assert errors(repo) == []
+    repo.write(delta("oversized"))
+    assert 'lose the scenarios "short" and "non-ASCII"' in errors(repo)[0]
