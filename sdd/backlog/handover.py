@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from sdd import git
 from sdd.backlog.gate import Verdict
@@ -66,6 +67,7 @@ def _steps_to_base(need: str, is_uncommitted: bool, here: str, base: str, remote
     return f"Merge {here or 'this commit'} into {target}"
 
 
+@lru_cache(maxsize=1)  # One board asks several times, and each command has a project of its own.
 def base_ref(project: Project, branch: str, remote: str) -> str:
     """The configured branch, else the remote's default, main, master or the current one."""
     folder = f"refs/remotes/{remote}/" if remote else "refs/heads/"

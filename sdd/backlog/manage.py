@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from sdd.backlog.board import Board, Row, read_archive, read_board
 from sdd.backlog.drift import CurrentCode, Drift, pinned, repin, trace
+from sdd.backlog.ended_on_base import with_endings
 from sdd.backlog.gate import obstacles, read_backlog
 from sdd.backlog.mentions import Mention, mentions
 from sdd.backlog.next_step import no_ticket
@@ -17,7 +18,7 @@ from sdd.documents.ticket import with_status
 from sdd.errors import SddError, UsageError
 from sdd.project.change import Change
 from sdd.project.names import spelled_as_known, undated
-from sdd.project.project import SPECS, Project, blaming
+from sdd.project.project import ARCHIVE, SPECS, Project, blaming
 from sdd.wording import did_you_mean, shell_name
 
 if TYPE_CHECKING:
@@ -91,7 +92,7 @@ def list_changes(
     if archived:
         board = read_archive(project, project.archive_folders())
     else:
-        board = read_board(CurrentCode(project))
+        board = with_endings(project, read_board(CurrentCode(project)))
     if not ready:
         return board
     ready_rows = [row for row in board.changes if row.state == "ready"]
@@ -154,7 +155,7 @@ def with_drift_diffs(project: Project, shown: Shown) -> Shown:
     """All the drift, even what the board passes over once the work has begun."""
     from sdd.backlog.drift_diffs import drift_diffs
 
-    if not shown.change or shown.change.state in ("done", "dropped"):
+    if not shown.change or shown.change.path.startswith(f"{ARCHIVE}/"):
         message = f"Only an open change's citations are traced, and {shown.name} is not one."
         raise UsageError("usage", message, "Leave out --drift.")
     code = CurrentCode(project)
@@ -176,7 +177,7 @@ def with_drift_diffs(project: Project, shown: Shown) -> Shown:
 def _show_open(project: Project, name: str) -> Shown:
     code = CurrentCode(project)
     change = Change(project, name)
-    board = read_board(code, [name])
+    board = with_endings(project, read_board(code, [name]))
     return Shown(
         name=name,
         documents=_file_texts(change),

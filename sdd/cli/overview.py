@@ -15,8 +15,19 @@ from sdd.wording import counted, in_words, join_names
 MAX_SHOWN = 5
 
 # What is nearest to its merge, or holds others up, comes first.
-_URGENCY = ("approve", "verify", "archive", "apply", "deliver", "check", "revise", "ready")
-_STATES = ("claimed", "ready", "draft", "exploring", "waiting", "blocked")
+_URGENCY = (
+    "pull",
+    "merge",
+    "approve",
+    "verify",
+    "archive",
+    "apply",
+    "deliver",
+    "check",
+    "revise",
+    "ready",
+)
+_STATES = ("claimed", "ready", "draft", "exploring", "waiting", "blocked", "done", "dropped")
 _STATE_WORDS = {"draft": "in draft", "exploring": "being explored"}
 _SPEC_TROUBLES = {
     "drifted": "The code has drifted under {}.",

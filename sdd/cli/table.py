@@ -62,7 +62,7 @@ def _without_name(command: str, placeholder: list[str]) -> str:
     """`sdd deliver NAME --resume` less the name, which the row or the note under it gives."""
     is_quoted = "'" in command or '"' in command
     words = shlex.split(command) if is_quoted else command.split()  # shlex is slow.
-    if len(words) < 3:
+    if len(words) < 3 or words[0] != "sdd":
         return command
     return " ".join(words[:2] + placeholder + words[3:])
 
