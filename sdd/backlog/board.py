@@ -71,9 +71,13 @@ class Board:
     changes: list[Row]
     backlog: Backlog = field(repr=False)
     drifts: list[Drift] = field(default_factory=list, repr=False)
+    notes: list[str] = field(default_factory=list)  # What a fetch showed to be left over here.
 
     def to_json(self) -> dict[str, Any]:
-        return {"root": self.root, "changes": [asdict(row) for row in self.changes]}
+        document = {"root": self.root, "changes": [asdict(row) for row in self.changes]}
+        if self.notes:
+            return document | {"notes": self.notes}
+        return document
 
     def graph(self, linked_only: bool = False) -> str:
         """Mermaid, with an arrow from each change to those that wait for it."""

@@ -88,6 +88,9 @@ def list_command(
     else:
         print_board(board.changes)
         remind_of_unmerged(board, directory)
+    if not as_json:
+        for note in board.notes:
+            say(f"note: {note}", err=True)
     if screen.is_terminal() and not (as_json or graph or archived):
         _print_freshness(directory, fetch)
 

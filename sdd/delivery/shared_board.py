@@ -1,6 +1,7 @@
 """The command `sdd list`, which asks the remote for the others' claims only if it is told to."""
 
 import os
+from dataclasses import replace
 
 from sdd.backlog.board import Board
 from sdd.checking import listing
@@ -19,16 +20,20 @@ def list_changes(
 
     `branches` adds those that only other branches have. `fetch` first brings the remote's claims.
     """
-    if fetch:
-        _fetch_claims(directory)
-    return listing.list_changes(
+    notes = _fetch_claims(directory) if fetch else []
+    board = listing.list_changes(
         directory=directory, ready=ready, archived=archived, branches=branches
     )
+    return replace(board, notes=notes)
 
 
-def _fetch_claims(directory: str | os.PathLike[str]) -> None:
-    """With the base and the deliveries' branches. It pushes nothing, and moves no local branch."""
+def _fetch_claims(directory: str | os.PathLike[str]) -> list[str]:
+    """With the base and the deliveries' branches. It pushes nothing, and moves no local branch.
+
+    Returns a note for each worktree here whose ticket has gone to someone else.
+    """
     from sdd.delivery.repository.base import Base  # It is slow to import.
+    from sdd.delivery.superseded import superseded_work
 
     base = Base(directory)
     if not base.clone.remote:
@@ -36,3 +41,4 @@ def _fetch_claims(directory: str | os.PathLike[str]) -> None:
         fix = "Run `sdd list`. To share claims between clones, set that, commit it and push it."
         raise SddError("no-remote", message, fix)
     base.refresh()
+    return superseded_work(base)

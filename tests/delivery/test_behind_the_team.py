@@ -1,8 +1,10 @@
 """What a clone is told when a teammate has gone on without it."""
 
+import re
 import shlex
 
-from delivering import row
+import pytest
+from delivering import WORK, row, worktree
 from terminals import shown
 
 
@@ -38,3 +40,28 @@ def test_a_squashed_branch_is_no_longer_in_review(shop, repo):
     other.git("push", "-q")
     repo.git("fetch", "-q")
     assert (row(repo)["state"], row(repo)["next"]) == ("done", "git pull origin main")
+
+
+@pytest.mark.parametrize("has_own_commit", [False, True])
+def test_a_worktree_that_a_takeover_left_is_named_and_can_be_cleared(shop, repo, has_own_commit):
+    shop.configure(finish="branch")
+    shop.share()
+    shop.agent(WORK, "sys.exit(7)")
+    assert repo.sdd("deliver").code == 3
+    assert "notes" not in repo.sdd("list", "--fetch", "--json").json
+    if has_own_commit:
+        worktree(repo).commit({"mine.txt": "Only here.\n"})
+    old_tip = repo.git("rev-parse", "sdd/renew")
+
+    shop.agent(WORK)
+    other = shop.clone("other")
+    other.sdd("release", "renew", "--force")
+    other.sdd("deliver", "renew", "--as", "Other")
+    told = repo.sdd("list", "--fetch").err
+    assert "Other now holds renew." in told
+    for command in re.findall("`git (.*?)`", told):
+        repo.git(*shlex.split(command))
+    repo.git("switch", "-q", "sdd/renew")
+    assert repo.git("rev-parse", "HEAD") == shop.remote.git("rev-parse", "sdd/renew")
+    assert repo.git("branch", "--contains", old_tip)
+    assert "notes" not in repo.sdd("list", "--fetch", "--json").json
