@@ -12,13 +12,14 @@ from sdd.documents.markdown import Document
 from sdd.documents.ticket import HEADING_KEYS, statements
 from sdd.wording import shortened
 
+_APPROACH = ("approach", "enfoque")
 _OTHER_WAYS = ("solution", "proposed", "proposal")
 # For each label, the headings that may hold it. The first that a document has is taken.
 _TICKET_HEADINGS = {
     "Problem": (*HEADING_KEYS["problem"], "problem", "motivation", "summary"),
-    "Decision": ("conclusion", "decision", *HEADING_KEYS["way"], *_OTHER_WAYS),
-    "Approach": ("approach", "enfoque"),
     "What changes": ("what changes", "que cambia"),
+    "Decision": ("conclusion", "decision", *_APPROACH, *_OTHER_WAYS),
+    "Approach": _APPROACH,
     "Out of scope": ("out of scope", "non goals", "fuera de alcance"),
     "Possible bugs": ("possible bugs",),
     "Risks": ("risks", "riesgos"),
@@ -60,11 +61,19 @@ class LabelledPassage:
 
 
 def ticket_passages(document: Document) -> list[LabelledPassage]:
-    return _passages(document, _TICKET_HEADINGS, essential=("Problem", "Decision"))
+    essential = [{"Problem"}, {"What changes", "Decision"}]
+    passages = _passages(document, _TICKET_HEADINGS, essential)
+    if not any(passage.label == "Decision" for passage in passages):
+        return passages
+    # Beside an approach, sdd's template repeats the title where it has no changes to list.
+    echoes = [
+        LabelledPassage("What changes", f"- {first.title}") for first in document.headings[:1]
+    ]
+    return [passage for passage in passages if passage not in echoes]
 
 
 def exploration_passages(document: Document) -> list[LabelledPassage]:
-    return _passages(document, _EXPLORATION_HEADINGS, essential=("Recommendation",))
+    return _passages(document, _EXPLORATION_HEADINGS, essential=[{"Recommendation"}])
 
 
 def design_decisions(document: Document) -> list[str]:
@@ -122,9 +131,9 @@ def plain_citations(text: str) -> str:
 
 
 def _passages(
-    document: Document, headings: dict[str, tuple[str, ...]], essential: tuple[str, ...]
+    document: Document, headings: dict[str, tuple[str, ...]], essential: list[set[str]]
 ) -> list[LabelledPassage]:
-    """If an essential one isn't found, all the rest follows: it may be under any heading."""
+    """If none of an essential set is found, all the rest follows: it may be under any heading."""
     passages = []
     taken: list[Heading] = []
     for label, keys in headings.items():
@@ -133,12 +142,26 @@ def _passages(
             continue
         taken.append(heading)
         passages.append(LabelledPassage(label, _text(document, heading.body, heading.last)))
-    if {passage.label for passage in passages}.issuperset(essential):
+    labels = {passage.label for passage in passages}
+    if all(labels & alternatives for alternatives in essential):
         return passages
-    rest = _text_outside(document, taken + document.sections(*HEADING_KEYS["criteria"]))
+    rest = _text_outside(document, taken + _not_worth_repeating(document))
     if rest:
         passages.append(LabelledPassage("The rest of it" if passages else "What it says", rest))
     return passages
+
+
+def _not_worth_repeating(document: Document) -> list[Heading]:
+    """The criteria and the files, which are listed apart, and the sections that say nothing."""
+    sections = list(document.sections(*HEADING_KEYS["criteria"]))
+    for heading in document.sections(*_FILE_HEADINGS):
+        if any(map(_AREA.match, statements(document, heading))):
+            sections.append(heading)
+    for heading in document.headings:
+        text = "\n".join(document.visible[heading.body - 1 : heading.last]).strip()
+        if not text or text in _FILLERS:
+            sections.append(heading)
+    return sections
 
 
 def _text_outside(document: Document, sections: list[Heading]) -> str:
@@ -157,11 +180,10 @@ def _text_outside(document: Document, sections: list[Heading]) -> str:
 def _first_section(document: Document, keys: tuple[str, ...]) -> Heading | None:
     """An exact heading goes before one that only starts with the key. A title is no section."""
     sections = [heading for key in keys for heading in document.sections(key)]
-    titles = [heading.title for heading in document.headings[:1] if heading.level == 1]
     for heading in sorted(sections, key=lambda heading: heading.key not in keys):
         is_title = heading.level == 1 and (heading.key not in keys or ": " in heading.title)
         stated = statements(document, heading)
-        if not is_title and any(statement not in (*_FILLERS, *titles) for statement in stated):
+        if not is_title and any(statement not in _FILLERS for statement in stated):
             return heading
     return None
 

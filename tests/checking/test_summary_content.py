@@ -236,7 +236,7 @@ def test_other_tools_documents_are_read_as_they_are(work):
         }
     )
     a, b, c = review(work)["changes"]
-    assert [passage["label"] for passage in a["passages"]] == ["Problem", "Decision"]
+    assert [passage["label"] for passage in a["passages"]] == ["Problem", "What changes"]
     assert a["reversible"] is None and "breaking" in concerns(work)
     assert b["passages"] == [{"label": "What it says", "text": "**Background**\n\nQueues."}]
     assert b["tasks"] == {"done": 1, "total": 1}
