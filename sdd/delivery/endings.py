@@ -8,7 +8,7 @@ from sdd.backlog.folder_paths import ArchivedFolders
 from sdd.delivery import claiming
 from sdd.delivery.closing import Closing
 from sdd.delivery.job import DeliveryJob
-from sdd.delivery.pull_request import open_pull_request
+from sdd.delivery.pull_request import description, open_pull_request
 from sdd.delivery.repository.base import Base
 from sdd.delivery.verification import REPORT, Verification, without_result_line
 from sdd.documents.issue_references import without_closing
@@ -71,7 +71,7 @@ def await_approval(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
 
 def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
     """Leave the merge to someone else: as a branch, or as a pull request."""
-    settings, templates = job.base.settings, job.base.now.templates
+    settings = job.base.settings
     _publish(job, candidate.archived)
 
     status: Status = "success"
@@ -79,11 +79,8 @@ def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
     next_command = ["git", "merge", job.clone.label(job.branch)]
     if settings.finish == "pr":
         closes = candidate.closing.paragraph
-        report = candidate.report
-        if candidate.overlaps:
-            warning = templates.render("documents/overlaps.md", overlaps=candidate.overlaps)
-            report = f"{warning}\n{report}"
-        address = open_pull_request(job, report, candidate.archived, closes)
+        text = description(job, candidate.report, candidate.archived, candidate.overlaps)
+        address = open_pull_request(job, text, candidate.archived, closes)
         outcome = "pull_request"
         next_command = ["gh", "pr", "view", job.branch]
         note = f"Its pull request is {address}"

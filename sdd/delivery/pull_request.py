@@ -9,10 +9,13 @@ from sdd.delivery.repository.checkout import NETWORK_SECONDS
 from sdd.delivery.repository.clone import Clone
 from sdd.documents.issue_references import without_closing
 from sdd.errors import OutsideError
+from sdd.project.change import Change
+from sdd.project.project import undated
 from sdd.scrub import scrub_for_git
 
 MAX_PULL_REQUEST_CHARACTERS = 60_000
 QUESTION_SECONDS = 30
+_NO_TASKS = "## Tasks\n\nThe change has no task list.\n\n"
 
 
 def require_gh(base: Base) -> None:
@@ -37,6 +40,22 @@ def require_gh(base: Base) -> None:
     if gh.is_logged_out(result.code, result.tail):
         message = "gh is not logged in, or its token was refused."
         raise OutsideError("gh-failed", message, f"Run `{login}`, or set `finish: branch`.")
+
+
+def description(job: DeliveryJob, report: str, commit: str, overlaps: str) -> str:
+    """Any warning, then why the change is made and what it changes, and then the report."""
+    from sdd.checking.summary.fork import Fork
+    from sdd.checking.summary.page import render_lead  # It is slow to import.
+
+    before, after = job.base.now, job.base.at(commit)
+    change = Change(after, job.name, after.archived()[undated(job.name)])
+    fork = Fork(str(job.base), before.commit, head=commit)
+    parts = [
+        before.templates.render("documents/overlaps.md", overlaps=overlaps) if overlaps else "",
+        render_lead(before, change, fork, MAX_PULL_REQUEST_CHARACTERS // 2),
+        report.replace(_NO_TASKS, ""),
+    ]
+    return "\n".join(f"{part.rstrip()}\n" for part in parts if part)
 
 
 def open_pull_request(job: DeliveryJob, report: str, commit: str, closes: str) -> str:

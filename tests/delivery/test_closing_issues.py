@@ -84,7 +84,8 @@ def test_a_pull_requests_body_closes_it_whatever_the_template_and_the_ticket_say
     deliver(repo)
     [pull] = github.pull_requests
     assert pull["title"] == "Resolve issue #7"
-    assert pull["body"].startswith("Closes acme/library#12\n\nIt fixes issue acme/web#8")
+    assert pull["body"].startswith("Closes acme/library#12\n\n## Problem")
+    assert "\nIt fixes issue acme/web#8" in pull["body"]
     assert closed(shop.remote, "sdd/renew") == ["acme/library#12"]
 
 

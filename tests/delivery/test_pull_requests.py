@@ -34,7 +34,7 @@ def test_the_pull_request_opens_on_the_configured_remote_with_working_links(shop
     assert (pull["repositoryId"], pull["baseRefName"]) == ("acme/library", "main")
     files = f"{ADDRESS}/blob/{shop.remote.git('rev-parse', 'sdd/renew')}"
     links = f"[5]({files}/src/loans.py#L5) and [1-3]({files}/README.md?plain=1#L1-L3)"
-    assert pull["body"].startswith(f"See {links}. password=[redacted]\n")
+    assert f"\nSee {links}. password=[redacted]\n" in pull["body"]
 
 
 def test_a_gh_that_could_open_nothing_is_found_before_the_agent_runs(

@@ -22,11 +22,13 @@ class Fork:
     ref: str
     commit: str  # The merge base.
     head: str
-    paths: frozenset[str]  # All that differ, code too, committed or not.
-    deleted: frozenset[str]
-    renamed: frozenset[str]  # The earlier names, as far as git sees a rename.
-    uncommitted: frozenset[str]
-    ignored: frozenset[str]  # Under `openspec/`: sdd reads them, but no pull request has them.
+    paths: frozenset[str] = frozenset()  # All that differ, code too, committed or not.
+    deleted: frozenset[str] = frozenset()
+    renamed: frozenset[str] = frozenset()  # The earlier names, as far as git sees a rename.
+    uncommitted: frozenset[str] = frozenset()
+    ignored: frozenset[str] = (
+        frozenset()
+    )  # Under `openspec/`: sdd reads them, but no pull request has them.
 
     @property
     def planning_paths(self) -> list[str]:

@@ -13,18 +13,23 @@ from urllib.parse import quote
 import pyromark
 
 from sdd.checking.finding import LEVELS, tally
-from sdd.checking.summary.change_account import ChangeAccount
+from sdd.checking.summary.change_account import ChangeAccount, readable
+from sdd.checking.summary.fork import Fork
 from sdd.checking.summary.pairing import folder_of
-from sdd.checking.summary.requirement_diffs import RequirementDiff
+from sdd.checking.summary.requirement_diffs import RequirementDiff, SpecComparison
 from sdd.checking.summary.summarize import Summary
-from sdd.documents import escape
+from sdd.documents import escape, gist
 from sdd.documents.escape import Markdown
 from sdd.documents.markdown import Document
 from sdd.documents.spec_headings import SCENARIO
+from sdd.project.change import Change
 from sdd.project.project import Project
+from sdd.specs.history import History
 from sdd.wording import counted
 
 TEMPLATE = "documents/pull-request.md"
+_LEAD = "documents/pull-request-lead.md"
+_AFTERTHOUGHTS = ("Out of scope", "Risks", "Rollback", "Open questions")  # Left to the ticket.
 MAX_BYTES = 1_000_000  # GitHub shows nothing of a job summary that is over 1 MiB.
 _OPENING_CHARACTERS = 700  # Of a long passage. The rest is folded.
 _MAX_OPEN_LINES = 40  # Of a diff. A longer one is folded.
@@ -172,6 +177,22 @@ def render_summary(
         "**This summary is cut off at GitHub's limit of 1 MiB.** Add `--json` to get it all.\n\n"
     )
     return notice + text.encode()[:MAX_BYTES].decode(errors="ignore")
+
+
+def render_lead(before: Project, change: Change, fork: Fork, most_characters: int) -> str:
+    """Why an archived change was made and what it changes; "" if even its shortest is too long."""
+    passages = gist.ticket_passages(readable(change, "proposal") or Document(""))
+    comparison = SpecComparison(before, change.project, fork, History(change.project))
+    values = {
+        "passages": [passage for passage in passages if passage.label not in _AFTERTHOUGHTS],
+        "requirements": comparison.asked_by(change),
+    }
+    for detail in _DETAILS:
+        tools = PageTools(fork.head, frozenset(), before.prefix, _repository_address(), detail)
+        lead = _without_mentions(before.templates.render(_LEAD, page=tools, **values))
+        if len(lead) <= most_characters:
+            return lead.strip()
+    return ""
 
 
 def _headline(summary: Summary) -> str:
