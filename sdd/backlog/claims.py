@@ -52,6 +52,7 @@ class Claim:
     approver: str = ""  # Who gave that check.
     allow_incomplete: bool = False
     in_editor: bool = False  # `sdd apply` took it, and the work is in the checkout itself.
+    pull_request: str = ""  # Its address, once one has been opened.
     id: str = ""  # The claim's own commit, which every update names.
 
     @property

@@ -76,11 +76,13 @@ def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
 
     status: Status = "success"
     outcome = "branch"
+    warnings: list[str] = []
     next_command = ["git", "merge", job.clone.label(job.branch)]
     if settings.finish == "pr":
         closes = candidate.closing.paragraph
         text = description(job, candidate.report, candidate.archived, candidate.overlaps)
-        address = open_pull_request(job, text, candidate.archived, closes)
+        address, warnings = open_pull_request(job, text, candidate.archived, closes)
+        job.amend(pull_request=address)
         outcome = "pull_request"
         next_command = ["gh", "pr", "view", job.branch]
         note = f"Its pull request is {address}"
@@ -91,13 +93,15 @@ def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
         note = f"It is on {job.branch}, ready to merge."
     job.record(stage=Stage.IN_REVIEW, note=note)
 
-    risks = candidate.risks
+    risks = candidate.risks + warnings
     if not settings.checks:
         risks = [*risks, "No checks are configured."]
     return Envelope(
         status=status,
         outcome=outcome,
-        executive_summary=" ".join([f"{job.name} is delivered.", *candidate.notes, note]),
+        executive_summary=" ".join(
+            [f"{job.name} is delivered.", *candidate.notes, *warnings, note]
+        ),
         detailed_report=_with_account(job, candidate),
         risks=risks,
         next_recommended=shell_line(next_command),

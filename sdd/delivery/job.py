@@ -20,12 +20,13 @@ from sdd.delivery.provenance import (
     unpushed_base,
 )
 from sdd.delivery.repository.base import Base
-from sdd.delivery.repository.worktree import AgentWorktree
+from sdd.delivery.repository.worktree import ARCHIVE_TRAILER, AgentWorktree
 from sdd.documents.issue_references import without_closing
 from sdd.documents.markdown import Document
 from sdd.documents.pins import without_pins
 from sdd.errors import SddError
 from sdd.project.change import Change
+from sdd.project.project import CHANGES
 from sdd.usage import Usage
 
 
@@ -182,10 +183,35 @@ class DeliveryJob:
         place = self.branch
         if self.worktree.top.exists():
             place += f", in {self.worktree.top}"
-        hint = f"The work is kept on {place}. {how_to_go_on}"
+        hint = f"The work is kept on {place}. {self._left_as_it_was()}{how_to_go_on}"
         error.add_note(hint)
         if isinstance(error, SddError):
             error.fix = f"{error.fix} {hint}".strip()
+
+    def _left_as_it_was(self) -> str:
+        """A sentence on what the reviewers have, if a failure kept new work from them."""
+        clone = self.clone
+        if not self._is_handed_over() or clone.contains(self._pushed_tip, clone.tip(self.branch)):
+            return ""
+        if self.claim.pull_request:
+            return (
+                f"It isn't pushed, so its pull request ({self.claim.pull_request}) is as it was. "
+            )
+        return f"It isn't pushed, so {clone.label(self.branch)} is as it was. "
+
+    @property
+    def _pushed_tip(self) -> str:
+        return self.clone.tip(self.branch, self.clone.remote) if self.clone.remote else ""
+
+    def _is_handed_over(self) -> bool:
+        """Whether the remote's branch is archived, so that someone may merge it at any moment."""
+        pushed = self._pushed_tip
+        if not pushed:
+            return False
+        since_base = f"{self.base.now.commit}..{pushed}"
+        archive = self.clone.ask("rev-list", "-1", f"--grep=^{ARCHIVE_TRAILER}: ", since_base, "--")
+        ticket = f"{pushed}:{self.base.project.prefix}{CHANGES}/{self.name}/proposal.md"
+        return bool(archive) and not self.clone.ask("rev-parse", "-q", "--verify", ticket)
 
     def _store_failure(self, note: str, local_note: str, *, reachable: bool) -> bool:
         """False if that was refused. It is then stored in this clone alone, if it can be."""
@@ -202,9 +228,11 @@ class DeliveryJob:
         return True
 
     def _push_unmerged_work(self) -> None:
-        """So that another machine can take it over."""
+        """So that another machine can take it over. A branch in review gets only sound work."""
         clone = self.clone
         if not clone.remote or not claiming.is_ours(self.base, self.claim):
+            return
+        if self._is_handed_over():
             return
         tip = clone.tip(self.branch)
         if tip and not clone.contains(self.base.now.commit, tip):

@@ -1,5 +1,7 @@
 """`finish: pr`: opening the pull request, through `gh`."""
 
+from typing import NamedTuple
+
 from sdd import gh
 from sdd.delivery.forge import ForgeRepository, remote_repository, with_absolute_links
 from sdd.delivery.job import DeliveryJob
@@ -8,6 +10,7 @@ from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.checkout import NETWORK_SECONDS
 from sdd.delivery.repository.clone import Clone
 from sdd.documents.issue_references import without_closing
+from sdd.documents.pins import digest
 from sdd.errors import OutsideError
 from sdd.project.change import Change
 from sdd.project.project import undated
@@ -16,6 +19,12 @@ from sdd.scrub import scrub_for_git
 MAX_PULL_REQUEST_CHARACTERS = 60_000
 QUESTION_SECONDS = 30
 _NO_TASKS = "## Tasks\n\nThe change has no task list.\n\n"
+_SEAL_OPENING = "<!-- sdd:body "
+
+
+class OpenedRequest(NamedTuple):
+    address: str  # Or the branch's name, if `gh` printed none.
+    warnings: list[str]
 
 
 def require_gh(base: Base) -> None:
@@ -58,22 +67,52 @@ def description(job: DeliveryJob, report: str, commit: str, overlaps: str) -> st
     return "\n".join(f"{part.rstrip()}\n" for part in parts if part)
 
 
-def open_pull_request(job: DeliveryJob, report: str, commit: str, closes: str) -> str:
-    """Returns its address, or the branch's name if `gh` printed none. Links lead to `commit`."""
+def open_pull_request(job: DeliveryJob, text: str, commit: str, closes: str) -> OpenedRequest:
+    """One that is open already gets the new body. Links lead to `commit`."""
     repository = remote_repository(job.clone)
+    where = [f"--repo={repository}"] if repository else []
     arguments = ["pr", "create", f"--base={job.base.branch}", f"--head={job.branch}"]
-    arguments += [f"--title={job.title}", "--body-file=-"]
-    if repository:
-        arguments.append(f"--repo={repository}")
-    body = closes + _body(report, repository, commit)
+    arguments += [f"--title={job.title}", "--body-file=-", *where]
+    body = _sealed(closes + _body(text, repository, commit))
     result = _gh(job.clone, arguments, NETWORK_SECONDS, stdin=body)
     if result.code != 0 and "already exists" not in result.tail:
         fix = f"{_quoted(result)} See `gh auth status`."
         raise OutsideError("gh-failed", f"gh {result.ending}, and opened no pull request.", fix)
-    for word in reversed(result.tail.split()):
-        if "://" in word:
-            return word
-    return job.branch
+    addresses = [word for word in result.tail.split() if "://" in word]
+    address = addresses[-1] if addresses else job.branch
+    if result.code == 0:
+        return OpenedRequest(address, warnings=[])
+    obstacle = _replace_body(job.clone, [*where, "--", address], body)
+    if not obstacle:
+        return OpenedRequest(address, warnings=[])
+    warning = (
+        "Its pull request has the new commits, but the body is still the earlier delivery's: "
+        f"{obstacle} The new report is verify-report.md, on the branch."
+    )
+    return OpenedRequest(address, [warning])
+
+
+def _sealed(body: str) -> str:
+    """With a hash, by which a later delivery can tell that nobody has edited it."""
+    return f"{body}{_SEAL_OPENING}{digest(body.split())} -->\n"
+
+
+def _replace_body(clone: Clone, target: list[str], body: str) -> str:
+    """Returns why it didn't. What people have added after sdd's text stays."""
+    shown = gh.run(
+        clone.top, ["pr", "view", "--json=body", "--jq=.body", *target], QUESTION_SECONDS
+    )
+    if shown.code != 0:
+        return "gh couldn't read it."
+    earlier, _, rest = shown.out.partition(_SEAL_OPENING)
+    seal, _, added = rest.partition(" -->")
+    if seal != digest(earlier.split()):
+        return "it may hold someone's edits, so sdd has left it."
+    edit = ["pr", "edit", "--body-file=-", *target]
+    result = _gh(clone, edit, NETWORK_SECONDS, stdin=body.rstrip() + added.rstrip() + "\n")
+    if result.code != 0:
+        return f"gh couldn't edit it. {_quoted(result)}"
+    return ""
 
 
 def _body(report: str, repository: ForgeRepository | None, commit: str) -> str:

@@ -35,6 +35,9 @@ class GitHub:
             "CommentsForIssue": self._comments_for_issue,
             "PullRequestForBranch": self._pull_requests_for_branch,
             "PullRequestCreate": self._create_pull_request,
+            "PullRequestByNumber": self._pull_request_by_number,
+            "PullRequestProjectItems": lambda variables: {},
+            "PullRequestUpdate": self._update_pull_request,
         }
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _GitHubHandler)
         self._http.owner = self
@@ -113,6 +116,17 @@ class GitHub:
                 shown = {key: pull[key] for key in ("url", "baseRefName", "headRefName")}
                 nodes.append(shown | {"state": "OPEN"})
         return {"repository": {"pullRequests": {"nodes": nodes}}}
+
+    def _pull_request_by_number(self, variables):
+        number = variables["pr_number"]
+        pull = self.pull_requests[number - 1]
+        shown = {key: pull.get(key, "") for key in ("url", "title", "body", "baseRefName")}
+        return {"repository": {"pullRequest": shown | {"id": str(number), "number": number}}}
+
+    def _update_pull_request(self, variables):
+        edit = variables["input"]
+        self.pull_requests[int(edit["pullRequestId"]) - 1]["body"] = edit["body"]
+        return {"updatePullRequest": {"__typename": "UpdatePullRequestPayload"}}
 
     def _create_pull_request(self, variables):
         pull = variables["input"]
