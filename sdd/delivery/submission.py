@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from sdd.backlog.claims import Stage
 from sdd.delivery.claiming import MAX_NOTE_CHARACTERS
 from sdd.delivery.job import DeliveryJob
+from sdd.delivery.verification import REPORT
 from sdd.documents.markdown import Document
 from sdd.project.change import Change
+from sdd.project.project import CHANGES
 
 _PLAIN = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative")
 
@@ -23,12 +25,22 @@ class Submission:
 def read_submission(job: DeliveryJob) -> Submission:
     claim, clone = job.claim, job.clone
     fork = clone.fork_point(claim.submitted, job.base.now.commit)
+    plans = f"{job.base.project.prefix}openspec"
+    report = f"{job.base.project.prefix}{CHANGES}/{job.name}/{REPORT}"
+
+    def diff(*options: str) -> str:
+        """The code comes first. The report is sdd's own, and no part of the work."""
+        command = ("--no-literal-pathspecs", "diff", *_PLAIN, *options, fork, claim.submitted, "--")
+        code = clone.git(*command, f":(exclude,literal){plans}")
+        rest = clone.git(*command, f":(literal){plans}", f":(exclude,literal){report}")
+        return "\n".join(filter(None, [code, rest]))
+
     return Submission(
         name=job.name,
         owner=claim.owner,
         reasons=_reasons(job),
-        diffstat=clone.git("diff", *_PLAIN, "--stat=78", fork, claim.submitted, "--"),
-        diff=clone.git("diff", *_PLAIN, fork, claim.submitted, "--") + "\n",
+        diffstat=diff("--stat=78"),
+        diff=diff() + "\n",
     )
 
 

@@ -4,7 +4,7 @@ import re
 import shlex
 
 import pytest
-from delivering import WORK, row, worktree
+from delivering import FOLDER, TICK, WORK, row, worktree
 from terminals import shown
 
 
@@ -65,3 +65,12 @@ def test_a_worktree_that_a_takeover_left_is_named_and_can_be_cleared(shop, repo,
     assert repo.git("rev-parse", "HEAD") == shop.remote.git("rev-parse", "sdd/renew")
     assert repo.git("branch", "--contains", old_tip)
     assert "notes" not in repo.sdd("list", "--fetch", "--json").json
+
+
+def test_an_approver_reads_the_code_first_and_not_the_report(shop, repo):
+    repo.write({f"{FOLDER}/tasks.md": "- [ ] 1.1 Do it\n"})
+    shop.ticket("renew", "reversible: false")
+    shop.agent(WORK, TICK)
+    repo.sdd("deliver")
+    diff = repo.sdd("approve", "renew", "--dry-run").out
+    assert re.findall(r"^\+\+\+ b/(.*)", diff, re.M) == ["src/renew.py", f"{FOLDER}/tasks.md"]
