@@ -66,6 +66,21 @@ def with_other_branches(project: Project, board: Board) -> Board:
     return replace(board, changes=[*board.changes, *rows], backlog=backlog)
 
 
+def only_elsewhere(project: Project, name: str) -> SddError | None:
+    """The refusal for a change that only another branch or worktree has, if it is one."""
+    try:
+        sightings = find_sightings(project).get(name) if project.top else None
+    except SddError:  # There are too many branches to search.
+        return None
+    if not sightings:
+        return None
+    best = min(sightings, key=_best_first)
+    change = _in_worktree(best) or Change(BorrowedChanges(project, {name: best.tree}), name)
+    place = f"on {best.tip.branch}" if best.tip.branch else f"in the worktree {best.tip.worktree}"
+    message = f"{name} is not in this checkout, but {place}."
+    return SddError("no-such-change", message, f"Read it with `{_command_to_read(change, best)}`.")
+
+
 def _best_first(sighting: Sighting) -> tuple[object, ...]:
     """The newest version; on the base, else on the branch that made it, not one built on it."""
     tip = sighting.tip

@@ -142,11 +142,15 @@ def show(name: str, *, store: str = "", directory: Directory = ".") -> Shown:
     if remembered:
         return Shown(name=change_name, documents=remembered)
 
+    from sdd.backlog.branch_board import only_elsewhere  # Only this refusal needs it.
+
+    if refusal := only_elsewhere(project, change_name):
+        raise refusal
     known = [*project.changes(), *map(undated, project.archive_folders()), *specs]
     hint = did_you_mean(bare_name if path.startswith("specs/") else change_name, known)
     fix = (
         f"{hint}`sdd list` shows the names, with `--archived` or `--specs` for the rest. "
-        "For a change on another branch, run `sdd list --branches`."
+        "For a change on someone else's branch, run `git fetch` first."
     )
     raise SddError("no-such-change", f"There is no change or spec named {name}.", fix)
 

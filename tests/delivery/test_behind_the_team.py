@@ -74,3 +74,15 @@ def test_an_approver_reads_the_code_first_and_not_the_report(shop, repo):
     repo.sdd("deliver")
     diff = repo.sdd("approve", "renew", "--dry-run").out
     assert re.findall(r"^\+\+\+ b/(.*)", diff, re.M) == ["src/renew.py", f"{FOLDER}/tasks.md"]
+
+
+def test_show_names_the_fetched_branch_that_has_a_ticket(shop, repo):
+    shop.share()
+    repo.git("switch", "-qc", "idea")
+    shop.ticket("remind")
+    repo.git("push", "-q", "origin", "idea")
+    other = shop.clone("other")
+    error = other.sdd("show", "remind", "--json").json["error"]
+    assert error["code"] == "no-such-change" and "on origin/idea" in error["message"]
+    command = error["fix"].split("`")[1]
+    assert "## Why" in other.git(*shlex.split(command)[1:])
