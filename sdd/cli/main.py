@@ -175,9 +175,9 @@ def _report(error: SddError, as_json: bool) -> None:
         print_json({"error": details})
         return
     if error.document and error.is_report and screen.is_terminal():
-        from sdd.cli.report_view import condensed
+        from sdd.cli.report_view import before_its_error, condensed
 
-        print_markdown(condensed(error.document))
+        print_markdown(condensed(before_its_error(error.document)))
         say("", err=True)
     elif error.document:
         print_verbatim(error.document)

@@ -6,6 +6,7 @@ from sdd.documents.markdown import Document
 
 _UNREVIEWED = "Nobody compared the diff with these."
 _UNREVIEWED_IN_BRIEF = "Nobody compared the diff with the acceptance criteria."
+_OUTPUT_OF = "The end of the output of "
 _IDLE_LINES = (
     "## Tasks",
     "The change has no task list.",
@@ -34,4 +35,20 @@ def condensed(report: str) -> str:
         elif banner := _BANNER.fullmatch(line):
             line = f" {banner[1] * 3}{banner[2]}{banner[1] * 3}"
         kept.append(line)
+    return "\n".join(kept)
+
+
+def before_its_error(report: str) -> str:
+    """Less the failures, which the error that follows names. A lone output needs no command."""
+    document = Document(report)
+    outputs = [line for line in document.unfenced if line.startswith(_OUTPUT_OF)]
+    kept = []
+    part = ""
+    for line, prose in zip(document.visible, document.unfenced, strict=True):
+        if prose.startswith(("#", "**Failed.**")):
+            part = prose.partition(".")[0]
+        is_failed_check = part == "## Checks" and outputs and " passed in " not in prose
+        if prose.startswith("- ") and (part == "**Failed" or is_failed_check):
+            continue
+        kept.append("The end of the failed command's output:" if [prose] == outputs else line)
     return "\n".join(kept)

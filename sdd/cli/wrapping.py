@@ -42,8 +42,8 @@ def wrapped_line(line: str, width: int, indent: int | None = None) -> list[str]:
     rows = [first.rstrip(" ")]
     for row in others:
         row = row.rstrip(" ")
-        room = max(0, width - display_width(row))  # A long piece gives up its indent to fit.
-        rows.append(" " * min(indent, room) + row)
+        fits = indent + display_width(row) <= width  # A long piece gives up all of its indent.
+        rows.append(" " * indent + row if fits else row)
     return rows
 
 

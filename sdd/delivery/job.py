@@ -181,7 +181,8 @@ class DeliveryJob:
 
     def _say_where_work_is(self, error: BaseException, how_to_go_on: str) -> None:
         place = self.branch
-        if self.worktree.top.exists():
+        is_named = str(self.worktree.top) in f"{error} {getattr(error, 'fix', '')}"
+        if self.worktree.top.exists() and not is_named:
             place += f", in {self.worktree.top}"
         hint = f"The work is kept on {place}. {self._left_as_it_was()}{how_to_go_on}"
         error.add_note(hint)

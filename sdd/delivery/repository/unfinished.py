@@ -53,7 +53,8 @@ def unresolved_conflicts(checkout: Checkout) -> SddError | None:
             untouched.append(path)
     if not marked and not untouched:
         return None
-    fix = f"Resolve them in {checkout.top}, or let the agent try again."
+    place = "the worktree" if untouched else checkout.top  # The command below has its path.
+    fix = f"Resolve them in {place}, or let the agent try again."
     if untouched:
         fix += f" If a file is right as it is, run `{checkout.command('add', '--', *untouched)}`."
     return SddError("conflict", f"Conflicts remain in {', '.join(marked + untouched)}.", fix)

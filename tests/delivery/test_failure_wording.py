@@ -1,0 +1,29 @@
+"""A failed delivery says each thing once."""
+
+from delivering import WORK, meanwhile, python, worktree
+from terminals import shown
+
+from sdd.cli.wrapping import wrapped_line
+
+
+def test_a_failed_check_is_named_as_it_runs_and_in_the_error(shop, repo):
+    shop.configure(checks=["git --version", python("marker = 1; print(6 * 7); exit(1)")])
+    text = "".join(shown(repo, "deliver").rows)
+    before, _, error = text.partition("error:")
+    report = before.partition("Failed.")[2]
+    assert "marker" not in report and "42" in report and "git --version" in report
+    assert error.count("marker") == 1
+
+
+def test_a_conflict_names_the_worktree_once(shop, repo):
+    shop.agent(WORK, meanwhile(repo, "src/renew.py", "DAYS = 7\n"))
+    assert repo.sdd("deliver").code == 1
+    shop.agent("pass")
+    error = repo.sdd("deliver", "--resume", "--json").json["error"]
+    assert error["code"] == "conflict" and error["fix"].count(str(worktree(repo).root)) == 1
+
+
+def test_a_path_too_long_for_the_indent_starts_at_the_margin():
+    path = "/" + "w" * 35
+    rows = wrapped_line(f"  fix: Look in {path} and resume.", 40)
+    assert rows == ["  fix: Look in", path, "       and resume."]
