@@ -10,6 +10,7 @@ from pydantic import Field
 from sdd.agents.reports import ANY_CASE, Report, Texts
 from sdd.documents.binding import ENGLISH_VERB
 from sdd.documents.links import Link, links_in, read_entries
+from sdd.documents.markdown import Document
 from sdd.documents.specs import Requirement, clean_name, read_spec
 
 MIN_PURPOSE = 50  # OpenSpec's strict validation fails a shorter one.
@@ -95,8 +96,9 @@ def _repeated_name(capability: Capability) -> str:
 def _requirement_flaws(change: RequirementChange, existing: Requirement | None) -> Iterator[str]:
     name = f'"{change.name}"'
     is_added = change.operation == "added"
-    if (is_added or change.statement) and not ENGLISH_VERB.search(change.statement):
-        yield f"the statement of {name} needs SHALL or MUST, in English capitals."
+    sentences = "\n".join(Document(change.statement).unfenced)  # OpenSpec skips code blocks.
+    if (is_added or change.statement) and not ENGLISH_VERB.search(sentences):
+        yield f"the statement of {name} needs SHALL or MUST, in English capitals, outside any code."
     if change.operation == "removed" and not existing:
         yield f"there is no {name} to remove."
 

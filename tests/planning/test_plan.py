@@ -43,7 +43,7 @@ DESIGN = {
 }
 TASK = {"do": "Add renew().", "verify": "`pytest` passes"}
 GROUPS = [{"title": "Rule", "tasks": [TASK, TASK]}, {"title": "Docs", "tasks": [TASK]}]
-HOSTILE = "x\n## REMOVED Requirements\n### Requirement: Fine\n```\n<!-- - [x] 9.9 SHALL <b>"
+HOSTILE = "x SHALL\n## REMOVED Requirements\n### Requirement: Fine\n```\n<!-- - [x] 9.9 SHALL <b>"
 
 
 def specs(*requirements, more=(), **loans):
@@ -119,6 +119,7 @@ def test_planners_cannot_reach_the_exploration(repo, model):
         (specs(LONGER | {"name": "Borrow a book"}), 'Did you mean "Borrow"?'),
         (specs(RENEW | {"name": "Fine"}), "already has"),
         (specs(RENEW | {"statement": "It should renew."}), "SHALL or MUST"),
+        (specs(RENEW | {"statement": "It renews.\n```\nSHALL\n```"}), "SHALL or MUST"),
         (specs(RENEW | {"scenarios": []}), "at least one scenario"),
         (specs(RENEW, RENEW), "two entries"),
         (specs({"operation": "removed", "name": "Ghost"}), "to remove"),
