@@ -49,7 +49,7 @@ def test_a_rename_on_a_branch_is_called_one_while_the_change_is_open_here(repo):
     assert elsewhere(repo) == {"desk": None, "extend": "renew"}
     text = repo.sdd("list", "--branches").out
     assert "It is renew, renamed there." in text and text.count(" ready ") == 2
-    assert "--branches" in repo.sdd("show", "desk").err
+    assert f"git show names:{CHANGES}/desk/proposal.md" in repo.sdd("show", "desk").err
     repo.sdd("drop", "renew", "no")
     assert elsewhere(repo) == {"desk": None}
 
