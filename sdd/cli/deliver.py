@@ -189,10 +189,14 @@ def verify(name: str, directory: str, as_json: bool) -> int:
     Example:
       sdd verify renew-loans
     """
-    from sdd.delivery.verify import verify
+    from sdd.cli.report_view import print_failed
+    from sdd.delivery.verify import verify_with_remedies
 
-    envelope = verify(name, directory=directory, observer=Terminal())
-    _print_verified(envelope, as_json)
+    envelope, remedies = verify_with_remedies(name, directory, Terminal())
+    if remedies and screen.is_terminal() and not as_json:
+        print_failed(envelope, remedies)
+    else:
+        _print_verified(envelope, as_json)
     return _exit_code(envelope)
 
 

@@ -59,14 +59,24 @@ def init(
         editors = tuple(name for name in found if _is_wanted(name))
         found = []
     steps = install.init(directory=directory, editors=editors, ci=ci, source=source)
+    warnings = _command_warnings(directory)
     if as_json:
-        print_json({"files": [asdict(step) for step in steps]})
+        print_json({"files": [asdict(step) for step in steps], "warnings": warnings})
     else:
         start = Path(directory).resolve()
         _print_steps(steps, start)
         _print_where(Path(steps[0].folder), start)
+        for warning in warnings:
+            say(f"warning: {warning}", err=True)
         _mention(found)
         _print_how_to_start(editors)
+
+
+def _command_warnings(directory: str) -> list[str]:
+    from sdd.editors.runnability import command_warnings
+    from sdd.project.project import Project
+
+    return command_warnings(Project.find(directory))
 
 
 def _is_at_a_terminal() -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sdd import git
 from sdd.codebase.view import Codebase
+from sdd.delivery.fault import Fault
 from sdd.delivery.repository.base import Base
 from sdd.documents.markdown import Document
 from sdd.documents.runs import Experiment, read_reproduction
@@ -50,7 +51,8 @@ class Proof:
 
     @property
     def failures(self) -> list[str]:
-        return [self.account] if self.verdict == "Still fails" else []
+        fix = "Mend the work until the command under the ticket's Reproduction passes."
+        return [Fault(self.account, fix)] if self.verdict == "Still fails" else []
 
     @property
     def doubts(self) -> list[str]:

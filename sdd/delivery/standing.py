@@ -6,6 +6,7 @@ from dataclasses import replace
 from sdd.delivery.closing import unasked_closings
 from sdd.delivery.coder.account import AgentAccount
 from sdd.delivery.docket import Docket
+from sdd.delivery.fault import Fault
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.losses import ignored_work, undone_edits
 from sdd.delivery.verification import Verification
@@ -13,7 +14,7 @@ from sdd.documents.links import read_entries
 from sdd.documents.ticket import Ticket
 from sdd.project.change import Change
 from sdd.project.project import CHANGES, SPECS
-from sdd.wording import counted, join_names
+from sdd.wording import counted, join_names, shortened
 
 _DIFF_HEADER = "diff --git "
 MAX_QUOTED_TASK = 80
@@ -86,19 +87,31 @@ def _rejections_of(job: DeliveryJob, tip: str) -> list[str]:
     texts = [objection.text for objection in rejections if objection.subject == subject]
     if not texts:
         return []
-    return ["The reviewer rejected this very code, and it hasn't changed since.", *texts]
+    texts.insert(0, "The reviewer rejected this very code, and it hasn't changed since.")
+    return [Fault(text, "Change the code to meet each objection.") for text in texts]
 
 
 def _unfinished_tasks(change: Change) -> list[str]:
     document = change.document("tasks")
-    if document and document.fault():
-        return [f"{change.path('tasks')} is broken, and may hide open tasks."]
-    open_tasks = [task.text[:MAX_QUOTED_TASK] for task in change.tasks if not task.done]
+    if document and (fault := document.fault()):
+        text = f"{change.path('tasks')} is broken, and may hide open tasks."
+        return [Fault(text, f"{fault.message} {fault.fix}")]
+    open_tasks = [_start_of(task.text) for task in change.tasks if not task.done]
     if not open_tasks:
         return []
     total = counted(len(change.tasks), "task")
     quoted = join_names([f'"{text}"' for text in open_tasks])
-    return [f"The work is unfinished, with {len(open_tasks)} of {total} open: {quoted}."]
+    text = f"The work is unfinished, with {len(open_tasks)} of {total} open: {quoted}."
+    path = join_names(change.paths("tasks")) or change.path("tasks")
+    return [Fault(text, f"Do what is left, and tick the finished tasks in {path}.")]
+
+
+def _start_of(task: str) -> str:
+    """Whole words, unless its first is too long."""
+    if len(task) <= MAX_QUOTED_TASK:
+        return task
+    words = task[:MAX_QUOTED_TASK].rpartition(" ")[0]
+    return f"{words} …" if words else shortened(task, MAX_QUOTED_TASK)
 
 
 def _earlier_objections(docket: Docket) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from sdd.delivery.fault import Fault
 from sdd.documents import pins
 from sdd.documents.link_lines import without_link_lines
 from sdd.documents.markdown import Document
@@ -41,12 +42,12 @@ def forbidden_edits(
         if read_record(after).accept != read_record(before).accept:
             edited.append(record_path(after))
 
-    faults = []
+    faults: list[str] = []
     for path in changed:
         if _CONFIG_PATH.fullmatch(path):
-            faults.append(f"The configuration was edited: {path}.")
+            faults.append(Fault(f"The configuration was edited: {path}.", edited=path))
     for path in edited:
-        faults.append(f"A ticket's terms were edited: {path}.")
+        faults.append(Fault(f"A ticket's terms were edited: {path}.", edited=path))
     return faults
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from sdd.delivery.checks import Workbench
+from sdd.delivery.fault import Fault
 from sdd.delivery.programs import ProgramResult
 from sdd.delivery.proof import Proof, prove
 from sdd.delivery.provenance import leaked_variables
@@ -111,12 +112,18 @@ class Verification:
         failures = (self.faults or self.links.unresolved) + self.objections
         for result in self.results:
             if result.code != 0:
-                failures.append(f"The {self._kind_of(result)} `{result.command}` {result.ending}.")
+                failures.append(self.failure_of(result))
         if self.proof:
             failures += self.proof.failures
         if self.review:
             failures += self.review.failures
         return failures
+
+    def failure_of(self, result: ProgramResult) -> Fault:
+        fix = "Mend what its output shows."
+        if result.code is None:
+            fix = "Mend what hangs, or raise `sdd.delivery.check_seconds` on the base branch."
+        return Fault(f"The {self._kind_of(result)} `{result.command}` {result.ending}.", fix)
 
     def _kind_of(self, result: ProgramResult) -> str:
         if result.command in self.change.project.config.sdd.delivery.setup:
@@ -208,7 +215,8 @@ def _verify(
     """The rules are those on the base."""
     paths, faults, for_a_person, start, links = inspection
     if not set(paths) - set(links.paths):
-        faults.append("The diff is empty: nothing has changed outside the change's own folder.")
+        text = "The diff is empty: nothing has changed outside the change's own folder."
+        faults.append(Fault(text, "Build what the ticket says, in files that git doesn't ignore."))
 
     agreed = Change(base.now, change.name)
     if not agreed.ticket:  # Work done by hand may come before its ticket reaches the base.

@@ -1,11 +1,13 @@
 """The command `sdd verify`: a report on work done by hand, in the user's own checkout."""
 
 import os
+from typing import NamedTuple
 
 from sdd.agents.options import Observer
 from sdd.backlog.next_step import no_ticket, refuse_record
 from sdd.backlog.stint import has_stint
 from sdd.delivery.in_editor.judging import held_job, judge
+from sdd.delivery.in_editor.remedies import Remedy, remedies_for
 from sdd.delivery.repository.base import Base
 from sdd.delivery.verification import Verification, verify_work_by_hand
 from sdd.envelope import Envelope, Status
@@ -14,10 +16,21 @@ from sdd.project.change import Change
 from sdd.wording import shell_name
 
 
+class Verified(NamedTuple):
+    envelope: Envelope
+    remedies: list[Remedy]  # Its summary has them too, as one paragraph.
+
+
 def verify(
     name: str, *, directory: str | os.PathLike[str] = ".", observer: Observer | None = None
 ) -> Envelope:
     """Run the base's checks on the files as they are, and write `verify-report.md`."""
+    return verify_with_remedies(name, directory, observer or Observer()).envelope
+
+
+def verify_with_remedies(
+    name: str, directory: str | os.PathLike[str], observer: Observer
+) -> Verified:
     base = Base(directory)
     base.use_newest_known_commit()
     change = Change(base.project, base.project.require_open(name))
@@ -25,7 +38,6 @@ def verify(
         raise no_ticket(change, f"{change.name} has no ticket to verify against.")
     refuse_record(change, "verify")
 
-    observer = observer or Observer()
     is_applied = has_stint(base.project, change.name)
     if is_applied:
         work = judge(held_job(base, change.name, observer))
@@ -41,15 +53,17 @@ def verify(
     elif is_applied and work.risks:
         status, outcome = "blocked", "needs_delivery"
         next_command = f"sdd deliver {shell_name(change.name)} --resume"
-    return Envelope(
+    remedies = remedies_for(base, work)
+    envelope = Envelope(
         status=status,
         outcome=outcome,
-        executive_summary=_summary(base, work),
+        executive_summary=" ".join(each.in_words for each in remedies) or _summary(base, work),
         detailed_report=work.report_with_output(base),
         artifacts=[work.path],
         risks=work.risks,
         next_recommended=next_command,
     )
+    return Verified(envelope, remedies)
 
 
 def _refuse_unbegun_draft(work: Verification) -> None:
@@ -73,8 +87,6 @@ def _ending(work: Verification) -> tuple[Status, str]:
 
 def _summary(base: Base, work: Verification) -> str:
     name = work.change.name
-    if work.failures:
-        return " ".join(work.failures)
     proof = f" {work.proof.account}" if work.proof else ""
     if not work.results:
         tester = "no check" if work.proof else "nothing"

@@ -10,6 +10,7 @@ from sdd.delivery.workbench.checkouts import Checkouts
 from sdd.delivery.workbench.command_paths import reached_paths
 from sdd.delivery.workbench.tracked import is_ignored
 from sdd.editors import stack
+from sdd.errors import SddError
 from sdd.process import find
 from sdd.project.project import Project
 
@@ -47,6 +48,17 @@ def check_trouble(project: Project) -> list[Trouble]:
     troubles = _unfound(project, programs, "checks")
     troubles += _paths_into_checkout(project, settings.checks)
     return troubles + _script_trouble(project, settings.checks, has_setup=bool(settings.setup))
+
+
+def command_warnings(project: Project) -> list[str]:
+    """For `sdd init`, whose guesses go by the project's files and not by what is installed."""
+    try:
+        troubles = setup_trouble(project) + check_trouble(project)
+    except SddError:  # `sdd doctor` and `sdd check` report a broken configuration.
+        return []
+    fixes = {trouble.problem: trouble.fix for trouble in troubles}
+    place = project.config_path
+    return [f"A command in {place} can't run: {problem}. {fix}" for problem, fix in fixes.items()]
 
 
 def needed_setup(project: Project) -> list[str]:

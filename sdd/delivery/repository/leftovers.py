@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from sdd.delivery.fault import Fault
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.checkout import Checkout
 from sdd.delivery.repository.submodule_work import unpublished, unpublished_error
@@ -19,15 +20,16 @@ def leftovers(base: Base, project: Project) -> list[str]:
     checkout = base.clone.checkout().confined(project.top or project.root)
     changed = checkout.differences(base.now.commit)
 
-    faults = []
+    faults: list[str] = []
     for path in _files_with_markers(checkout, base.now.commit, changed):
-        faults.append(f"Conflict markers remain in {path}.")
+        faults.append(Fault(f"Conflict markers remain in {path}.", "Resolve each conflict."))
     modules = submodules(base.clone, checkout)
     for module in modules:
         if not module.name and module.path in changed:
             faults.append(f"{module.path} is a git repository of its own: remove it.")
     for module in unpublished(modules, base.now.commit):
-        faults.append(unpublished_error(module, branch="").message)
+        message = unpublished_error(module, branch="").message
+        faults.append(Fault(message, "Push that commit from the submodule."))
     return faults
 
 

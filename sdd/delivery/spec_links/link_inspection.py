@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from sdd.backlog.drift import CurrentCode
+from sdd.delivery.fault import Fault
 from sdd.delivery.spec_links.link_work import LinkWork, NewLink
 from sdd.documents.deltas import read_delta, targets
 from sdd.documents.evidence_lock import LOCK_NAME, LinkPin
@@ -103,7 +104,8 @@ class _LinkInspector:
             if link not in implied:
                 self._refuse_removal(path, requirement, link)
         if not earlier.link_kinds <= requirement.link_kinds and not set(lost) - set(implied):
-            self.work.faults.append(f'The work deletes a link line of "{earlier.name}" in {path}.')
+            text = f'The work deletes a link line of "{earlier.name}" in {path}.'
+            self.work.faults.append(Fault(text, "Put it back."))
         if left_out := [link for link in lost if link.kind in requirement.link_kinds]:
             links = [*requirement.links, *left_out]
             self.work.completed.setdefault(path, {})[requirement.line] = links
@@ -208,4 +210,5 @@ class _LinkInspector:
 
     def _refuse_remarks(self, path: str, old_text: str, text: str) -> None:
         if remarks_on_link_lines(text) - remarks_on_link_lines(old_text):
-            self.work.faults.append(f"The work writes more than links on a link line in {path}.")
+            fault = f"The work writes more than links on a link line in {path}."
+            self.work.faults.append(Fault(fault, "Take the other words out."))

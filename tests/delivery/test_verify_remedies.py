@@ -1,0 +1,86 @@
+"""A failed `sdd verify` says what mends each failure, and says it once."""
+
+import re
+import shlex
+
+import pytest
+from conftest import ticket
+from delivering import FOLDER, PASSES
+from linking import edit, linked
+from spec_texts import section
+from terminals import shown
+
+CONFIG = "openspec/config.yaml"
+WORK = {"src/renew.py": "def unsign():\n    return 14\n"}
+LONG_TASK = (
+    "1.1 Teach the desk to renew a loan for the members who ask for that before the deadline"
+)
+
+
+def follow_advice(repo):
+    summary = repo.sdd("verify", "renew", "--json").json["executive_summary"]
+    for command in re.search(r": `(.+)`$", summary)[1].split(" && "):
+        program, *words = shlex.split(command)
+        if program == "git":
+            repo.git(*words)
+        else:
+            assert repo.sdd(*words).code == 0
+
+
+def test_a_missing_program_is_told_by_init(repo, monkeypatch):
+    repo.write({"mix.exs": ""})
+    monkeypatch.setattr("sdd.delivery.shell.shell_text._shell_finds", lambda *_: False)
+    assert "can't run: `mix` is not found. Install it" in repo.sdd("init").err
+    assert len(repo.sdd("init", "--json").json["warnings"]) == 1
+
+
+def test_a_missing_program_is_told_by_apply_and_by_verify(shop, repo):
+    shop.configure(checks=["no-such-runner -q"])
+    (note,) = repo.sdd("apply", "renew", "--json").json["risks"]
+    assert "`no-such-runner` is not found" in note
+    repo.write(WORK)
+    summary = repo.sdd("verify", "renew", "--json").json["executive_summary"]
+    assert "`no-such-runner` is not found" in summary and "committed to main" in summary
+
+
+@pytest.mark.parametrize("state", ["uncommitted", "committed", "mixed", "shared", "base moved"])
+def test_the_steps_for_an_edited_configuration_work(shop, repo, state):
+    shop.configure(checks=["no-such-runner"])
+    if state == "shared":
+        shop.share()
+    repo.sdd("apply", "renew")
+    if state == "base moved":
+        repo.git("switch", "-q", "main")
+        repo.commit({"NEWS": "More.\n"})
+        repo.git("switch", "-q", "-")
+    if state in ("mixed", "shared"):
+        repo.commit({"src/renew.py": "DAYS = 1\n"})
+    repo.write(WORK)
+    edit(repo, CONFIG, "no-such-runner", PASSES)
+    if state == "committed":
+        repo.commit()
+    follow_advice(repo)
+    assert repo.sdd("verify", "renew", "--json").json["outcome"] == "verified"
+    assert "renew.py" not in repo.git("ls-tree", "-r", "main")
+    assert repo.read("src/renew.py") == WORK["src/renew.py"] and not repo.git("stash", "list")
+
+
+def test_the_steps_for_an_edited_ticket_work(shop, repo):
+    repo.sdd("apply", "renew")
+    repo.write(WORK | {f"{FOLDER}/proposal.md": ticket().replace("14", "7")})
+    follow_advice(repo)
+    assert repo.sdd("verify", "renew", "--json").json["outcome"] == "verified"
+
+
+def test_a_terminal_gets_each_failure_once_with_its_remedy(shop, repo):
+    shop.configure(checks=["git no-such-verb"])
+    delta = section("ADDED", linked("Renew", code=["src/renew.py::unsing"]))
+    tasks = f"- [ ] {LONG_TASK}\n"
+    repo.commit({f"{FOLDER}/tasks.md": tasks, f"{FOLDER}/specs/loans/spec.md": delta})
+    repo.sdd("apply", "renew")
+    repo.write(WORK)
+    page = " ".join(" ".join(shown(repo, "verify", "renew").rows).split())
+    assert [page.count(words) for words in ("::unsing", "Teach the desk", "exit code")] == [1, 1, 1]
+    assert f"tick the finished tasks in {FOLDER}/tasks.md." in page
+    assert "Did you mean unsign?" in page and "is not a git command" in page
+    assert 'before the …"' in repo.read(f"{FOLDER}/verify-report.md")
