@@ -26,6 +26,8 @@ _LABEL = re.compile(r"^ *(error|warning|note|fix|Next):", re.MULTILINE)
 _LABEL_COLOURS = LEVEL_COLOURS | {"Next": "green"}
 # How a reason ends when a person has something to do before any command can help.
 _BY_HAND = re.compile(r"(?:^|(?<=[.?!] ))(?:Fill in|Commit) [^`]*, then run `[^`]+`\.")
+# How an archive's summary ends. No command of sdd's does that step.
+_TO_COMMIT = re.compile(r" (Commit (?:it\.|the work, and merge .*))$")
 # The summaries of these say by themselves how far the work came.
 _PLAIN_OUTCOMES = ("findings", "drafted", "parked", "branch", "failed")
 
@@ -153,6 +155,8 @@ def _for_a_person(envelope: "Envelope") -> tuple[str, str]:
     if COMMIT_FIRST in summary and step.startswith("sdd deliver "):
         summary = summary.replace(COMMIT_FIRST, "")
         step = f"Review it and commit it to the base branch, then run `{step}`."
+    if envelope.outcome == "archived" and (to_commit := _TO_COMMIT.search(summary)):
+        summary, step = summary[: to_commit.start()], to_commit[1]
 
     if envelope.outcome == "needs_clarification":
         return "The explorer needs your answers to the open questions.", step

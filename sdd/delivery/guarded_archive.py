@@ -24,6 +24,7 @@ def archive(
 
     The envelope's `detailed_report` is the unified diff of the specs.
     """
+    accept = [accept] if isinstance(accept, str) else accept
     run = partial(plain.archive, name, directory=directory, dry_run=dry_run, accept=accept)
     project = Project.find(directory)
     applied = _applied_change(project, name)
@@ -40,7 +41,11 @@ def archive(
 
     job = held_job(Base(directory), applied, Observer())
     # As in a delivery, whether the work is complete has been decided by then.
-    return archive_if_passed(job, partial(run, allow_incomplete=True), dry_run)
+    envelope = archive_if_passed(job, partial(run, allow_incomplete=True), dry_run)
+    if not dry_run:
+        return envelope
+    command = plain.archive_command(applied, allow_incomplete=False, accept=accept)
+    return replace(envelope, next_recommended=command)
 
 
 def _applied_change(project: Project, written: str) -> str:

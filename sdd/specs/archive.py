@@ -35,7 +35,7 @@ def archive(
             executive_summary=f"Would archive {summary}",
             detailed_report=archived.diff(),
             artifacts=[],
-            next_recommended=_archive_command(archived.name, allow_incomplete, accept),
+            next_recommended=archive_command(archived.name, allow_incomplete, accept),
             risks=archived.notes,
             outcome="previewed",
         )
@@ -72,7 +72,7 @@ def _counts_in_words(counts: Mapping[str, Mapping[str, int]]) -> str:
     return "; ".join(phrases) or "no spec changes"
 
 
-def _archive_command(name: str, allow_incomplete: bool, accept: Sequence[str]) -> str:
+def archive_command(name: str, allow_incomplete: bool, accept: Sequence[str]) -> str:
     command = f"sdd archive {shell_name(name)}"
     if allow_incomplete:
         command += " --allow-incomplete"
