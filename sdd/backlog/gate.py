@@ -228,7 +228,7 @@ def _claimed_verdict(claim: Claim, ticket: Ticket | None, argument: str) -> Verd
         stage = Stage.CLAIMED
     doing, command = _STAGE_WORDING.get(stage, _UNKNOWN_STAGE_WORDING)
     if stage == Stage.CLAIMED and claim.in_editor:
-        doing = "is building it in an editor."
+        doing = "is building it, by hand or with an editor's agent."
         command = "sdd deliver {} --resume" if claim.note else "sdd apply {}"
     if stage == Stage.AWAITING_APPROVAL:
         doing += f" `sdd approve {argument} --dry-run` shows the diff."

@@ -1,5 +1,6 @@
 """The step that works next. The gate sees only tickets; this looks at a change's other files."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -147,6 +148,12 @@ def _for_this_checkout(project: Project, claim: Claim, verdict: Verdict) -> Verd
     if goes_on and not claims.nonce_path(project, claim).exists():
         reason = f"{verdict.reason} It goes on in the checkout that claimed it."
         return replace(verdict, reason=reason, next=show)
+    if verdict.next.startswith("sdd apply"):
+        from sdd.backlog.stint import unmerged_branch  # Few boards need it.
+
+        with suppress(SddError):  # `sdd apply` says what is damaged.
+            if unmerged_branch(project, claim.name):
+                return replace(verdict, next=f"sdd verify {shell_name(claim.name)}")
     if claim.stage == Stage.AWAITING_APPROVAL:
         user = git.attempt(project.root, "config", "user.name").stdout
         if user.casefold().split() == claim.owner.casefold().split():

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from sdd import disk, git
 from sdd.backlog import claims
-from sdd.errors import SddError
+from sdd.errors import SddError, UsageError
 from sdd.project.project import Project
-from sdd.wording import shell_name
+from sdd.wording import join_names, shell_name
 
 VERSION = 1
 
@@ -50,6 +50,27 @@ def unmerged_branch(project: Project, name: str) -> str:
         return ""
     branch = git.git(project.root, "branch", "--show-current").strip()
     return branch if branch == read_stint(project, name).branch else ""
+
+
+def applied_here(project: Project) -> list[str]:
+    """The open changes that are being built on the checkout's branch."""
+    if not project.top:
+        return []
+    own, _shared = claims.git_folders(project)
+    keys = [path.stem.removeprefix("stint-") for path in own.glob("sdd/stint-*.json")]
+    names = {claims.name_of(project, key) for key in keys}.intersection(project.changes())
+    return [name for name in sorted(names) if unmerged_branch(project, name)]
+
+
+def require_applied(project: Project, verb: str) -> str:
+    """The change that a command means when it is given no name."""
+    names = applied_here(project)
+    if len(names) == 1:
+        return names[0]
+    message = "No change is named, and this branch isn't that of one taken with `sdd apply`."
+    if names:
+        message = f"No change is named, and this branch has several: {join_names(names)}."
+    raise UsageError("usage", message, f"Run `sdd {verb} NAME`. `sdd list` shows the names.")
 
 
 def write_stint(project: Project, name: str, stint: Stint) -> None:

@@ -5,11 +5,16 @@ from dataclasses import replace
 import click
 
 from sdd.cli.output import print_diff, print_envelope, print_json, print_risks
-from sdd.cli.parameters import change_argument, directory_option, json_option
+from sdd.cli.parameters import (
+    applied_change_argument,
+    change_argument,
+    directory_option,
+    json_option,
+)
 
 
 @click.command("archive")
-@change_argument
+@applied_change_argument
 @click.option("--dry-run", is_flag=True, help="Show the diff of the specs, and write nothing.")
 @click.option(
     "--allow-incomplete",
@@ -25,7 +30,7 @@ from sdd.cli.parameters import change_argument, directory_option, json_option
 @directory_option
 @json_option
 def archive_command(
-    name: str,
+    name: str | None,
     dry_run: bool,
     allow_incomplete: bool,
     accept: tuple[str, ...],
@@ -33,6 +38,8 @@ def archive_command(
     as_json: bool,
 ) -> None:
     """Merge a change into the specs, and move it to the archive.
+
+    With no NAME, it is the change that `sdd apply` took for this branch.
 
     \b
     Example:

@@ -17,7 +17,13 @@ from sdd.cli.output import (
     print_verbatim,
     say,
 )
-from sdd.cli.parameters import change_argument, complete_change, directory_option, json_option
+from sdd.cli.parameters import (
+    applied_change_argument,
+    change_argument,
+    complete_change,
+    directory_option,
+    json_option,
+)
 from sdd.cli.thinking import Terminal, engine_options
 from sdd.wording import shell_name
 
@@ -179,11 +185,13 @@ def apply(name: str, who: str, directory: str, as_json: bool) -> None:
 
 
 @click.command()
-@change_argument
+@applied_change_argument
 @directory_option
 @json_option
-def verify(name: str, directory: str, as_json: bool) -> int:
+def verify(name: str | None, directory: str, as_json: bool) -> int:
     """Run the checks on work done by hand, and write verify-report.md.
+
+    With no NAME, it is the change that `sdd apply` took for this branch.
 
     \b
     Example:

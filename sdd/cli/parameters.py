@@ -51,6 +51,7 @@ def complete_change_or_spec(ctx: click.Context, param: click.Parameter, typed: s
 
 
 change_argument = click.argument("name", shell_complete=complete_change)
+applied_change_argument = click.argument("name", required=False, shell_complete=complete_change)
 
 
 def reason_arguments(command: Command) -> Command:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from sdd.backlog.stint import has_stint
+from sdd.backlog.stint import has_stint, require_applied
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.project.project import Project
@@ -13,7 +13,7 @@ from sdd.specs import archive as plain
 
 
 def archive(
-    name: str,
+    name: str | None = None,
     *,
     directory: str | os.PathLike[str] = ".",
     dry_run: bool = False,
@@ -22,11 +22,14 @@ def archive(
 ) -> Envelope:
     """Merge a change into the specs and archive it. `accept` names what a refusal asked about.
 
-    The envelope's `detailed_report` is the unified diff of the specs.
+    The envelope's `detailed_report` is the unified diff of the specs. With no name, it is the
+    change that `sdd apply` took for this branch.
     """
+    project = Project.find(directory)
+    if name is None:
+        name = require_applied(project, "archive")
     accept = [accept] if isinstance(accept, str) else accept
     run = partial(plain.archive, name, directory=directory, dry_run=dry_run, accept=accept)
-    project = Project.find(directory)
     applied = _applied_change(project, name)
     if not applied:
         envelope = run(allow_incomplete=allow_incomplete)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sdd.agents.options import Observer
 from sdd.backlog.next_step import no_ticket, refuse_record
-from sdd.backlog.stint import has_stint
+from sdd.backlog.stint import has_stint, require_applied
 from sdd.delivery.in_editor.judging import held_job, judge
 from sdd.delivery.in_editor.remedies import Remedy, remedies_for
 from sdd.delivery.repository.base import Base
@@ -13,6 +13,7 @@ from sdd.delivery.verification import Verification, verify_work_by_hand
 from sdd.envelope import Envelope, Status
 from sdd.errors import SddError
 from sdd.project.change import Change
+from sdd.project.project import Project
 from sdd.wording import shell_name
 
 
@@ -22,15 +23,23 @@ class Verified(NamedTuple):
 
 
 def verify(
-    name: str, *, directory: str | os.PathLike[str] = ".", observer: Observer | None = None
+    name: str | None = None,
+    *,
+    directory: str | os.PathLike[str] = ".",
+    observer: Observer | None = None,
 ) -> Envelope:
-    """Run the base's checks on the files as they are, and write `verify-report.md`."""
+    """Run the base's checks on the files as they are, and write `verify-report.md`.
+
+    With no name, it is the change that `sdd apply` took for this branch.
+    """
     return verify_with_remedies(name, directory, observer or Observer()).envelope
 
 
 def verify_with_remedies(
-    name: str, directory: str | os.PathLike[str], observer: Observer
+    name: str | None, directory: str | os.PathLike[str], observer: Observer
 ) -> Verified:
+    if name is None:
+        name = require_applied(Project.find(directory), "verify")
     base = Base(directory)
     base.use_newest_known_commit()
     change = Change(base.project, base.project.require_open(name))

@@ -19,3 +19,18 @@ def test_an_archive_leads_to_the_commit_and_its_preview_to_no_override(shop, rep
     told = page(repo, "archive", "renew")
     assert told.endswith("Next: Commit the work, and merge sdd-apply/renew into main.")
     assert told.count("Commit") == 1
+
+
+def test_the_branch_of_applied_work_leads_to_verify_and_needs_no_name(shop, repo):
+    def next_step():
+        return repo.sdd("list", "--json").json["changes"][0]["next"]
+
+    repo.sdd("apply", "renew")
+    assert next_step() == "sdd verify renew"
+    repo.git("switch", "-q", "main")
+    assert next_step() == "sdd apply renew"
+    assert (repo.sdd("verify").code, repo.sdd("archive").code) == (2, 2)
+    repo.sdd("apply", "renew")
+    repo.write(WORK)
+    assert repo.sdd("verify", "--json").json["outcome"] == "verified"
+    assert repo.sdd("archive", "--json").json["outcome"] == "archived"

@@ -72,7 +72,7 @@ def test_it_claims_briefs_verifies_and_archives_and_the_merge_frees_the_claim(pl
     assert "Renewing adds 14 days" in brief and "Keep functions short." in brief
     assert "`sdd verify renew`" in brief and "A dead end" not in brief and "worktree" not in brief
     assert "notes.txt" in taken.risks[0] and branch(repo) == "sdd-apply/renew"
-    assert (row(repo)["state"], row(repo)["next"]) == ("claimed", "sdd apply renew")
+    assert (row(repo)["state"], row(repo)["next"]) == ("claimed", "sdd verify renew")
 
     repo.write(WORK | {"openspec/changes/idea/proposal.md": ticket("status: draft")})
     assert "src/renew.py" in repo.sdd("apply", "renew").out
