@@ -17,7 +17,7 @@ from sdd.lifecycle import moving
 from sdd.lifecycle.moving import Moved
 from sdd.project.change import Change
 from sdd.project.names import require_good_name
-from sdd.project.project import CHANGES, Project, blaming
+from sdd.project.project import CHANGES, Project, blaming, slug
 from sdd.wording import join_names, shell_line, shell_name
 
 
@@ -26,7 +26,7 @@ def rename(
 ) -> Moved:
     """Rename an open change. Its old name in a sentence is reported, and left for a person."""
     project = Project.find_plans(directory)
-    new = require_good_name(new.replace("\\", "/").removeprefix(f"{CHANGES}/").removesuffix("/"))
+    new = _good_name(project, new.replace("\\", "/").removeprefix(f"{CHANGES}/").removesuffix("/"))
     with moving.held_still(project, old, store) as (documents, change):
         _require_free(change, new)
         notes = require_unheld(project, change.name) or require_unheld(project, new)
@@ -49,6 +49,16 @@ def rename(
     assert row
     notes = [*leftovers, *_mentions(project, change.name, new), *notes]
     return Moved(row, change.name, dependants, edited, notes)
+
+
+def _good_name(project: Project, name: str) -> str:
+    """A refusal suggests no name that would be refused in its turn."""
+    try:
+        return require_good_name(name)
+    except UsageError as error:
+        if slug(name) in project.changes() or slug(name) in project.archived():
+            error.fix = f"Written so, it is {slug(name)}, which is taken. Give another name."
+        raise
 
 
 def _require_free(change: Change, new: str) -> None:

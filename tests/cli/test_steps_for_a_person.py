@@ -34,3 +34,11 @@ def test_the_branch_of_applied_work_leads_to_verify_and_needs_no_name(shop, repo
     repo.write(WORK)
     assert repo.sdd("verify", "--json").json["outcome"] == "verified"
     assert repo.sdd("archive", "--json").json["outcome"] == "archived"
+
+
+def test_a_rename_suggests_no_name_that_is_taken(shop, repo):
+    def fix(name):
+        return repo.sdd("rename", "renew", name, "--json").json["error"]["fix"]
+
+    assert fix("Renew") == "Written so, it is renew, which is taken. Give another name."
+    assert fix("Renew Loans") == "Try renew-loans."
