@@ -16,7 +16,7 @@ from sdd.cli.parameters import (
     store_option,
     whole_reason,
 )
-from sdd.cli.standing_view import offer_apply, remind_of_unmerged, standing_of
+from sdd.cli.standing_view import offer_apply, remind_of_unmerged, standing_of, with_steps_at_hand
 from sdd.cli.table import one_line, print_board, print_table
 from sdd.wording import join_names, shell_name
 
@@ -82,11 +82,11 @@ def list_command(
     elif archived:
         _print_archived(board.changes)
     elif branches:
-        _print_with_branches(board.changes)
+        _print_with_branches(with_steps_at_hand(board.changes, directory))
     elif only_ready and not board.changes:
         say("No change is ready. `sdd list` shows the open ones.")
     else:
-        print_board(board.changes)
+        print_board(with_steps_at_hand(board.changes, directory))
         remind_of_unmerged(board, directory)
     if not as_json:
         for note in board.notes:
@@ -193,7 +193,8 @@ def show(name: str, drift: bool, store: str, directory: str, as_json: bool) -> N
 
         print_drift(shown)
     elif shown.change:
-        _print_change(shown.change, shown)
+        (change,) = with_steps_at_hand([shown.change], directory)
+        _print_change(change, shown)
     else:
         for text in shown.documents.values():
             print_markdown(text)
@@ -242,7 +243,7 @@ def ready(name: str, directory: str, as_json: bool) -> None:
 
     announce_store(directory)
     marked = mark_ready(name, directory=directory)
-    _print_marked(marked, as_json)
+    _print_marked(marked, directory, as_json)
 
 
 @click.command()
@@ -261,14 +262,15 @@ def block(name: str, reason: str, more: tuple[str, ...], directory: str, as_json
 
     announce_store(directory)
     marked = manage.block(name, whole_reason(reason, more, directory), directory=directory)
-    _print_marked(marked, as_json)
+    _print_marked(marked, directory, as_json)
 
 
-def _print_marked(marked: "Marked", as_json: bool) -> None:
+def _print_marked(marked: "Marked", directory: str, as_json: bool) -> None:
     if as_json:
         print_json(marked.to_json())
         return
-    headline, step = standing_of(marked.change)
+    (change,) = with_steps_at_hand([marked.change], directory)
+    headline, step = standing_of(change)
     if marked.compared:
         names = join_names([f'"{name}"' for name in marked.compared])
         say(f"Confirmed against the code as it is now: {names}.")
@@ -281,7 +283,7 @@ def _print_marked(marked: "Marked", as_json: bool) -> None:
     _print_drifts("Not pinned", marked.drift)
     if marked.reminder:
         say(marked.reminder, err=True)
-    offer_apply(marked.change)
+    offer_apply(change)
     print_next(step)
 
 

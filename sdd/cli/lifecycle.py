@@ -16,7 +16,7 @@ from sdd.cli.parameters import (
     store_option,
     whole_reason,
 )
-from sdd.cli.standing_view import standing_of
+from sdd.cli.standing_view import standing_of, with_steps_at_hand
 from sdd.wording import join_names, shell_name
 
 if TYPE_CHECKING:
@@ -79,7 +79,8 @@ def rename_command(old: str, new: str, store: str, directory: str, as_json: bool
         print_json(moved.to_json())
         return
     say(f"Renamed {moved.previous} to {moved.change.name}.")
-    _, step = standing_of(moved.change)
+    (change,) = with_steps_at_hand([moved.change], directory)
+    _, step = standing_of(change)
     if step.startswith("Commit ") and COMMIT_REMINDER in moved.notes:
         # One step says both. The old folder's removal must be committed too.
         step = step.replace(moved.change.path, CHANGES, 1)

@@ -6,7 +6,7 @@ from collections import Counter
 from sdd.backlog.board import Row
 from sdd.checking.listing import list_changes
 from sdd.cli.output import echo, print_next, say, split_off_step
-from sdd.cli.standing_view import offer_apply, remind_of_unmerged
+from sdd.cli.standing_view import offer_apply, remind_of_unmerged, with_steps_at_hand
 from sdd.cli.table import board_blocks
 from sdd.evidence.coverage import list_specs
 from sdd.project.project import Project
@@ -41,7 +41,7 @@ def print_overview(directory: str, err: bool) -> None:
     project = Project.find_plans(directory)
     place = project.root.name or str(project.root)
     board = list_changes(directory=directory)
-    changes = board.changes
+    changes = with_steps_at_hand(board.changes, directory, err)
     spec_troubles = _spec_troubles(directory)
     if changes:
         first = _print_changes(place, changes, err)

@@ -1,9 +1,11 @@
 """Where one change stands, and its next step, in words."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from sdd.cli import screen
 from sdd.cli.output import say, split_off_step
+from sdd.errors import SddError
 from sdd.wording import shell_name
 
 if TYPE_CHECKING:
@@ -20,9 +22,43 @@ def standing_of(change: "Row") -> tuple[str, str]:
     return describe(change.name, change.state, reason).strip(), step
 
 
+def with_steps_at_hand(changes: list["Row"], directory: str, err: bool = False) -> list["Row"]:
+    """A person with no coding agent is sent to `sdd apply`. A pipe is spared the look for one."""
+    if not screen.is_terminal(err):
+        return changes
+    names = [change.name for change in changes if _advises_delivery(change)]
+    if not names or not _lacks_agent(directory):
+        return changes
+    from sdd.delivery.in_editor.without_agent import open_to_apply
+
+    by_hand = open_to_apply(directory, names)
+    return [_with_apply(change) if change.name in by_hand else change for change in changes]
+
+
+def _advises_delivery(change: "Row") -> bool:
+    return change.state == "ready" and "sdd deliver " in f"{change.next} {change.reason}"
+
+
+def _lacks_agent(directory: str) -> bool:
+    from sdd.delivery.coder.presets import agent_command
+    from sdd.project.project import Project
+
+    try:
+        project = Project.find(directory)
+        agent_command(project.config.sdd.delivery, project.root)
+    except SddError as error:
+        return error.code == "agent-missing"
+    return False
+
+
+def _with_apply(change: "Row") -> "Row":
+    swap = ("sdd deliver ", "sdd apply ")
+    return replace(change, next=change.next.replace(*swap), reason=change.reason.replace(*swap))
+
+
 def offer_apply(change: "Row", err: bool = True) -> None:
-    """Where delivery is advised. To look for an agent would slow every board down."""
-    if change.state == "ready" and "sdd deliver " in f"{change.next} {change.reason}":
+    """For a pipe, which isn't told whether there is an agent."""
+    if _advises_delivery(change) and not screen.is_terminal(err):
         command = f"sdd apply {shell_name(change.name)}"
         say(f"With no coding agent, use `{command}` in place of `sdd deliver`.", err)
 

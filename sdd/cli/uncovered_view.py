@@ -3,6 +3,7 @@
 from typing import Any
 
 from sdd.checking.spec_advice import with_advice
+from sdd.cli import screen
 from sdd.cli.output import print_next, say
 from sdd.evidence.uncovered import UncoveredPart
 from sdd.project.project import Project
@@ -41,4 +42,9 @@ def _notes(listing: dict[str, Any]) -> list[str]:
             notes.append(f"{spec['name']} has {count} with an unconfirmed link that leads nowhere.")
     for record in listing["records"]:
         notes.append(f"{record['change']} records {record['spec']}, and is not archived yet.")
+    if listing["next"].startswith("sdd specify ") and screen.is_terminal(err=True):
+        notes.append(
+            "`sdd specify` needs a model, or type /sdd-specify in an editor. With neither, write"
+            " openspec/specs/NAME/spec.md and its links by hand."
+        )
     return notes

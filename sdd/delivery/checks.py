@@ -5,15 +5,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sdd import git
+from sdd.delivery.coder.presets import AGENT_CHECKS_COMMAND as AGENT_CHECKS_COMMAND
 from sdd.delivery.repository.base import Base
 from sdd.delivery.workbench import agent_checks, refusals
 from sdd.delivery.workbench.agent_setup import set_up_if_due
 from sdd.delivery.workbench.environment import WorkEnvironment
 from sdd.delivery.workbench.running import CheckRun, set_up_and_check
 from sdd.delivery.workbench.variables import put_first
-
-# The one command, on the agent's PATH, by which it runs the checks.
-AGENT_CHECKS_COMMAND = "sdd-checks"
 
 
 class Workbench:

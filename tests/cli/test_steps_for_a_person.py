@@ -42,3 +42,25 @@ def test_a_rename_suggests_no_name_that_is_taken(shop, repo):
 
     assert fix("Renew") == "Written so, it is renew, which is taken. Give another name."
     assert fix("Renew Loans") == "Try renew-loans."
+
+
+def test_with_an_agent_nothing_is_said_of_apply(shop, repo):
+    told = page(repo, "ready", "renew")
+    assert told.endswith("Next: sdd deliver renew") and "apply" not in told
+
+
+def test_with_no_agent_a_terminal_is_sent_to_apply_where_that_works(shop, repo):
+    shop.configure(agent="claude")
+    shop.ticket("risky", "reversible: false")
+    repo.write({"openspec/changes/later/proposal.md": ticket("status: draft")})
+    assert page(repo, "ready", "later").endswith("then run `sdd apply later`.")
+    assert page(repo, "show", "renew").endswith("Next: sdd apply renew")
+    board = page(repo, "list")
+    assert "sdd apply renew" in board and "sdd deliver risky" in board
+    assert "sdd apply" not in repo.sdd("list").out
+    repo.sdd("apply", "renew")
+    assert "sdd apply" not in page(repo, "list")  # This checkout is busy.
+
+
+def test_the_step_that_specifies_says_what_it_needs(repo):
+    assert "`sdd specify` needs a model" in page(repo, "list", "--specs")

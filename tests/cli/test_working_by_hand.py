@@ -36,7 +36,7 @@ def test_a_missing_agent_leads_to_apply_unless_that_would_refuse(shop, repo):
     shop.configure(agent="claude")
     assert "`sdd apply renew`" in repo.sdd("deliver", "--json").json["error"]["fix"]
     assert "`sdd apply renew`" in repo.sdd("ready", "renew").err
-    assert "`sdd apply renew`" in "".join(shown(repo).rows)
+    assert shown(repo).rows[-1] == "Next: sdd apply renew"
     shop.ticket("risky", "reversible: false")
     assert "sdd apply" not in repo.sdd("deliver", "risky", "--json").json["error"]["fix"]
 

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sdd import git
-from sdd.delivery.checks import AGENT_CHECKS_COMMAND
 from sdd.errors import OutsideError
 from sdd.process import find
 from sdd.project.config import DeliverySettings
+
+# The one command, on the agent's PATH, by which it runs the checks.
+AGENT_CHECKS_COMMAND = "sdd-checks"
 
 _SPARE_SECONDS = 120
 _DAY_SECONDS = 86_400

@@ -31,9 +31,12 @@ from sdd.wording import shell_name
 TEAM_REASON = "The project's deliveries are reviewed by a team."
 
 
-def why_only_delivery(base: Base, name: str) -> list[str]:
-    """The reasons, known before the work, for which a ticket can't be taken with `sdd apply`."""
-    agreed = Change(base.now, name)
+def why_only_delivery(base: Base, name: str, project: Project | None = None) -> list[str]:
+    """The reasons, known before the work, for which a ticket can't be taken with `sdd apply`.
+
+    `project` has the ticket, if the base's isn't meant.
+    """
+    agreed = Change(project or base.now, name)
     reasons = find_risks(base, agreed, agreed, paths=[])
     if base.settings.mode == "team":
         reasons.append(TEAM_REASON)
