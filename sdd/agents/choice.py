@@ -7,6 +7,7 @@ A flag beats the environment, which beats the configuration. Nothing else reads 
 import importlib
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol, cast
 
@@ -39,10 +40,20 @@ class EngineSpec:
     fix: str  # What to do when it isn't available.
     auto_finds: str = ""  # What `auto` has found when it takes this engine. Empty: it never does.
     needs_model: bool = False  # Whether it has no default, so that a model must be named.
+    may_be_available: Callable[[], bool] = lambda: True  # A no spares `auto` the import.
 
     def load(self) -> EngineModule:
         """Import it only now, because an SDK takes a second to load."""
         return cast(EngineModule, importlib.import_module(self.module))
+
+
+def _has_anthropic_settings() -> bool:
+    """The SDK finds credentials only in its variables and its folder of profiles."""
+    if any(name.startswith("ANTHROPIC_") for name in os.environ):
+        return True
+    windows_home = os.environ.get("APPDATA") or "~/AppData/Roaming"
+    folders = ("~/.config/anthropic", f"{windows_home}/Anthropic")
+    return any(os.path.lexists(os.path.expanduser(folder)) for folder in folders)
 
 
 # `auto` tries them in this order.
@@ -52,6 +63,7 @@ ENGINES = {
         converses=True,
         fix="Set ANTHROPIC_API_KEY.",
         auto_finds="Anthropic credentials",
+        may_be_available=_has_anthropic_settings,
     ),
     "claude": EngineSpec(
         "sdd.agents.engines.claude",
@@ -112,6 +124,6 @@ def _first_available(model: str) -> tuple[str, str]:
     for name, spec in ENGINES.items():
         if spec.needs_model and (not model or _CLAUDE_MODEL.match(model)):
             continue
-        if spec.auto_finds and spec.load().available():
+        if spec.auto_finds and spec.may_be_available() and spec.load().available():
             return name, f"found {spec.auto_finds}"
     return NO_MODEL, "no Anthropic credentials and no logged-in claude, so no model"
