@@ -66,6 +66,12 @@ class Hit:
         """Whether the topic points at it or shares its words. History or an import is none."""
         return any(reason.startswith(_OWN_REASONS) for reason in self.reasons)
 
+    @property
+    def rests_on_one_word(self) -> bool:
+        """Whether all that speaks for it is one word of the topic in its text."""
+        reason, *others = self.reasons
+        return not others and reason.startswith(_MATCHES) and ", " not in reason
+
     def is_named_after(self, other: "Hit") -> bool:
         return _NAMED_AFTER + other.path in self.reasons
 

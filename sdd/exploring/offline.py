@@ -13,11 +13,13 @@ from sdd.agents.role import Submission
 from sdd.agents.tools.ranges import end_before_thought
 from sdd.agents.tools.traced import readable_frames
 from sdd.codebase.frame_places import Place
+from sdd.codebase.kinds import SOURCE, place_of
 from sdd.codebase.line_ranking import Spot, lines_in
 from sdd.codebase.ranking import Hit, rank, unindexed_notice
 from sdd.codebase.search import history
 from sdd.codebase.syntax.definition import Definition
 from sdd.codebase.syntax.outlined import OutlinedFile
+from sdd.codebase.words import terms
 from sdd.documents import exploration
 from sdd.documents.escape import Markdown, code, printable
 from sdd.documents.markdown import Document
@@ -45,6 +47,7 @@ QUOTED_WIDTH = 160
 COMMITS = 3
 
 _AMPLE_ROOM = 10**6
+_FEW_TERMS = 2
 
 
 def decline_experiments(options: Options) -> None:
@@ -115,6 +118,7 @@ def _survey_report(reader: Reader, topic: str, material: list[Material]) -> Expl
     words = survey_words(topic, material)
     ranking = rank(reader.project.codebase, words, FILES, reader.progress, joined(material))
     hits = [hit for hit in ranking.files if _can_be_named(hit)]
+    hits = [hit for hit in hits if not _is_stray(hit, hits[0], words)]
     files = [_narrowed(hit, ranking.spots) for hit in hits if hit.has_own_evidence]
     nearby = [hit for hit in hits if not hit.has_own_evidence]
     tests = [hit for hit in ranking.tests if _is_telling_test(hit, files)][:TESTS]
@@ -145,6 +149,12 @@ def _name_after(files: list[Hit]) -> str:
 def _can_be_named(hit: Hit) -> bool:
     """A document can't hold a path with control characters in it."""
     return printable(hit.path) == hit.path
+
+
+def _is_stray(hit: Hit, leader: Hit, words: str) -> bool:
+    """Configuration or an example that shares one word of many, where source code fits better."""
+    is_aside = place_of(leader.path) == SOURCE and place_of(hit.path) != SOURCE
+    return is_aside and hit.rests_on_one_word and len(set(terms(words))) > _FEW_TERMS
 
 
 def _is_telling_test(test: Hit, files: list[Hit]) -> bool:

@@ -155,3 +155,10 @@ def test_ones_own_claim_is_not_to_be_waited_for(shop, repo):
     repo.sdd("claim", "renew")
     fix = repo.sdd("drop", "renew", "no", "--json").json["error"]["fix"]
     assert fix == "Free it with `sdd release renew`, and run this again."
+
+
+def test_configuration_that_shares_one_word_of_many_is_not_affected(repo):
+    repo.commit({".github/workflows/publish.yaml": "permissions:\n  id-token: write\n"})
+    stray = repo.sdd("explore", "lend a book to a member with a token", *SURVEY).out
+    assert "src/loans.py" in stray and "publish.yaml" not in stray
+    assert "publish.yaml" in repo.sdd("explore", "token", *SURVEY).out
