@@ -27,6 +27,7 @@ from sdd.specs.omissions import (
     unread_removals,
 )
 from sdd.specs.uncounted import uncounted_lists
+from sdd.wording import did_you_mean
 
 # After one of these, whatever else seems wrong with the file may only be its effect.
 _FILE_MISREAD = (
@@ -80,6 +81,8 @@ def merge(
             recorded = record.bases.get(file.capability, {})
             bases = BaseFinder(history, change, recorded, file.path, spec_path)
             _merge_file(result, file, result.drafts[spec_path], bases)
+            if not result.drafts[spec_path].editor.spec.document.text:
+                _suggest_capability(result, change.project, file)
         _note_misplaced(result, change, other_paths, files)
         if other_paths:
             result.omissions += uncounted_lists(change)
@@ -117,6 +120,15 @@ def _merge_file(result: Merge, file: DeltaFile, draft: DraftedSpec, bases: BaseF
         _note_loose_text(result, file, draft)
     result.omissions += unread_removals(file, draft.editor.spec)
     result.omissions += partial_removals(file, draft.editor.spec)
+
+
+def _suggest_capability(result: Merge, project: Project, file: DeltaFile) -> None:
+    """A delta that edits a spec which doesn't exist may be in a misspelled folder."""
+    of_file = [error for error in result.errors if error.path == file.path]
+    missing = [error for error in of_file if error.code == "requirement-missing"]
+    if missing and (hint := did_you_mean(file.capability, project.specs())):
+        for error in missing:
+            error.fix = f"{hint}If so, rename the delta's folder. {error.fix}"
 
 
 def _note_loose_text(result: Merge, file: DeltaFile, draft: DraftedSpec) -> None:
