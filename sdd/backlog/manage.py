@@ -65,6 +65,7 @@ class Marked:
     reminder: str = ""  # What it takes for other clones to see a block.
     confirmed: list[str] = field(default_factory=list)  # The plans that were stale until now.
     compared: list[str] = field(default_factory=list)  # A record's requirements.
+    notes: list[str] = field(default_factory=list)  # What is best mended before the work.
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -74,6 +75,7 @@ class Marked:
             "reminder": self.reminder,
             "confirmed": self.confirmed,
             "compared": self.compared,
+            "notes": self.notes,
         }
 
 

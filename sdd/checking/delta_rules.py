@@ -6,10 +6,11 @@ from functools import cache
 from itertools import combinations
 
 from sdd.checking.check_scope import CheckScope
-from sdd.checking.finding import Finding, Level
+from sdd.checking.finding import Finding, Level, as_one
 from sdd.errors import SddError
 from sdd.specs.causes import stacked_error, without_repeats
 from sdd.specs.delta_files import Touch
+from sdd.specs.omissions import NO_PURPOSE
 from sdd.wording import join_names
 
 
@@ -20,9 +21,10 @@ def weak_deltas(scope: CheckScope) -> Iterator[Finding]:
 
 
 def omitted_text(scope: CheckScope) -> Iterator[Finding]:
-    for merged in scope.merges.values():
-        for weight, error in merged.omissions:
-            yield Finding.of(weight, error)
+    omissions = [each for merged in scope.merges.values() for each in merged.omissions]
+    findings = [Finding.of(weight, error) for weight, error in omissions]
+    yield from (finding for finding in findings if finding.code != NO_PURPOSE)
+    yield from as_one([finding for finding in findings if finding.code == NO_PURPOSE])
 
 
 def unmergeable_deltas(scope: CheckScope) -> Iterator[Finding]:

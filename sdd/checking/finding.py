@@ -1,7 +1,7 @@
 """One thing that `sdd check` reports."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from sdd.errors import SddError
@@ -41,6 +41,15 @@ class Finding:
 
     def fails(self, strict: bool) -> bool:
         return self.level == "error" or (strict and self.level == "warning")
+
+
+def as_one(findings: Sequence[Finding]) -> list[Finding]:
+    """The first, which counts the others. It is for a note that a project may have in dozens."""
+    if len(findings) < 2:
+        return list(findings)
+    first, *others = findings
+    rest = others[0].path if len(others) == 1 else counted(len(others), "more file")
+    return [replace(first, message=f"{first.message} The same goes for {rest}.")]
 
 
 def tally(findings: Iterable[Finding]) -> str:

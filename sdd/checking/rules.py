@@ -17,13 +17,14 @@ from sdd.checking.delta_rules import (
     weak_deltas,
 )
 from sdd.checking.drift_rules import drifted_citations
-from sdd.checking.finding import LEVELS, Finding, Level
+from sdd.checking.finding import LEVELS, Finding, Level, as_one
 from sdd.checking.schema_rules import broken_schema, broken_schema_documents, ignored_store
 from sdd.checking.spec_facts import spec_flaws
 from sdd.errors import SddError
 from sdd.evidence.governing import linked_requirements
 from sdd.project.change import Change
 from sdd.project.pattern_notes import unmatched_patterns
+from sdd.specs.omissions import NO_PURPOSE
 
 
 def apply_rules(scope: CheckScope) -> list[Finding]:
@@ -234,8 +235,13 @@ def citations_past_the_end(scope: CheckScope) -> Iterator[Finding]:
 
 def flawed_main_specs(scope: CheckScope) -> Iterator[Finding]:
     """Warnings about the main specs, at most one of a kind for each."""
+    without_purpose = []
     for path, flaw in spec_flaws(scope.project, scope.spec_paths, scope.kept):
-        yield Finding.of("warning", flaw, path)
+        if flaw.code == NO_PURPOSE:
+            without_purpose.append(Finding.of("note", flaw, path))
+        else:
+            yield Finding.of("warning", flaw, path)
+    yield from as_one(without_purpose)
 
 
 def drifted_links(scope: CheckScope) -> Iterator[Finding]:

@@ -4,14 +4,14 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from sdd.checking.kept_answers import KeptAnswers
-from sdd.documents.specs import flaws, read_spec
+from sdd.documents.specs import Spec, flaws, is_placeholder, read_spec
 from sdd.documents.ticket import Ticket
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import Project
 from sdd.specs.delta_files import Touch
 from sdd.specs.history import History
-from sdd.specs.omissions import Omission
+from sdd.specs.omissions import NO_PURPOSE, Omission
 
 
 class TrialMerge(NamedTuple):
@@ -54,11 +54,20 @@ def spec_flaws(
             except SddError as error:
                 found.append((path, error))
                 continue
-            known[path] = _as_rows(list(flaws(read_spec(text))))
+            spec = read_spec(text)
+            known[path] = _as_rows([*flaws(spec), *_unwritten_purpose(spec)])
             if kept:
                 kept.keep_for_specs(known)
         found += [(path, _read_error(*row)) for row in known[path]]
     return found
+
+
+def _unwritten_purpose(spec: Spec) -> list[SddError]:
+    if not is_placeholder(spec.purpose.partition("<!--")[0]):  # A comment may follow a real one.
+        return []
+    line = spec.document.sections("purpose", "proposito")[0].line
+    message = "The Purpose is still a placeholder."
+    return [SddError(NO_PURPOSE, message, "Say what this capability is for.", line=line)]
 
 
 def _as_rows(errors: list[SddError]) -> list[tuple[object, ...]]:

@@ -281,6 +281,8 @@ def _print_marked(marked: "Marked", directory: str, as_json: bool) -> None:
         say(f"Taken to hold for the ticket as it is now: {', '.join(marked.confirmed)}")
     _print_drifts("Pinned again", marked.repinned)
     _print_drifts("Not pinned", marked.drift)
+    for note in marked.notes:
+        say(f"note: {note}", err=True)
     if marked.reminder:
         say(marked.reminder, err=True)
     offer_apply(change)

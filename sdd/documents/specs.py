@@ -208,6 +208,11 @@ def _read_parts(
     return tuple(parts)
 
 
+def is_placeholder(purpose: str) -> bool:
+    """Whether OpenSpec takes it for a purpose that is still to be written."""
+    return bool(re.search(r"^(?:TBD|TODO)\b|(?i:^(?:tbd|todo) ?[-:.,;(])|<!--", purpose))
+
+
 def flaws(spec: Spec) -> Iterator[SddError]:
     """What is wrong with a main spec, at most once for each kind."""
     if fault := spec.document.fault():

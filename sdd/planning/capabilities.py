@@ -1,6 +1,5 @@
 """How a model says what happens to requirements, and the flaws that it is sent back to mend."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, Literal
@@ -11,12 +10,9 @@ from sdd.agents.reports import ANY_CASE, Report, Texts
 from sdd.documents.binding import ENGLISH_VERB
 from sdd.documents.links import Link, links_in, read_entries
 from sdd.documents.markdown import Document
-from sdd.documents.specs import Requirement, clean_name, read_spec
+from sdd.documents.specs import Requirement, clean_name, is_placeholder, read_spec
 
 MIN_PURPOSE = 50  # OpenSpec's strict validation fails a shorter one.
-
-# What OpenSpec takes for a purpose that is still to be written.
-_PLACEHOLDER = re.compile(r"^(?:TBD|TODO)\b|(?i:^(?:tbd|todo) ?[-:.,;(])|<!--")
 
 
 class Scenario(Report):
@@ -77,7 +73,7 @@ def capability_flaws(capability: Capability, main_spec: str) -> Iterator[str]:
 def purpose_flaws(purpose: str) -> Iterator[str]:
     """For a capability that has no spec yet."""
     purpose = " ".join(purpose.split())
-    if len(purpose) < MIN_PURPOSE or _PLACEHOLDER.search(purpose):
+    if len(purpose) < MIN_PURPOSE or is_placeholder(purpose):
         yield f"it is new, so it needs a real purpose: plain prose, at least {MIN_PURPOSE} letters."
 
 

@@ -19,6 +19,7 @@ from sdd.specs.brought_links import unresolved_links
 from sdd.specs.causes import STACKING_CODES, Foundations, stacked_error, without_repeats
 from sdd.specs.delta_files import touched_by
 from sdd.specs.merge import Merge, merge, merged_text
+from sdd.specs.omissions import NO_PURPOSE
 from sdd.specs.readiness import objections, refuse_if_being_delivered, shows_work
 from sdd.specs.uncounted import uncounted_boxes
 from sdd.wording import shell_name
@@ -137,7 +138,8 @@ def _with_override(objection: SddError, name: str) -> SddError:
 
 
 def _omission_notes(change: Change, merged: Merge) -> list[str]:
-    omissions = list(merged.omissions)
+    # By now a Purpose is written in the spec itself, and another note says so.
+    omissions = [each for each in merged.omissions if each.error.code != NO_PURPOSE]
     if tasks := change.document("tasks"):
         omissions += uncounted_boxes(tasks, change.path("tasks"))
     return [str(omission.error) for omission in omissions]

@@ -21,6 +21,7 @@ from sdd.specs.nesting import other_files, refuse_nested_changes
 from sdd.specs.omissions import (
     Omission,
     misplaced_deltas,
+    missing_purpose,
     omitted_texts,
     partial_removals,
     unmerged_notes,
@@ -118,6 +119,8 @@ def _merge_file(result: Merge, file: DeltaFile, draft: DraftedSpec, bases: BaseF
     result.cautions += [_in_file(weakness, file.path) for weakness in weaknesses(file.delta)]
     if file.delta.loose:
         _note_loose_text(result, file, draft)
+    if not errors and not draft.editor.spec.document.text and draft.first_delta is file.delta:
+        result.omissions += missing_purpose(file)
     result.omissions += unread_removals(file, draft.editor.spec)
     result.omissions += partial_removals(file, draft.editor.spec)
 

@@ -15,6 +15,8 @@ from sdd.project.change import Change
 from sdd.specs.delta_files import DeltaFile
 from sdd.wording import join_names
 
+NO_PURPOSE = "purpose-missing"
+
 _TEXT_SUFFIXES = (".md", ".markdown", ".mdx", ".txt")
 _NAMES_OF_NOTES = ("readme.md", "notes.md", "index.md")
 
@@ -42,6 +44,15 @@ def unmerged_notes(file: DeltaFile) -> list[Omission]:
     message = "No requirement is found here, so no spec gets this file."
     error = SddError("delta-text-omitted", message, HEADING_FIX, path=file.path, line=1)
     return [Omission("note", error)]
+
+
+def missing_purpose(file: DeltaFile) -> list[Omission]:
+    """For the delta that starts a spec."""
+    if file.delta.spec.purpose:
+        return []
+    message = f"The new spec {file.capability} would have no Purpose."
+    fix = "Start the delta with `## Purpose`, and a sentence on what the capability is for."
+    return [Omission("note", SddError(NO_PURPOSE, message, fix, path=file.path, line=1))]
 
 
 def unread_removals(file: DeltaFile, spec: Spec) -> Iterator[Omission]:
