@@ -1,4 +1,4 @@
-"""The links in the deltas of finished work, whose code should exist by now."""
+"""The links in the deltas of finished work, whose code should exist by now, and slips in others."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,7 +6,6 @@ from contextlib import suppress
 from sdd.backlog.board import Row
 from sdd.checking.check_scope import CheckScope
 from sdd.checking.finding import Finding
-from sdd.documents.links import may_have_links
 from sdd.documents.specs import Requirement
 from sdd.errors import SddError
 from sdd.project.change import Change
@@ -18,9 +17,18 @@ _FIX = "Correct the link, or take it out. It must not reach the spec as it is."
 
 def unresolved_delta_links(scope: CheckScope) -> Iterator[Finding]:
     linked = []
+    unfinished = []
     for row in scope.board.changes:
         with suppress(SddError):  # Another rule reports what can't be read.
-            linked += _linked_if_finished(scope, row)
+            finished = _linked_if_finished(scope, row)
+            linked += finished
+            ticket = scope.board.backlog.tickets[row.name]
+            if not finished and not (ticket and ticket.records_only):
+                unfinished += scope.merges[row.name].links
+    if unfinished:
+        from sdd.checking.link_typos import misspelled_links  # Most deltas have no links.
+
+        yield from misspelled_links(unfinished, scope.code)
     if not linked or not scope.code.view:
         return
     from sdd.evidence.gone_links import why_gone  # Other changes need none of these.
@@ -45,10 +53,7 @@ def unresolved_delta_links(scope: CheckScope) -> Iterator[Finding]:
 
 def _linked_if_finished(scope: CheckScope, row: Row) -> list[tuple[str, Requirement]]:
     """Each with its delta's path. A record has rules of its own."""
-    paths = {touch.path for touch in scope.merges[row.name].touched}
-    if row.tasks.done < row.tasks.total:
-        return []
-    if not any(may_have_links(scope.project.read(path) or "") for path in paths):
+    if row.tasks.done < row.tasks.total or not scope.merges[row.name].links:
         return []
     from sdd.specs.readiness import shows_work  # It imports what reads the code.
 

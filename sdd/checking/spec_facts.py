@@ -21,6 +21,7 @@ class TrialMerge(NamedTuple):
     cautions: list[SddError]
     omissions: list[Omission]
     touched: list[Touch]
+    links: list[tuple[str, int, str, str]]
 
 
 def trial_merge(
@@ -34,9 +35,11 @@ def trial_merge(
     if kept:
         errors, cautions = _as_rows(merged.errors), _as_rows(merged.cautions)
         omissions = [(weight, _as_row(error)) for weight, error in merged.omissions]
-        answer = (errors, cautions, omissions, merged.touched)
+        answer = (errors, cautions, omissions, merged.touched, merged.links)
         kept.keep_for_change(change.name, answer, history, merged.errors)
-    return TrialMerge(merged.errors, merged.cautions, merged.omissions, merged.touched)
+    return TrialMerge(
+        merged.errors, merged.cautions, merged.omissions, merged.touched, merged.links
+    )
 
 
 def spec_flaws(
@@ -82,10 +85,11 @@ def _read_error(code: str, message: str, fix: str, path: str, line: int) -> SddE
     return SddError(code, message, fix, path=path, line=line)
 
 
-def _read_merge(errors: Any, cautions: Any, omissions: Any, touched: Any) -> TrialMerge:
+def _read_merge(errors: Any, cautions: Any, omissions: Any, touched: Any, links: Any) -> TrialMerge:
     return TrialMerge(
         errors=[_read_error(*row) for row in errors],
         cautions=[_read_error(*row) for row in cautions],
         omissions=[Omission(weight, _read_error(*row)) for weight, row in omissions],
         touched=[Touch(*row) for row in touched],
+        links=links,
     )

@@ -52,6 +52,8 @@ class Merge:
     cautions: list[SddError] = field(default_factory=list)
     omissions: list[Omission] = field(default_factory=list)
     touched: list[Touch] = field(default_factory=list)
+    # Each link of the deltas: the delta's path, the requirement's line, a path and a symbol.
+    links: list[tuple[str, int, str, str]] = field(default_factory=list)
     accepted: dict[str, str] = field(default_factory=dict)  # As `Consent.used`.
     only_errors: bool = False  # Cautions and omissions may then be lacking, which is quicker.
 
@@ -116,6 +118,9 @@ def _merge_file(result: Merge, file: DeltaFile, draft: DraftedSpec, bases: BaseF
     result.touched += touches(file)
     if result.only_errors or any(error.code in _FILE_MISREAD for error in errors):
         return
+    for edit in file.delta.edits:
+        links = edit.requirement.links if edit.kind != "removed" else ()
+        result.links += [(file.path, edit.requirement.line, to.path, to.symbol) for to in links]
     result.cautions += [_in_file(weakness, file.path) for weakness in weaknesses(file.delta)]
     if file.delta.loose:
         _note_loose_text(result, file, draft)

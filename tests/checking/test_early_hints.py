@@ -4,8 +4,6 @@ from conftest import ticket
 from linking import confirmed, linked
 from spec_texts import requirement, section
 
-FOLDER = "openspec/changes/renew"
-
 
 def propose(repo, capability, delta, name="renew"):
     folder = f"openspec/changes/{name}"
@@ -41,3 +39,12 @@ def test_a_missing_purpose_is_one_note_before_the_archive_and_one_after(repo):
     (note,) = findings(repo)
     assert (note["code"], note["path"]) == ("purpose-missing", "openspec/specs/holds/spec.md")
     assert repo.sdd("check", "--strict").code == 0
+
+
+def test_a_link_one_slip_from_the_code_is_noted_and_a_new_name_is_not(repo):
+    slips = ["src/loans.py::give_bakc", "src/laons.py"]
+    to_come = ["src/loans.py::give_back_all", "src/loans.py::give_back2", "src/renewals.py::renew"]
+    links = [*slips, *to_come, "src/loans.py::give_back"]
+    propose(repo, "desk", f"## Purpose\nTo lend.\n\n{section('ADDED', linked('Renew', links))}")
+    hints = [(each["level"], each["fix"].partition("?")[0]) for each in findings(repo)]
+    assert hints == [("note", "Did you mean give_back"), ("note", "Did you mean src/loans.py")]

@@ -84,3 +84,13 @@ def test_a_terminal_gets_each_failure_once_with_its_remedy(shop, repo):
     assert f"tick the finished tasks in {FOLDER}/tasks.md." in page
     assert "Did you mean unsign?" in page and "is not a git command" in page
     assert 'before the …"' in repo.read(f"{FOLDER}/verify-report.md")
+
+
+def test_a_corrected_link_is_not_said_to_have_had_code(shop, repo):
+    delta = f"{FOLDER}/specs/loans/spec.md"
+    repo.commit({delta: section("ADDED", linked("Renew", code=["src/renew.py::unsing"]))})
+    repo.sdd("apply", "renew")
+    repo.write(WORK)
+    edit(repo, delta, "unsing", "unsign")
+    report = repo.sdd("verify", "renew").out
+    assert "::unsing`, which led nowhere, is corrected to `src/renew.py::unsign`." in report

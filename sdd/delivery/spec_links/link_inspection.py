@@ -141,9 +141,13 @@ class _LinkInspector:
                 )
         missing = [link for link in earlier if link not in requirement.links]
         moves = self._pair(missing, added)
-        moves |= self._corrections([link for link in missing if link in own], added, moves)
+        corrections = self._corrections([link for link in missing if link in own], added, moves)
+        moves |= corrections
         for old, (link, is_same) in moves.items():
-            self.work.new.append(NewLink(path, capability, requirement.name, link, old, is_same))
+            new = NewLink(
+                path, capability, requirement.name, link, old, is_same, old in corrections
+            )
+            self.work.new.append(new)
         successors = {link for link, _ in moves.values()}
         for link in added:
             if link not in successors:

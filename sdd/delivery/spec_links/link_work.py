@@ -16,6 +16,7 @@ class NewLink(NamedTuple):
     link: Link
     was: Link | None = None
     is_same: bool = False  # Whether the code is as it was, but for its name and place.
+    is_correction: bool = False  # Whether the link that it was had never led anywhere.
 
 
 @dataclass
