@@ -47,7 +47,7 @@ def as_one(findings: Sequence[Finding]) -> list[Finding]:
     """The first, which counts the others. It is for a note that a project may have in dozens."""
     if len(findings) < 2:
         return list(findings)
-    first, *others = findings
+    first, *others = sorted(findings, key=lambda finding: finding.path)
     rest = others[0].path if len(others) == 1 else counted(len(others), "more file")
     return [replace(first, message=f"{first.message} The same goes for {rest}.")]
 

@@ -65,7 +65,9 @@ def _slips_from(name: str, known: Iterable[str]) -> list[str]:
     for other in known:
         if abs(len(other) - len(name)) > 1 or other == name:
             continue
-        start = len(os.path.commonprefix([name, other]))
+        start = 0
+        while name[start : start + 1] == other[start : start + 1]:
+            start += 1
         ours, theirs = name[start:], other[start:]
         is_swap = ours[1::-1] + ours[2:] == theirs
         is_slip = is_swap or ours[1:] in (theirs, theirs[1:]) or ours == theirs[1:]

@@ -9,7 +9,6 @@ from sdd.delivery import claiming
 from sdd.delivery.archiving import rehearse_archive
 from sdd.delivery.develop import developer_brief
 from sdd.delivery.holds import require_no_hold
-from sdd.delivery.in_editor.judging import why_only_delivery
 from sdd.delivery.in_editor.leaving import require_ticket_here
 from sdd.delivery.in_editor.own_checkout import OwnCheckout
 from sdd.delivery.in_editor.remedies import missing_program_notes
@@ -17,7 +16,7 @@ from sdd.delivery.job import DeliveryJob
 from sdd.delivery.provenance import is_for_another_ticket
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import AgentWorktree
-from sdd.delivery.risks import sensitive_paths
+from sdd.delivery.risks import sensitive_paths, why_only_delivery
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.project.change import Change

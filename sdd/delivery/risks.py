@@ -9,7 +9,10 @@ from sdd.delivery.repository.base import Base
 from sdd.documents.markdown import Document
 from sdd.documents.ticket import Ticket
 from sdd.project.change import Change
+from sdd.project.project import Project
 from sdd.wording import counted, join_names
+
+TEAM_REASON = "The project's deliveries are reviewed by a team."
 
 _OUT_OF_SCOPE = ("out of scope", "non goals", "fuera de alcance")
 _CODE_SPAN_OR_WORD = re.compile(r"`([^`\n]+)`|([^\s`(),;:\[\]\"']+)")
@@ -35,6 +38,18 @@ def find_risks(base: Base, agreed: Change, change: Change, paths: list[str]) -> 
         files = counted(len(unnamed), "file")
         risks.append(f"It touches {files} that the ticket didn't name: {_listed(unnamed)}.")
     return risks
+
+
+def why_only_delivery(base: Base, name: str, project: Project | None = None) -> list[str]:
+    """The reasons, known before the work, for which a ticket can't be taken with `sdd apply`.
+
+    `project` has the ticket, if the base's isn't meant.
+    """
+    agreed = Change(project or base.now, name)
+    reasons = find_risks(base, agreed, agreed, paths=[])
+    if base.settings.mode == "team":
+        reasons.append(TEAM_REASON)
+    return reasons
 
 
 def ticket_risks(ticket: Ticket) -> list[str]:

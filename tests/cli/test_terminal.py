@@ -72,7 +72,7 @@ def test_a_bare_sdd_says_what_is_most_pressing(repo):
     assert screen.process.returncode == 0
     assert screen.rows[0] == "library has 7 open changes: 1 ready and 6 in draft."
     assert "`sdd list` shows these and 2 more." in screen.rows
-    assert screen.rows[-1] == "Next: sdd deliver renew"
+    assert screen.rows[-1] == "Next: sdd apply renew"
 
 
 def test_a_bare_sdd_in_a_pipe_is_still_the_help_and_wrong_usage(folder, capsys, monkeypatch):

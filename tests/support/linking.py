@@ -41,4 +41,5 @@ def review(repo, fix=False):
 
 
 def codes(repo, fix=False):
-    return [finding.code for finding in review(repo, fix)]
+    """Less the note on a Purpose, which the short deltas of these tests don't have."""
+    return [finding.code for finding in review(repo, fix) if finding.code != "purpose-missing"]

@@ -15,7 +15,8 @@ from sdd.delivery.in_editor.own_checkout import OwnCheckout
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import scratch_worktree
-from sdd.delivery.risks import find_risks
+from sdd.delivery.risks import TEAM_REASON
+from sdd.delivery.risks import why_only_delivery as why_only_delivery
 from sdd.delivery.spec_links.link_inspection import inspect_links
 from sdd.delivery.spec_links.link_pinning import settle_links
 from sdd.delivery.verification import Verification
@@ -27,20 +28,6 @@ from sdd.project.journal import put
 from sdd.project.project import Project
 from sdd.usage import Usage
 from sdd.wording import shell_name
-
-TEAM_REASON = "The project's deliveries are reviewed by a team."
-
-
-def why_only_delivery(base: Base, name: str, project: Project | None = None) -> list[str]:
-    """The reasons, known before the work, for which a ticket can't be taken with `sdd apply`.
-
-    `project` has the ticket, if the base's isn't meant.
-    """
-    agreed = Change(project or base.now, name)
-    reasons = find_risks(base, agreed, agreed, paths=[])
-    if base.settings.mode == "team":
-        reasons.append(TEAM_REASON)
-    return reasons
 
 
 def held_job(base: Base, name: str, observer: Observer) -> DeliveryJob:

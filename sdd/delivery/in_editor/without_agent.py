@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from sdd.backlog import claims
 from sdd.backlog.stint import applied_here
-from sdd.delivery.in_editor.judging import why_only_delivery
 from sdd.delivery.repository.base import Base
+from sdd.delivery.risks import why_only_delivery
 from sdd.errors import SddError
 
 
