@@ -37,7 +37,7 @@ def test_a_ticket_that_is_marked_by_hand_neither_archives_nor_is_delivered(shop,
     folder = "openspec/changes/renew"
     marked = ticket("status: ready\nrecords_only: true")
     repo.commit({f"{folder}/proposal.md": marked, f"{folder}/specs/loans/spec.md": delta})
-    assert codes(repo) == ["not-a-record"]
+    assert codes(repo) == ["not-a-record", "purpose-missing"]
     assert refusal(repo, "archive", "renew") == "ticket-incomplete"
     assert refusal(repo, "ready", "renew") == "not-a-record"
     assert refusal(repo, "deliver", "renew") == "not-ready"
