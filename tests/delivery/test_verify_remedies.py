@@ -4,11 +4,15 @@ import re
 import shlex
 
 import pytest
+import yaml
 from conftest import ticket
 from delivering import FOLDER, PASSES
 from linking import edit, linked
 from spec_texts import section
 from terminals import shown
+
+from sdd.documents.markdown import Document
+from sdd.documents.planned_for import planned_entry, ticket_hash
 
 CONFIG = "openspec/config.yaml"
 WORK = {"src/renew.py": "def unsign():\n    return 14\n"}
@@ -25,6 +29,7 @@ def follow_advice(repo):
             repo.git(*words)
         else:
             assert repo.sdd(*words).code == 0
+    return summary
 
 
 def test_a_missing_program_is_told_by_init(repo, monkeypatch):
@@ -65,10 +70,15 @@ def test_the_steps_for_an_edited_configuration_work(shop, repo, state):
     assert repo.read("src/renew.py") == WORK["src/renew.py"] and not repo.git("stash", "list")
 
 
-def test_the_steps_for_an_edited_ticket_work(shop, repo):
+@pytest.mark.parametrize("is_planned", [False, True])
+def test_the_steps_for_an_edited_ticket_work(shop, repo, is_planned):
+    if is_planned:
+        record = planned_entry({"design": ticket_hash(Document(ticket()), "")})
+        plan = {"design.md": "Add a function.\n", ".openspec.yaml": yaml.safe_dump(record)}
+        repo.commit({f"{FOLDER}/{name}": text for name, text in plan.items()})
     repo.sdd("apply", "renew")
     repo.write(WORK | {f"{FOLDER}/proposal.md": ticket().replace("14", "7")})
-    follow_advice(repo)
+    assert ("sdd ready renew" in follow_advice(repo)) == is_planned
     assert repo.sdd("verify", "renew", "--json").json["outcome"] == "verified"
 
 
