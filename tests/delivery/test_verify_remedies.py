@@ -70,6 +70,16 @@ def test_the_steps_for_an_edited_configuration_work(shop, repo, state):
     assert repo.read("src/renew.py") == WORK["src/renew.py"] and not repo.git("stash", "list")
 
 
+@pytest.mark.parametrize("branch", ["main", "topic"])
+def test_no_step_pushes_unchecked_commits_along_with_an_edit(shop, repo, branch):
+    shop.share()
+    repo.commit(WORK)
+    repo.git("switch", "-qC", branch)
+    repo.write({CONFIG: repo.read(CONFIG) + "# Edited.\n"})
+    summary = repo.sdd("verify", "renew", "--json").json["executive_summary"]
+    assert "The configuration was edited" in summary and "push origin" not in summary
+
+
 @pytest.mark.parametrize("is_planned", [False, True])
 def test_the_steps_for_an_edited_ticket_work(shop, repo, is_planned):
     if is_planned:

@@ -89,6 +89,9 @@ def _commands_to_agree(base: Base, change: Change, edited: list[str]) -> list[st
     is_base_elsewhere = branch != base.branch and f"branch refs/heads/{base.branch}" in worktrees
     if not branch or is_base_elsewhere or not clone.tip(base.branch):
         return []
+    pushed = clone.tip(base.branch, clone.remote)
+    if not pushed or not clone.contains(pushed, clone.tip(base.branch)):
+        return []  # The push would take other commits along, and they may be the work.
 
     commands = []
     has_stale_plan = bool(change.ticket and change.ticket.stale_plans)
