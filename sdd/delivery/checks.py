@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sdd import git
-from sdd.delivery.coder.presets import AGENT_CHECKS_COMMAND as AGENT_CHECKS_COMMAND
+from sdd.delivery.coder.presets import AGENT_CHECKS_COMMAND
 from sdd.delivery.repository.base import Base
 from sdd.delivery.workbench import agent_checks, refusals
 from sdd.delivery.workbench.agent_setup import set_up_if_due

@@ -10,7 +10,8 @@ from sdd.backlog.drift import drifted
 from sdd.delivery.agent import run_agent
 from sdd.delivery.archiving import require_archivable
 from sdd.delivery.branch import drop_secrets_from_history, open_branch
-from sdd.delivery.checks import AGENT_CHECKS_COMMAND, Workbench
+from sdd.delivery.checks import Workbench
+from sdd.delivery.coder.presets import AGENT_CHECKS_COMMAND
 from sdd.delivery.finish import finish
 from sdd.delivery.job import DeliveryJob, Rejected
 from sdd.delivery.repository.worktree import scratch_worktree

@@ -10,11 +10,11 @@ from sdd.delivery import claiming
 from sdd.delivery.coder.presets import agent_command
 from sdd.delivery.develop import develop
 from sdd.delivery.holds import require_edits_on_base, require_no_hold
-from sdd.delivery.in_editor.judging import why_only_delivery
 from sdd.delivery.in_editor.leaving import move_to_delivery
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.pull_request import require_gh
 from sdd.delivery.repository.base import Base
+from sdd.delivery.risks import why_only_delivery
 from sdd.envelope import Envelope
 from sdd.errors import OutsideError, SddError, UsageError
 from sdd.usage import Usage

@@ -6,7 +6,7 @@ import pytest
 from delivering import files, worktree
 from messages import Failure, Reply, call, say
 
-from sdd.delivery.checks import AGENT_CHECKS_COMMAND
+from sdd.delivery.coder.presets import AGENT_CHECKS_COMMAND
 
 pytestmark = pytest.mark.clients
 CHECK = "python --version && python check.py"

@@ -16,7 +16,6 @@ from sdd.delivery.job import DeliveryJob
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import scratch_worktree
 from sdd.delivery.risks import TEAM_REASON
-from sdd.delivery.risks import why_only_delivery as why_only_delivery
 from sdd.delivery.spec_links.link_inspection import inspect_links
 from sdd.delivery.spec_links.link_pinning import settle_links
 from sdd.delivery.verification import Verification
