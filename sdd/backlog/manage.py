@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from sdd.backlog.board import Board, Row, read_archive, read_board
+from sdd.backlog.board import Row, read_archive, read_board
 from sdd.backlog.drift import CurrentCode, Drift, pinned, repin, trace
 from sdd.backlog.ended_on_base import with_endings
 from sdd.backlog.gate import obstacles, read_backlog
@@ -84,21 +84,6 @@ def _drifts_json(drifts: list[Drift]) -> list[dict[str, object]]:
 
 
 # Listing
-
-
-def list_changes(
-    *, directory: Directory = ".", ready: bool = False, archived: bool = False
-) -> Board:
-    """The open changes; or only those that delivery may take; or the archived ones."""
-    project = Project.find_plans(directory)
-    if archived:
-        board = read_archive(project, project.archive_folders())
-    else:
-        board = with_endings(project, read_board(CurrentCode(project)))
-    if not ready:
-        return board
-    ready_rows = [row for row in board.changes if row.state == "ready"]
-    return replace(board, changes=ready_rows)
 
 
 def list_specs(*, directory: Directory = ".") -> dict[str, Any]:

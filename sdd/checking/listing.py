@@ -5,7 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from sdd.backlog import manage
-from sdd.backlog.board import Board, Row
+from sdd.backlog.board import Board, Row, read_archive, read_board
+from sdd.backlog.drift import CurrentCode
+from sdd.backlog.ended_on_base import with_endings
 from sdd.backlog.manage import Shown
 from sdd.checking.trial_merges import try_merges, unmergeable
 from sdd.errors import UsageError
@@ -16,26 +18,29 @@ MAX_READY_MERGED = 50
 _ARCHIVE, _READY = "sdd archive ", "sdd ready "
 
 
-def list_changes(
+def list_offline(
     *,
     directory: str | os.PathLike[str] = ".",
     ready: bool = False,
     archived: bool = False,
     branches: bool = False,
 ) -> Board:
-    """The open changes; or only those that delivery may take; or the archived ones.
-
-    `branches` adds the open changes that only other branches and worktrees have.
-    """
+    """`sdd.list_changes`, going by the last fetch."""
     if branches and (ready or archived):
         message = "--branches adds to the open changes, so it doesn't go with that flag."
         raise UsageError("usage", message, "Run `sdd list --branches`.")
-    board = manage.list_changes(directory=directory, ready=ready, archived=archived)
+    project = Project.find_plans(directory)
+    if archived:
+        board = read_archive(project, project.archive_folders())
+    else:
+        board = with_endings(project, read_board(CurrentCode(project)))
+    if ready:
+        board = replace(board, changes=[row for row in board.changes if row.state == "ready"])
     board = _with_merges_tried(board)
     if branches:
         from sdd.backlog.branch_board import with_other_branches
 
-        return with_other_branches(Project.find_plans(directory), board)
+        return with_other_branches(project, board)
     return board
 
 

@@ -4,7 +4,7 @@ import shlex
 from collections import Counter
 
 from sdd.backlog.board import Row
-from sdd.checking.listing import list_changes
+from sdd.checking.listing import list_offline
 from sdd.cli.output import echo, print_next, say, split_off_step
 from sdd.cli.standing_view import offer_apply, remind_of_unmerged, with_steps_at_hand
 from sdd.cli.table import board_blocks
@@ -40,7 +40,7 @@ _NEW = 'sdd new NAME "what you want to change"'
 def print_overview(directory: str, err: bool) -> None:
     project = Project.find_plans(directory)
     place = project.root.name or str(project.root)
-    board = list_changes(directory=directory)
+    board = list_offline(directory=directory)
     changes = with_steps_at_hand(board.changes, directory, err)
     spec_troubles = _spec_troubles(directory)
     if changes:

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 
 from sdd.backlog.board import Board
-from sdd.checking import listing
+from sdd.checking.listing import list_offline
 from sdd.errors import SddError
 
 
@@ -21,9 +21,7 @@ def list_changes(
     `branches` adds those that only other branches have. `fetch` first brings the remote's claims.
     """
     notes = _fetch_claims(directory) if fetch else []
-    board = listing.list_changes(
-        directory=directory, ready=ready, archived=archived, branches=branches
-    )
+    board = list_offline(directory=directory, ready=ready, archived=archived, branches=branches)
     return replace(board, notes=notes)
 
 

@@ -14,7 +14,7 @@ from sdd.agents.reader import Reader, withholds_nothing
 from sdd.agents.reports import Report, validation_problems
 from sdd.agents.role import RoleSpec
 from sdd.agents.toolbox import Effect, Outcome, Toolbox, tool_definition
-from sdd.checking.listing import list_changes
+from sdd.checking.listing import list_offline
 from sdd.editors.briefings import Briefings
 from sdd.editors.notices import board_notice, notice, saved_notice, with_project_named
 from sdd.editors.paging import REST_PREFIX, Page, Pager
@@ -118,7 +118,7 @@ class EditorTools:
     def _dispatch(self, reader: Reader, name: str, arguments: Mapping[str, Any]) -> Outcome:
         project = reader.project
         if name == "board":
-            board = list_changes(directory=project.root)
+            board = list_offline(directory=project.root)
             return Outcome(board_notice(project, board.changes))
         if name == "brief":
             return self._brief(reader, _BriefArguments.model_validate(arguments))
