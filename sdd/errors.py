@@ -5,7 +5,6 @@ class SddError(Exception):
     """Errors found, or a refusal. `document` hands over work that could not be saved."""
 
     exit_code = 1
-    is_report = False  # Whether `document` is Markdown to be read, and not text to be copied.
 
     def __init__(self, code: str, message: str, fix: str, *, path: str = "", line: int = 0) -> None:
         super().__init__(code, message, fix)
@@ -15,6 +14,7 @@ class SddError(Exception):
         self.path = path
         self.line = line
         self.document = ""
+        self.page = ""  # What a terminal shows in its place, if it is to be read and not copied.
 
     def __str__(self) -> str:
         if not self.path:

@@ -200,12 +200,12 @@ def verify(name: str | None, directory: str, as_json: bool) -> int:
     from sdd.cli.report_view import print_failed
     from sdd.delivery.verify import verify_with_remedies
 
-    envelope, remedies = verify_with_remedies(name, directory, Terminal())
-    if remedies and screen.is_terminal() and not as_json:
-        print_failed(envelope, remedies)
+    verified = verify_with_remedies(name, directory, Terminal())
+    if verified.remedies and screen.is_terminal() and not as_json:
+        print_failed(verified)
     else:
-        _print_verified(envelope, as_json)
-    return _exit_code(envelope)
+        _print_verified(verified.envelope, as_json)
+    return _exit_code(verified.envelope)
 
 
 @click.command()

@@ -174,10 +174,10 @@ def _report(error: SddError, as_json: bool) -> None:
             details["document"] = error.document
         print_json({"error": details})
         return
-    if error.document and error.is_report and screen.is_terminal():
-        from sdd.cli.report_view import before_its_error, condensed
+    if error.page and screen.is_terminal():
+        from sdd.cli.report_view import condensed
 
-        print_markdown(condensed(before_its_error(error.document)))
+        print_markdown(condensed(error.page))
         say("", err=True)
     elif error.document:
         print_verbatim(error.document)

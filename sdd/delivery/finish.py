@@ -129,6 +129,7 @@ def _rejection(job: DeliveryJob, work: Verification) -> Rejected:
         fix = f"If the open tasks may stay open, run `{command}`."
     rejection = Rejected("work-rejected", " ".join(work.failures), fix)
     rejection.document = work.report_with_output(job.base)
+    rejection.page = work.report_before_failures(job.base)
     rejection.report = work.report(job.base)
     rejection.output = "\n".join(result.tail for result in work.results if result.code != 0)
     return rejection

@@ -33,7 +33,6 @@ from sdd.usage import Usage
 class Rejected(SddError):
     """The work isn't fit to merge, for a reason that the agent could mend."""
 
-    is_report = True
     report = ""  # Unlike `document`, it is fit to be committed.
     output = ""  # The end of what the failed checks printed.
 
@@ -175,8 +174,8 @@ class DeliveryJob:
         last_line = self.account.last_words.rpartition("\n")[2]
         if error is self.account.failure and last_line:
             error.message += f" It said: {last_line[:MAX_NOTE_CHARACTERS]}"
-        if not error.document:
-            error.is_report = True
+        if error.page or not error.document:
+            error.page = f"{error.page}\n{self.account}".strip()
         error.document = f"{error.document}\n{self.account}".strip()
 
     def _say_where_work_is(self, error: BaseException, how_to_go_on: str) -> None:

@@ -146,21 +146,39 @@ class Verification:
 
     def report_with_output(self, base: Base) -> str:
         """The report for the terminal and for the agent. It never goes into git."""
-        return scrub(self._render(base, approver="", approved_report="", with_output=True))
+        return scrub(self._render(base, with_output=True))
+
+    def report_before_failures(self, base: Base) -> str:
+        """The same for a terminal that lists the failures after it, so it doesn't repeat them."""
+        failures = " ".join(self.failures)
+        unnamed = [(name, link) for name, link in self.links.dead if f" {link}," not in failures]
+        work = replace(self, links=replace(self.links, dead=unnamed))
+        return scrub(work._render(base, with_output=True, failures_follow=True))
 
     def _render(
-        self, base: Base, approver: str, approved_report: str, with_output: bool = False
+        self,
+        base: Base,
+        approver: str = "",
+        approved_report: str = "",
+        with_output: bool = False,
+        failures_follow: bool = False,
     ) -> str:
         """A report that has been approved stands as it is, and gains the approval."""
         templates = base.now.templates
-        values = {"base": base, "work": self, "approver": approver, "again": bool(approved_report)}
+        values = {
+            "base": base,
+            "work": self,
+            "approver": approver,
+            "again": bool(approved_report),
+            "failures_follow": failures_follow,
+        }
         if approved_report:
             sections = [without_result_line(approved_report)]
         else:
             sections = [templates.render(f"documents/{REPORT}", **values)]
         if self.proof and not approved_report:
             proof = {"proof": self.proof, "with_output": with_output}
-            sections.append(templates.render("documents/reproduction.md", **proof))
+            sections.append(templates.render("documents/reproduction.md", **values, **proof))
         links = self.links
         if (links.new or links.unmentioned or links.dead) and not approved_report:
             sections.append(templates.render("documents/verify-links.md", links=links))

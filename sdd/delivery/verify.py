@@ -20,6 +20,7 @@ from sdd.wording import shell_name
 class Verified(NamedTuple):
     envelope: Envelope
     remedies: list[Remedy]  # Its summary has them too, as one paragraph.
+    page: str  # The report, for a terminal that shows the remedies after it.
 
 
 def verify(
@@ -72,7 +73,7 @@ def verify_with_remedies(
         risks=work.risks,
         next_recommended=next_command,
     )
-    return Verified(envelope, remedies)
+    return Verified(envelope, remedies, work.report_before_failures(base))
 
 
 def _refuse_unbegun_draft(work: Verification) -> None:
