@@ -2,16 +2,17 @@
 
 
 class Fault(str):
-    """To reports and templates it is only its text. A plain string says by itself what to do.
+    """It is a string because a project's own templates take failures for strings."""
 
-    `edited` is the path of a file that the work must leave alone, if that is the fault.
-    """
-
-    fix: str
-    edited: str
+    fix: str  # It is "" if the text says what to do.
+    edited: str  # The file that the work had to leave alone, if that is the fault.
 
     def __new__(cls, text: str, fix: str = "", edited: str = "") -> "Fault":
         fault = super().__new__(cls, text)
         fault.fix = fix
         fault.edited = edited
         return fault
+
+    @classmethod
+    def of(cls, failure: str) -> "Fault":
+        return failure if isinstance(failure, cls) else cls(failure)

@@ -31,13 +31,14 @@ class Remedy(NamedTuple):
 
 def remedies_for(base: Base, work: Verification) -> list[Remedy]:
     """Ask once the report is written, since the commands depend on what is uncommitted."""
-    edits = [each for each in work.failures if isinstance(each, Fault) and each.edited]
+    failures = [Fault.of(failure) for failure in work.failures]
+    edits = [failure for failure in failures if failure.edited]
     remedies = [_for_edits(base, work.change, edits)] if edits else []
     unfound = _fixes_for_unfound(base, work)
-    for failure in work.failures:
-        if failure in edits:
+    for failure in failures:
+        if failure.edited:
             continue
-        fix = unfound.get(failure) or (failure.fix if isinstance(failure, Fault) else "")
+        fix = unfound.get(failure, failure.fix)
         if fix and remedies and remedies[-1].fix == fix:
             remedies[-1].failures.append(failure)
         else:
@@ -63,7 +64,7 @@ def _fixes_for_unfound(base: Base, work: Verification) -> dict[str, str]:
         missing = missing_programs([result.command], base.project.root, os.environ)
         if result.code in _NOT_FOUND or (result.code and missing and not base.settings.setup):
             program = f"`{missing[0]}`" if missing else "A program that it runs"
-            fixes[str(work.failure_of(result))] = f"{program} is not found. {_how_to_provide(base)}"
+            fixes[work.failure_of(result)] = f"{program} is not found. {_how_to_provide(base)}"
     return fixes
 
 
