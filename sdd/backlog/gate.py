@@ -10,6 +10,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Literal
 
 from sdd.backlog.claims import Claim, Stage, read_claims
+from sdd.backlog.first_step import FirstStep
 from sdd.documents.schema import PROPOSAL
 from sdd.documents.ticket import Ticket
 from sdd.errors import SddError
@@ -170,7 +171,8 @@ def held_verdict(name: str, ticket: Ticket, backlog: Backlog) -> Verdict:
     command = f"sdd ready {argument}"
     remark = ""
     if ticket.lacks and not ticket.faults:
-        remark = f" Fill in {_missing_headings(ticket)} in proposal.md, then run `{command}`."
+        step = FirstStep(f"Fill in {_missing_headings(ticket)} in proposal.md", command)
+        remark = f" {step}"
         command = f"sdd show {argument}"
     elif errors:
         remark = f" {errors[0].message}"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from sdd import git
+from sdd.backlog.first_step import FirstStep
 from sdd.backlog.gate import Verdict
 from sdd.documents.ticket import Ticket
 from sdd.errors import SddError
@@ -14,8 +15,6 @@ from sdd.project.schemas import RECORD
 from sdd.wording import shell_name
 
 COMMIT_FIRST = " Delivery takes it from the base branch, so review and commit it."
-# The reason that `held_up` gives.
-HELD_UP = re.compile(r"(?P<steps>(?:Commit|Push|Merge) [^`]+), then run `(?P<command>[^`]+)`\.")
 
 
 def held_up(project: Project, ready: Mapping[str, Ticket]) -> dict[str, Verdict]:
@@ -48,7 +47,7 @@ def held_up(project: Project, ready: Mapping[str, Ticket]) -> dict[str, Verdict]
     for name, need in needs.items():
         argument = shell_name(name)
         steps = _steps_to_base(need, name in uncommitted, here, base, settings.remote)
-        reason = f"{steps}, then run `sdd deliver {argument}`."
+        reason = str(FirstStep(steps, f"sdd deliver {argument}"))
         verdicts[name] = Verdict("ready", reason, f"sdd show {argument}")
     return verdicts
 

@@ -24,8 +24,6 @@ _DIFF_INDENT = 4
 _LATER_FRONT_MATTER = re.compile(r"^---\nstatus: .*\n(?:\w+: .*\n)*---$", re.MULTILINE)
 _LABEL = re.compile(r"^ *(error|warning|note|fix|Next):", re.MULTILINE)
 _LABEL_COLOURS = LEVEL_COLOURS | {"Next": "green"}
-# How a reason ends when a person has something to do before any command can help.
-_BY_HAND = re.compile(r"(?:^|(?<=[.?!] ))(?:Fill in|Commit) [^`]*, then run `[^`]+`\.")
 # How an archive's summary ends. No command of sdd's does that step.
 _TO_COMMIT = re.compile(r" (Commit (?:it\.|the work, and merge .*))$")
 # The summaries of these say by themselves how far the work came.
@@ -73,12 +71,13 @@ def split_off_step(text: str, command: str, folder: str) -> tuple[str, str]:
 
     `folder` is that of the change which the text is about.
     """
-    by_hand = _BY_HAND.search(text)
-    if not by_hand or not command.startswith("sdd show "):
+    from sdd.backlog.first_step import take_first_step
+
+    rest, first = take_first_step(text, command, verbs=("Fill in ", "Commit "))
+    if not first:
         return text, command
-    rest = text[: by_hand.start()] + text[by_hand.end() :].lstrip()
-    step = by_hand.group().replace(" proposal.md,", f" {folder}/proposal.md,")
-    return rest.rstrip(), step.replace("this version of it", folder)
+    step = str(first).replace(" proposal.md,", f" {folder}/proposal.md,")
+    return rest, step.replace("this version of it", folder)
 
 
 def print_json(value: object) -> None:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sdd.backlog.board import Row
-from sdd.backlog.handover import COMMIT_FIRST, HELD_UP
+from sdd.backlog.first_step import take_first_step
+from sdd.backlog.handover import COMMIT_FIRST
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.project.project import Project
@@ -23,11 +24,9 @@ class _Standing(NamedTuple):
 
 def _standing(text: str, command: str) -> _Standing:
     """A terminal is given `sdd show` for a ticket that awaits a commit. An editor gets one step."""
-    before, ready, reason = text.rpartition("It is ready. ")
-    held_up = HELD_UP.fullmatch(reason)
-    if held_up and command.startswith("sdd show "):
-        steps = held_up["steps"]
-        return _Standing((before + ready).strip(), steps[0].lower() + steps[1:], held_up["command"])
+    rest, step = take_first_step(text, command, verbs=("Commit ", "Push ", "Merge "))
+    if step:
+        return _Standing(rest, step.action[0].lower() + step.action[1:], step.command)
     if COMMIT_FIRST in text and command.startswith("sdd deliver "):
         first = "review it, and commit it to the base branch"
         return _Standing(text.replace(COMMIT_FIRST, ""), first, command)

@@ -3,6 +3,8 @@
 from conftest import ticket
 from terminals import shown
 
+from sdd.cli.output import split_off_step
+
 WORK = {"src/renew.py": "DAYS = 14\n"}
 
 
@@ -64,3 +66,9 @@ def test_with_no_agent_a_terminal_is_sent_to_apply_where_that_works(shop, repo):
 
 def test_the_step_that_specifies_says_what_it_needs(repo):
     assert "`sdd specify` needs a model" in page(repo, "list", "--specs")
+
+
+def test_a_summary_that_starts_like_a_step_is_not_taken_for_one():
+    summary = "Commit hooks now run first. It is ready."
+    step = "Commit it to main, then run `sdd deliver hooks`."
+    assert split_off_step(f"{summary} {step}", "sdd show hooks", "hooks") == (summary, step)
