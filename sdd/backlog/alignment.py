@@ -10,8 +10,8 @@ from operator import itemgetter
 from sdd.documents.span import Span
 
 MAX_ALIGNED_LINES = 5000
-_MAX_WHOLE_LINES = 1000  # difflib takes quadratic time, so a longer file is compared in parts
-_PART_LINES = 250  # of at least this many lines.
+_MAX_WHOLE_LINES = 1000  # difflib takes quadratic time, so a longer file is compared in parts.
+_MIN_PART_LINES = 250
 
 # difflib's opcodes: what happened to a block of lines, then its old and its new start and end.
 # Unlike a `Span`, they count from 0 and leave the end out.
@@ -41,7 +41,7 @@ def _cuts(old: list[str], new: list[str]) -> list[tuple[int, int]]:
     cuts = [(0, 0)]
     if len(old) > _MAX_WHOLE_LINES:
         for old_index, new_index in _landmarks(old, new):
-            if old_index - cuts[-1][0] >= _PART_LINES:
+            if old_index - cuts[-1][0] >= _MIN_PART_LINES:
                 cuts.append((old_index, new_index))
     return [*cuts, (len(old), len(new))]
 

@@ -234,9 +234,9 @@ def _claimed_verdict(claim: Claim, ticket: Ticket | None, argument: str) -> Verd
         command = "sdd deliver {} --resume" if claim.note else "sdd apply {}"
     if stage == Stage.AWAITING_APPROVAL:
         doing += f" `sdd approve {argument} --dry-run` shows the diff."
+    if claim.pull_request and claim.pull_request not in claim.note:
+        doing += f" It has a pull request ({claim.pull_request})."
     reason = f"{claim.owner} {doing} {claim.note}"
-    if claim.pull_request not in claim.note:
-        reason = f"{claim.owner} {doing} It has a pull request ({claim.pull_request}). {claim.note}"
     if ticket and ticket.status == "blocked":
         reason += f" Its ticket is blocked: {as_sentence(ticket.reason or 'no reason is given')}"
         command = "sdd ready {}"

@@ -16,7 +16,7 @@ _GUESSES = {
     "new": "add create change ticket draft",
     "explore": "ask investigate research",
     "survey": "search find grep",
-    "ready": "unblock unpark unpause accept",
+    "ready": "unblock unpark unpause",
     "block": "park hold pause defer unready",
     "drop": "delete remove rm cancel abandon discard reject",
     "rename": "mv move",

@@ -57,7 +57,7 @@ def _with_apply(change: "Row") -> "Row":
 
 
 def offer_apply(change: "Row", err: bool = True) -> None:
-    """For a pipe, which isn't told whether there is an agent."""
+    """What a pipe gets in place of `with_steps_at_hand`, which looks only for a terminal."""
     if _advises_delivery(change) and not screen.is_terminal(err):
         command = f"sdd apply {shell_name(change.name)}"
         say(f"With no coding agent, use `{command}` in place of `sdd deliver`.", err)

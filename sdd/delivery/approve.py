@@ -50,7 +50,7 @@ def approve(
                 raise SddError("edited-since", message, f"{resume}, which puts it up again.")
             tip = later_tip
         if confirm and not confirm(read_submission(job)):
-            fix = f"`{_preview_command(name)}` shows the whole diff."
+            fix = f"`sdd approve {shell_name(name)} --dry-run` shows the whole diff."
             raise SddError("not-approved", f"{name} was not approved, and still waits.", fix)
         note = f"{approver} has approved it."
         job.record(stage=Stage.AWAITING_APPROVAL, approver=approver, note=note)
@@ -75,10 +75,6 @@ def _preview(base: Base, name: str) -> Envelope:
         risks=[submission.reasons],
         next_recommended=f"sdd approve {shell_name(name)}",
     )
-
-
-def _preview_command(name: str) -> str:
-    return f"sdd approve {shell_name(name)} --dry-run"
 
 
 def _require_submitted(name: str, claim: Claim | None) -> Claim:

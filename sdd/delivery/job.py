@@ -193,11 +193,10 @@ class DeliveryJob:
         clone = self.clone
         if not self._is_handed_over() or clone.contains(self._pushed_tip, clone.tip(self.branch)):
             return ""
+        in_review = clone.label(self.branch)
         if self.claim.pull_request:
-            return (
-                f"It isn't pushed, so its pull request ({self.claim.pull_request}) is as it was. "
-            )
-        return f"It isn't pushed, so {clone.label(self.branch)} is as it was. "
+            in_review = f"its pull request ({self.claim.pull_request})"
+        return f"It isn't pushed, so {in_review} is as it was. "
 
     @property
     def _pushed_tip(self) -> str:

@@ -45,9 +45,8 @@ def _dropped_names(before: Change, change: Change) -> dict[str, list[str]]:
     now = "\n".join(_lines(change, change.path("proposal")))
     dropped = set()
     for name in set(_names(earlier)).difference(_names(now)):
-        if not re.search(
-            rf"(?<![\w-]){re.escape(name)}(?![\w-])", now
-        ):  # It may have lost its marks.
+        stands_unmarked = re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", now)
+        if not stands_unmarked:
             dropped.add(name)
 
     places = defaultdict(list)

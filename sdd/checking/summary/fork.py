@@ -26,9 +26,8 @@ class Fork:
     deleted: frozenset[str] = frozenset()
     renamed: frozenset[str] = frozenset()  # The earlier names, as far as git sees a rename.
     uncommitted: frozenset[str] = frozenset()
-    ignored: frozenset[str] = (
-        frozenset()
-    )  # Under `openspec/`: sdd reads them, but no pull request has them.
+    # Under `openspec/`: sdd reads them, but no pull request has them.
+    ignored: frozenset[str] = frozenset()
 
     @property
     def planning_paths(self) -> list[str]:

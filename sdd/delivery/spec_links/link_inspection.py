@@ -144,9 +144,8 @@ class _LinkInspector:
         corrections = self._corrections([link for link in missing if link in own], added, moves)
         moves |= corrections
         for old, (link, is_same) in moves.items():
-            new = NewLink(
-                path, capability, requirement.name, link, old, is_same, old in corrections
-            )
+            is_correction = old in corrections
+            new = NewLink(path, capability, requirement.name, link, old, is_same, is_correction)
             self.work.new.append(new)
         successors = {link for link, _ in moves.values()}
         for link in added:
