@@ -59,7 +59,7 @@ def missing_program_notes(base: Base) -> list[str]:
 
 
 def _fixes_for_unfound(base: Base, work: Verification) -> dict[str, str]:
-    fixes = {}
+    fixes: dict[str, str] = {}
     for result in work.results:
         missing = missing_programs([result.command], base.project.root, os.environ)
         if result.code in _NOT_FOUND or (result.code and missing and not base.settings.setup):
