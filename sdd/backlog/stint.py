@@ -4,6 +4,7 @@ The record outlasts the claim, or releasing the claim would be a way round deliv
 """
 
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -49,7 +50,10 @@ def unmerged_branch(project: Project, name: str) -> str:
     if not has_stint(project, name):
         return ""
     branch = git.git(project.root, "branch", "--show-current").strip()
-    return branch if branch == read_stint(project, name).branch else ""
+    with suppress(SddError):  # Whatever acts on a damaged record reports it.
+        if branch == read_stint(project, name).branch:
+            return branch
+    return ""
 
 
 def applied_here(project: Project) -> list[str]:

@@ -57,6 +57,8 @@ def test_the_board_remembers_archived_work_until_the_checkout_leaves_its_branch(
     built.git("switch", "-q", "-")
     built.git("merge", "-q", "sdd-apply/renew")
     assert "archived" not in built.sdd("list").err
+    built.write({".git/sdd/stint-renew.json": "{"})
+    assert built.sdd("list").code == 0
 
 
 def test_a_rename_is_no_way_out_of_its_rules(built):
