@@ -7,7 +7,9 @@ from sdd.cli.wrapping import wrapped_line
 
 
 def test_a_failed_check_is_named_as_it_runs_and_in_the_error(shop, repo):
-    shop.configure(checks=["git --version", python("marker = 1; print(6 * 7); exit(1)")])
+    shop.configure(
+        checks=["git --version", python("marker = 1; print(6 * 7); raise SystemExit(1)")]
+    )
     text = "".join(shown(repo, "deliver").rows)
     before, _, error = text.partition("error:")
     report = before.partition("Failed.")[2]

@@ -79,6 +79,7 @@ def test_a_mistyped_link_has_not_drifted(repo):
 
 
 def test_one_small_link_does_not_cover_a_large_file(repo):
+    pytest.importorskip("ast_grep_py")
     repo.write({"src/big.py": "A = 1\n" + "x = 10000\n" * 500})
     repo.write({SPEC: LINKED + linked("Big", ["src/big.py::A"])})
     parts = repo.sdd("list", "--specs", "--json").json["uncovered"]
