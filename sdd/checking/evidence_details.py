@@ -58,6 +58,8 @@ class DriftDetails:
         if successor := self._follower.successor(standing):
             return f"{opening}, which is now {successor.link}.", "Run `sdd check --fix`."
         reason, hint = why_gone(link, self._code, self._current)
+        if alike := self._follower.lookalike(standing):
+            hint = f"Did you mean {alike}? It is new, and like the code that was confirmed. "
         return f"{opening}, but {reason}.{_indented(_requirement_lines(standing))}", hint + _CORRECT
 
     def diff(self, standing: LinkStanding) -> list[str]:
@@ -77,7 +79,7 @@ class DriftDetails:
         then = pinned.excerpt
         if max(len(then.lines), len(now.lines)) > _MAX_COMPARED_LINES:
             return [f"{place} is too long to compare here."]
-        labels = (f"{link}, as confirmed", f"{place}, now")
+        labels = (f"{pin.was or link}, as confirmed", f"{place}, now")
         diff = difflib.unified_diff(then.lines, now.lines, *labels, lineterm="", n=2)
         lines = ["..." if line.startswith("@@") else line for line in diff]
         return lines[:2] + lines[3:] or [f"What {place} takes from the code above it has changed."]

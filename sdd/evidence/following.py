@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterator
+from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,11 +19,13 @@ from sdd.documents.evidence_lock import LinkPin
 from sdd.documents.links import Link
 from sdd.evidence.locks import lock_path
 from sdd.evidence.pinned_past import PinnedPast
+from sdd.evidence.replaced_links import last_names
 from sdd.evidence.standing import LinkStanding
 from sdd.evidence.versions import CodeVersion
 
 MAX_FILES = 200  # That are parsed in the search for one link.
 MAX_FILES_FOR_NEW_NAME = 20  # In these, every definition is hashed.
+_MIN_LIKENESS = 0.6
 
 
 class Successor(NamedTuple):
@@ -54,6 +57,22 @@ class Follower:
         paths = _likeliest(in_renamed_file, self._changed_since(pin.commit))
         return self._search(in_renamed_file, pin, pinned.version if pinned else None, paths)
 
+    def lookalike(self, standing: LinkStanding) -> Link | None:
+        """The definition, new since the pin, that is most like the pinned code. It is a guess."""
+        link, pin = standing.link, standing.pin
+        pinned = pin and link.symbol and self._past.find(pin, lock_path(standing.path))
+        if not pin or not pinned:
+            return None
+        changed = _likeliest(link, self._changed_since(pin.commit))[:MAX_FILES_FOR_NEW_NAME]
+        likeness = {}
+        for path in dict.fromkeys([link.path, *changed]):
+            for definition, excerpt in self._candidates(path):
+                found = Link(link.kind, path, _spelled_like(link, definition))
+                share = _likeness(pinned.excerpt, excerpt)
+                if share >= _MIN_LIKENESS and not pinned.version.excerpt(found):
+                    likeness[found] = share
+        return max(likeness, key=likeness.__getitem__, default=None)
+
     def predecessor(self, link: Link, now: CodeVersion, paths: Collection[str]) -> Successor | None:
         """The search, run backwards by a follower of an earlier version. `paths` differ from it."""
         excerpt = now.excerpt(link)
@@ -81,7 +100,7 @@ class Follower:
         self, link: Link, pin: LinkPin, then: CodeVersion | None, paths: list[str]
     ) -> Iterator[Link]:
         """The definitions that would have the pin's hash under the link's name."""
-        old_names = _last_names(link.symbol)
+        old_names = last_names(link.symbol)
         for path in paths:
             for definition, excerpt in self._candidates(path):
                 forms = renamed_forms(excerpt.form, definition.names, old_names)
@@ -138,9 +157,10 @@ def _by_name(file: OutlinedFile) -> list[list[Definition]]:
     return list(groups.values())
 
 
-def _last_names(symbol: str) -> list[list[str]]:
-    """The names that a symbol may stand for: as identifiers, and as titles."""
-    return [words_of(symbol), re.split(r" [>›] |::", symbol)]
+def _likeness(one: Excerpt, other: Excerpt) -> float:
+    """The share of their words that they have in common."""
+    words = [re.findall(r"\w+", "\n".join(excerpt.lines)) for excerpt in (one, other)]
+    return SequenceMatcher(None, words[0], words[1]).quick_ratio()
 
 
 def _spelled_like(link: Link, definition: Definition) -> str:

@@ -9,7 +9,7 @@ from sdd.documents.evidence_lock import LOCK_NAME, LinkPin, Lock, damaged, lock_
 from sdd.documents.links import Link
 from sdd.documents.specs import Requirement
 from sdd.errors import SddError
-from sdd.evidence.versions import Fingerprint
+from sdd.evidence.versions import CodeVersion, Fingerprint
 from sdd.project.project import SPECS, Project, blaming
 
 ATTRIBUTES = f"{SPECS}/.gitattributes"
@@ -59,6 +59,39 @@ class SpecLock:
     def set_pins(self, requirement: Requirement, link: Link, pins: Iterable[LinkPin]) -> None:
         self._pins[requirement.name, str(link)] = list(pins)
 
+    def follow_replaced_links(self, code: CodeVersion | None = None) -> None:
+        """Give a link with no pin those of a gone link, which its requirement had in its place."""
+        pinned_links = defaultdict(list)  # By name; a renamed requirement is known by its words.
+        for name, link in self._pins:
+            pinned_links[name].append(link)
+        for link, orphans in self._orphans.items():
+            for pin in orphans:
+                pinned_links[pin.words].append(link)
+
+        for requirement in self._requirements:
+            unpinned = [link for link in requirement.links if not self.pins_of(requirement, link)]
+            if not unpinned:
+                continue
+            earlier = pinned_links[requirement.name] + pinned_links[words_hash(requirement)]
+            if left := self._left_pins(requirement, earlier):
+                from sdd.evidence.replaced_links import inherited_pins  # It loads the outlines.
+
+                code = code or CodeVersion(self._project.codebase)
+                for new, pins in inherited_pins(left, unpinned, code).items():
+                    self.set_pins(requirement, new, pins)
+                for old in left:  # They are handed on only once.
+                    self.set_pins(requirement, old, [])
+
+    def _left_pins(self, requirement: Requirement, earlier: list[str]) -> dict[Link, list[LinkPin]]:
+        """Those of the earlier links that the requirement no longer has."""
+        present = set(map(str, requirement.links))
+        left = {}
+        for text in earlier:
+            link = Link.parse("code", text)
+            if text not in present and (pins := self.pins_of(requirement, link)):
+                left[link] = pins
+        return left
+
     def pin(self, requirement: Requirement, link: Link, code: Fingerprint, commit: str) -> bool:
         """Whether that is news. A pin that holds already keeps its commit, and so its line."""
         words = words_hash(requirement)
@@ -69,6 +102,7 @@ class SpecLock:
 
     def text(self) -> str | None:
         """Less the pins of links and requirements that are gone; None if no pin is left."""
+        self.follow_replaced_links()
         pins = []
         for requirement in self._requirements:
             for link in sorted(requirement.links):

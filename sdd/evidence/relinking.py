@@ -48,6 +48,7 @@ def _move_links(
     found = evidence.code.fingerprints(successor.link for _, successor in moves)
     for standing, (link, is_same) in moves:
         pin, code = standing.pin, found[link]
+        lock.set_pins(standing.requirement, standing.link, [])  # No other link may inherit them.
         if not pin or not code or lock.pins_of(standing.requirement, link):
             continue
         if is_same and code.hash != pin.hash:  # Its new name is part of it.

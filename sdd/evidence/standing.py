@@ -64,6 +64,7 @@ def read_link_evidence(
         if lock.fault:
             lock.fault.path = lock.path
             evidence.faults.append(lock.fault)
+        lock.follow_replaced_links(code)
         for capability, _, requirement, links in of_spec:
             words = words_hash(requirement)
             for link in links:

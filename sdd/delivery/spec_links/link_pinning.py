@@ -46,6 +46,8 @@ def _pin(project: Project, spec_path: str, new_links: list[NewLink], base_commit
             still_holds = new.is_same and then[new.was] == (pin.method, pin.hash)
             pins.append(_carried(pin, new, code if still_holds else None))
         lock.set_pins(requirement, new.link, pins)
+        if new.was not in requirement.links:
+            lock.set_pins(requirement, new.was, [])  # No other link may inherit them.
     return lock.save()
 
 
