@@ -26,6 +26,7 @@ def with_steps_at_hand(changes: list["Row"], directory: str, err: bool = False) 
     """A person with no coding agent is sent to `sdd apply`. A pipe is spared the look for one."""
     if not screen.is_terminal(err):
         return changes
+    changes = [_with_drift_first(change) for change in changes]
     names = [change.name for change in changes if _advises_delivery(change)]
     if not names or not _lacks_agent(directory):
         return changes
@@ -33,6 +34,14 @@ def with_steps_at_hand(changes: list["Row"], directory: str, err: bool = False) 
 
     by_hand = open_to_apply(directory, names)
     return [_with_apply(change) if change.name in by_hand else change for change in changes]
+
+
+def _with_drift_first(change: "Row") -> "Row":
+    """Drift closes no gate, but a person should read it before they rely on the ticket."""
+    has_drifted = change.drift.get("changed") or change.drift.get("gone")
+    if has_drifted and change.next.startswith(("sdd deliver ", "sdd ready ")):
+        return replace(change, next=f"sdd show {shell_name(change.name)} --drift")
+    return change
 
 
 def _advises_delivery(change: "Row") -> bool:
