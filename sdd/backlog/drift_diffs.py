@@ -38,6 +38,7 @@ class DriftDiff:
     commits: tuple[EditCommit, ...] = ()
     uncommitted: bool = False
     remark: str = ""
+    cited: tuple[str, ...] = ()  # The lines as they were pinned, if git has them.
 
     def to_json(self) -> dict[str, object]:
         return self.drift.to_json() | {
@@ -132,7 +133,8 @@ class _CitedFile:
         uncommitted = _is_cause(
             drift, original, self._at_head, self._today, self._is_rename_uncommitted
         )
-        return DriftDiff(drift, diff, tuple(dict.fromkeys(commits)), uncommitted, " ".join(remarks))
+        causes = tuple(dict.fromkeys(commits))
+        return DriftDiff(drift, diff, causes, uncommitted, " ".join(remarks), then.lines)
 
     def _original(self, pin: Pin) -> _Original | None:
         """The pinned commit lacks the text if that wasn't committed yet, or a squash lost it."""

@@ -234,19 +234,21 @@ def proposal_made_ready(name: str, directory: Directory) -> tuple[Change, Docume
 
 def open_gate(change: Change, proposal: Document) -> Marked:
     """Save the ready ticket, pin its drifted citations again, and say that its plans hold."""
+    from sdd.backlog.lost_names import lost_name_notes
     from sdd.backlog.stale_plans import confirm_plans  # It imports YAML, which `list` may not need.
 
     project = change.project
     code = CurrentCode(project)
     drifts = trace(code, pinned(change))
     stale = list(change.ticket_in(proposal).stale_plans)
+    notes = lost_name_notes(code, drifts)
     _save_proposal(change, proposal.text)
     saved_change = Change(project, change.name)  # `change` still holds the earlier text.
     repinned = repin(code, saved_change, drifts, "moved", "changed")
     confirm_plans(Change(project, change.name))
 
     board = read_board(code, [change.name])
-    return Marked(change=board.changes[0], repinned=repinned, drift=board.drifts, confirmed=stale)
+    return Marked(board.changes[0], repinned, board.drifts, confirmed=stale, notes=notes)
 
 
 def block(name: str, reason: str, *, directory: Directory = ".") -> Marked:

@@ -26,7 +26,8 @@ def ready(name: str, *, directory: str | os.PathLike[str] = ".") -> Marked:
     compared = confirm_record(change) if change.is_record else []
     noted = [finding for finding in findings if finding.code in _NOTED_CODES]
     notes = [f"{each.path}:{each.line}: {each.message} {each.fix}" for each in noted]
-    return replace(open_gate(change, proposal), compared=compared, notes=notes)
+    marked = open_gate(change, proposal)
+    return replace(marked, compared=compared, notes=marked.notes + notes)
 
 
 def _refuse_unmergeable(change: Change, findings: list[Finding]) -> None:

@@ -28,3 +28,12 @@ def test_the_board_leads_a_person_to_changed_lines_but_not_to_moved_ones(shop, r
     assert "sdd show renew --drift" in "".join(shown(repo, "list").rows)
     assert shown(repo).rows[-1] == "Next: sdd show renew --drift"
     assert repo.sdd("list", "--json").json["changes"][0]["next"] == "sdd deliver renew"
+
+
+def test_ready_notes_a_name_that_the_cited_lines_have_lost(repo):
+    cite_lend(repo)
+    edit(repo, CODE, "def lend(", "def hand_out(")
+    (note,) = repo.sdd("ready", "renew", "--json").json["notes"]
+    line = repo.read(f"{FOLDER}/proposal.md").splitlines().index("## Affected Areas") + 2
+    assert note.startswith("`lend` is no longer in the cited lines.")
+    assert note.endswith(f"{FOLDER}/proposal.md:{line}.")
