@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -14,6 +15,8 @@ from sdd.cli import screen
 from sdd.cli.output import print_json, print_next, print_verbatim, say
 from sdd.cli.parameters import directory_option, experiments_option, json_option
 from sdd.editors.catalog import EDITORS
+from sdd.errors import SddError
+from sdd.wording import shell_name
 
 if TYPE_CHECKING:
     from sdd.editors.install import Step
@@ -69,7 +72,29 @@ def init(
         for warning in warnings:
             say(f"warning: {warning}", err=True)
         _mention(found)
-        _print_how_to_start(editors)
+        step = _step_for_applied_work(directory)
+        if editors or not step:
+            _print_how_to_start(editors)
+        if step:
+            print_next(step)
+
+
+def _step_for_applied_work(directory: str) -> str:
+    """Empty unless a change is being built on this branch, whose checks come from the base."""
+    from sdd.backlog.stint import applied_here
+    from sdd.delivery.repository.base import Base
+    from sdd.project.project import Project
+
+    project = Project.find(directory)
+    with suppress(SddError):  # The files are written, and `sdd verify` reports what is damaged.
+        for name in applied_here(project):
+            base = Base(directory)
+            base.use_newest_known_commit()
+            path, command = project.config_path, f"sdd verify {shell_name(name)}"
+            if project.read(path) == base.now.read(path):
+                return command
+            return f"Commit {path} to {base}, since it counts only there. Then run `{command}`."
+    return ""
 
 
 def _command_warnings(directory: str) -> list[str]:

@@ -11,7 +11,7 @@ from sdd.delivery.develop import developer_brief
 from sdd.delivery.holds import require_no_hold
 from sdd.delivery.in_editor.leaving import require_ticket_here
 from sdd.delivery.in_editor.own_checkout import OwnCheckout
-from sdd.delivery.in_editor.remedies import missing_program_notes
+from sdd.delivery.in_editor.remedies import missing_program_notes, no_checks_notes
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.provenance import is_for_another_ticket
 from sdd.delivery.repository.base import Base
@@ -56,7 +56,7 @@ def apply(name: str, *, directory: str | os.PathLike[str] = ".", who: str = "") 
         outcome="claimed",
         executive_summary=f"{job.claim.owner} holds {name}, to build it here on {own.branch}.",
         detailed_report=_brief(job, own, stint),
-        risks=_earlier_edits_note(stint) + missing_program_notes(base),
+        risks=_earlier_edits_note(stint) + no_checks_notes(base) + missing_program_notes(base),
         next_recommended=f"sdd verify {shell_name(name)}",
     )
 

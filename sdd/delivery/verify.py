@@ -7,7 +7,7 @@ from sdd.agents.options import Observer
 from sdd.backlog.next_step import no_ticket, refuse_record
 from sdd.backlog.stint import has_stint, require_applied
 from sdd.delivery.in_editor.judging import held_job, judge
-from sdd.delivery.in_editor.remedies import Remedy, remedies_for
+from sdd.delivery.in_editor.remedies import Remedy, how_to_get_checks, remedies_for
 from sdd.delivery.repository.base import Base
 from sdd.delivery.verification import Verification, verify_work_by_hand
 from sdd.envelope import Envelope, Status
@@ -100,7 +100,8 @@ def _summary(base: Base, work: Verification) -> str:
     proof = f" {work.proof.account}" if work.proof else ""
     if not work.results:
         tester = "no check" if work.proof else "nothing"
-        return f"`sdd.delivery.checks` is empty on {base}, so {tester} has tested {name}.{proof}"
+        untested = f"`sdd.delivery.checks` is empty on {base}, so {tester} has tested {name}."
+        return f"{untested}{proof} {how_to_get_checks(base)}"
     if work.risks:
         return f"{name} passes its checks, and needs a second check.{proof}"
     return f"{name} passes its checks.{proof}"

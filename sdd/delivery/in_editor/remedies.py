@@ -46,6 +46,20 @@ def remedies_for(base: Base, work: Verification) -> list[Remedy]:
     return remedies
 
 
+def how_to_get_checks(base: Base) -> str:
+    fix = "Put the command that runs your tests in that list."
+    if base.project.read(base.project.config_path) is None:
+        fix = "`sdd init` writes a configuration with the checks that it detects."
+    return f"{fix} {how_to_configure(base)}"
+
+
+def no_checks_notes(base: Base) -> list[str]:
+    if base.settings.checks:
+        return []
+    note = f"`sdd verify` will run no checks: `sdd.delivery.checks` is empty on {base}."
+    return [f"{note} {how_to_get_checks(base)}"]
+
+
 def missing_program_notes(base: Base) -> list[str]:
     """For the programs that `sdd verify` is sure to lack, as things are."""
     setup, root = base.settings.setup, base.project.root
