@@ -78,6 +78,8 @@ def release(name: str, force: bool, directory: str, as_json: bool) -> None:
       sdd release renew-loans
     """
     from sdd.delivery.claim import release
+    from sdd.delivery.in_editor.leaving import what_remains
+    from sdd.delivery.repository.base import Base
 
     freed = release(name, directory=directory, force=force)
     _print_claim(
@@ -85,6 +87,7 @@ def release(name: str, force: bool, directory: str, as_json: bool) -> None:
         summary=f"Released {freed.name}, which {freed.owner} had held for {freed.age}.",
         next_command="sdd list",
         as_json=as_json,
+        note=what_remains(Base(directory), freed.name),
     )
 
 
@@ -260,7 +263,9 @@ def _print_verified(envelope: "Envelope", as_json: bool) -> None:
     print_envelope(envelope, as_json)
 
 
-def _print_claim(claim: "Claim", *, summary: str, next_command: str, as_json: bool) -> None:
+def _print_claim(
+    claim: "Claim", *, summary: str, next_command: str, as_json: bool, note: str = ""
+) -> None:
     if as_json:
         document = {
             "name": claim.name,
@@ -269,9 +274,13 @@ def _print_claim(claim: "Claim", *, summary: str, next_command: str, as_json: bo
             "since": datetime.fromtimestamp(claim.since, UTC).isoformat(),
             "next": next_command,
         }
+        if note:
+            document["note"] = note
         print_json(document)
     else:
         say(summary)
+        if note:
+            say(f"note: {note}", err=True)
         print_next(next_command)
 
 

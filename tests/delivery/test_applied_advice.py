@@ -21,3 +21,17 @@ def test_an_empty_list_of_checks_is_to_be_filled_in(shop, repo):
     shop.configure(checks=[])
     (note,) = repo.sdd("apply", "renew", "--json").json["risks"]
     assert "Put the command that runs your tests" in note and "committed to main" in note
+
+
+def test_a_release_says_what_remains_and_the_refusal_says_why(shop, repo):
+    repo.sdd("apply", "renew")
+    assert "note" not in repo.sdd("release", "renew", "--json").json
+    repo.sdd("apply", "renew")
+    repo.write(WORK)
+    assert "note: Its work on src/renew.py remains" in repo.sdd("release", "renew").err
+    repo.git("clean", "-fdq")
+    repo.git("switch", "-q", "main")
+    error = repo.sdd("archive", "renew", "--json").json["error"]
+    assert error["code"] == "not-claimed" and "nobody holds it now" in error["message"]
+    assert "`sdd release renew --force` makes sdd forget" in error["fix"]
+    assert "note" not in repo.sdd("release", "renew", "--force", "--json").json

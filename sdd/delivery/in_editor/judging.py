@@ -11,6 +11,7 @@ from sdd.delivery import claiming
 from sdd.delivery.archiving import commit_archive
 from sdd.delivery.closing import closing_for
 from sdd.delivery.finish import require_current_terms, verify_on_base
+from sdd.delivery.in_editor.leaving import ways_on_from_release
 from sdd.delivery.in_editor.own_checkout import OwnCheckout
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.repository.base import Base
@@ -33,12 +34,10 @@ def held_job(base: Base, name: str, observer: Observer) -> DeliveryJob:
     """Refuse unless this checkout still holds the ticket for its editor."""
     claim = claiming.refresh_and_prune(base).get(name)
     base.require_open(name)
-    argument = shell_name(name)
     if not claim:
-        message = f"{name} was begun with `sdd apply`, and its claim has been released."
-        fix = f"Take it up again with `sdd apply {argument}`."
-        fix += f" If a person has dropped that work: sdd release {argument} --force"
-        raise SddError("not-claimed", message, fix)
+        message = f"Work on {name} was begun here with `sdd apply`, so only the holder of its claim"
+        message += " may verify or archive it, and nobody holds it now."
+        raise SddError("not-claimed", message, ways_on_from_release(name))
     if not claim.in_editor or not claiming.is_ours(base, claim):
         raise claiming.refusal(base, claim)
     OwnCheckout(base, name).require_on(read_stint(base.project, name).branch)

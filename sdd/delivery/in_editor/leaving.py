@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from sdd import disk
 from sdd.backlog import claims
-from sdd.backlog.stint import forget_stint, read_stint
+from sdd.backlog.stint import forget_stint, has_stint, read_stint
 from sdd.delivery.develop import WorkState
 from sdd.delivery.in_editor.own_checkout import OwnCheckout
 from sdd.delivery.job import DeliveryJob
@@ -12,7 +12,7 @@ from sdd.delivery.repository.base import Base
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import undated
-from sdd.wording import counted
+from sdd.wording import counted, join_names, shell_name
 
 
 def move_to_delivery(job: DeliveryJob) -> None:
@@ -55,3 +55,20 @@ def give_up(base: Base, name: str, *, force: bool) -> None:
             return
     forget_stint(base.project, name)
     own.return_to_base_branch()
+
+
+def what_remains(base: Base, name: str) -> str:
+    """After a release: the work for whose sake `give_up` kept the rules; or nothing."""
+    if not has_stint(base.project, name):
+        return ""
+    stint = read_stint(base.project, name)
+    remains = f"Its commits remain on {stint.branch}"
+    if work := OwnCheckout(base, name).work(stint):
+        remains = f"Its work on {join_names(sorted(work))} remains in this checkout"
+    return f"{remains}, so delivery's rules still hold {name}. {ways_on_from_release(name)}"
+
+
+def ways_on_from_release(name: str) -> str:
+    argument = shell_name(name)
+    fix = f"To go on with the work, run `sdd apply {argument}`. If a person has discarded it,"
+    return f"{fix} `sdd release {argument} --force` makes sdd forget that it was begun."
