@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sdd.delivery.checks import Workbench
 from sdd.delivery.fault import Fault
+from sdd.delivery.missing_modules import INSTALL_IN_SETUP, shows_missing_module
 from sdd.delivery.programs import ProgramResult
 from sdd.delivery.proof import Proof, prove
 from sdd.delivery.provenance import leaked_variables
@@ -120,9 +121,12 @@ class Verification:
         return failures
 
     def failure_of(self, result: ProgramResult) -> Fault:
+        setup = self.change.project.config.sdd.delivery.setup
         fix = "Mend what its output shows."
         if result.code is None:
             fix = "Mend what hangs, or raise `sdd.delivery.check_seconds` on the base branch."
+        elif not setup and shows_missing_module(result.tail):
+            fix = INSTALL_IN_SETUP
         return Fault(f"The {self._kind_of(result)} `{result.command}` {result.ending}.", fix)
 
     def _kind_of(self, result: ProgramResult) -> str:

@@ -1,7 +1,10 @@
 """What someone who builds a ticket by hand is told where the way on is not plain."""
 
+import pytest
 from conftest import ticket
-from delivering import FOLDER
+from delivering import FOLDER, PASSES, python
+
+from sdd.delivery.missing_modules import shows_missing_module
 
 WORK = {"src/renew.py": "DAYS = 14\n"}
 
@@ -35,3 +38,18 @@ def test_a_release_says_what_remains_and_the_refusal_says_why(shop, repo):
     assert error["code"] == "not-claimed" and "nobody holds it now" in error["message"]
     assert "`sdd release renew --force` makes sdd forget" in error["fix"]
     assert "note" not in repo.sdd("release", "renew", "--force", "--json").json
+
+
+@pytest.mark.parametrize("setup", [[], [PASSES]])
+def test_a_missing_module_points_to_the_setup_if_there_is_none(shop, repo, setup):
+    shop.configure(checks=[python("import no_such_package")], setup=setup)
+    repo.sdd("apply", "renew")
+    repo.write(WORK)
+    summary = repo.sdd("verify", "--json").json["executive_summary"]
+    assert ("`sdd.delivery.setup`" in summary) == (not setup)
+
+
+def test_a_missing_package_is_told_from_a_missing_file_of_the_work():
+    assert shows_missing_module("Error: Cannot find module 'left-pad'")
+    assert shows_missing_module("LoadError: cannot load such file -- rspec")
+    assert not shows_missing_module("Error: Cannot find module './renew'")
