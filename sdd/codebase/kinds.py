@@ -38,6 +38,7 @@ _DATA_PATH = re.compile(
     r"(?:^|/)\.?[^/.]*$"  # No suffix: Makefile, .gitignore.
     r"|\.(?:json|ya?ml|toml|ini|cfg|conf|xml|[ct]sv|dat|ipynb)$"
 )
+_FIXTURE_PATH = re.compile(r"(?:^|/)(?:fixtures|test_?data|tests?/data|__snapshots__)/")
 _JVM_PACKAGES = re.compile(r"/(?:java|kotlin|scala)/.*/")  # com/example/ holds no examples.
 _GENERATED_NOTICE = re.compile(
     r"(?i)@generated|do not edit|auto-?generated|automatically generated"
@@ -68,6 +69,11 @@ def is_peripheral(path: str, text: str) -> bool:
     if _PERIPHERAL_PATH.search(path) or _DATA_PATH.search(path):
         return True
     return bool(_GENERATED_NOTICE.search(text, endpos=_HEADER_CHARACTERS))
+
+
+def is_fixture(path: str) -> bool:
+    """Whether a file among the tests is data for them."""
+    return bool(_FIXTURE_PATH.search(path) or _DATA_PATH.search(path))
 
 
 def place_of(path: str) -> int:

@@ -49,7 +49,8 @@ _LEADERS_WITH_TESTS = 5
 _NAMESAKE_BONUS = 0.6  # The best file's test gets a half of it, the next one's a third, and so on.
 _MAX_WORDS_IN_REASON = 4
 _NAMED_AFTER, _PATH_HAS, _MATCHES = "named after ", "path has ", "matches "
-_OWN_REASONS = (leads.REASON, signals.MENTIONED, signals.DEFINES, _PATH_HAS, _MATCHES)
+_POINTERS = (leads.REASON, signals.MENTIONED, signals.DEFINES)
+_OWN_REASONS = (*_POINTERS, _PATH_HAS, _MATCHES)
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,11 @@ class Hit:
     def has_own_evidence(self) -> bool:
         """Whether the topic points at it or shares its words. History or an import is none."""
         return any(reason.startswith(_OWN_REASONS) for reason in self.reasons)
+
+    @property
+    def is_pointed_at(self) -> bool:
+        """Whether the topic names it, or something that it defines."""
+        return any(reason.startswith(_POINTERS) for reason in self.reasons)
 
     @property
     def rests_on_one_word(self) -> bool:

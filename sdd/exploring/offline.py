@@ -13,7 +13,7 @@ from sdd.agents.role import Submission
 from sdd.agents.tools.ranges import end_before_thought
 from sdd.agents.tools.traced import readable_frames
 from sdd.codebase.frame_places import Place
-from sdd.codebase.kinds import SOURCE, place_of
+from sdd.codebase.kinds import SOURCE, is_fixture, place_of
 from sdd.codebase.line_ranking import Spot, lines_in
 from sdd.codebase.ranking import Hit, rank, unindexed_notice
 from sdd.codebase.search import history
@@ -48,6 +48,7 @@ COMMITS = 3
 
 _AMPLE_ROOM = 10**6
 _FEW_TERMS = 2
+_FAR_WEAKER = 0.5  # Of the best file's score.
 
 
 def decline_experiments(options: Options) -> None:
@@ -152,12 +153,16 @@ def _can_be_named(hit: Hit) -> bool:
 
 
 def _is_stray(hit: Hit, leader: Hit, words: str) -> bool:
-    """Configuration or an example that shares one word of many, where source code fits better."""
+    """Configuration or an example that source code far outscores, or with one word of many."""
     is_aside = place_of(leader.path) == SOURCE and place_of(hit.path) != SOURCE
-    return is_aside and hit.rests_on_one_word and len(set(terms(words))) > _FEW_TERMS
+    is_weak = hit.score < _FAR_WEAKER * leader.score and not hit.is_pointed_at
+    is_chance = hit.rests_on_one_word and len(set(terms(words))) > _FEW_TERMS
+    return is_aside and (is_weak or is_chance)
 
 
 def _is_telling_test(test: Hit, files: list[Hit]) -> bool:
+    if files and is_fixture(test.path) and not test.is_pointed_at:
+        return False
     return _can_be_named(test) and (test.has_own_evidence or any(map(test.is_named_after, files)))
 
 
@@ -205,6 +210,11 @@ def _current_state(
     for hit, area in zip(files[:QUOTED_FILES], areas, strict=False):
         if area.lines:
             excerpts.append(_quotation(reader, hit))
+    names = []
+    for hit, area in zip(files, areas, strict=False):
+        if area.lines:
+            file = OutlinedFile.of_lines(hit.path, reader.open(hit.path).lines)
+            names += _names_in(file, hit.lines)[:NAMES]
     commits = []
     if paths:
         commits = history(project.codebase, paths[:1], "", COMMITS)
@@ -214,7 +224,7 @@ def _current_state(
         found=bool(areas),
         nearby=nearby,
         commits=commits,
-        near=related(project, topic, paths),
+        near=related(project, topic, paths, names),
     )
     return Markdown(text.strip())
 

@@ -61,6 +61,11 @@ class _ScoredRelative(NamedTuple):
         is_close = self.word_score >= _MIN_SCORE or self.citation_score >= _MIN_CITATION_SCORE
         return self.is_on_subject or is_close
 
+    def concerns(self, names: Sequence[str]) -> bool:
+        """Whether it is on the subject, or has one of these names as code or in a link."""
+        named = re.compile(rf"[`:.](?:{'|'.join(map(re.escape, names))})[`(]")
+        return self.is_on_subject or any(map(named.search, self.candidate.texts.values()))
+
 
 class _Candidate(NamedTuple):
     """A spec or a change, with its documents' texts by path. The first is its main document."""
@@ -94,12 +99,20 @@ class _Candidate(NamedTuple):
         return False
 
 
-def related(project: Project, topic: str, paths: Sequence[str]) -> Related:
-    """`paths` are the files that the topic touches, best first. The unreadable is passed over."""
+def related(
+    project: Project, topic: str, paths: Sequence[str], names: Sequence[str] = ()
+) -> Related:
+    """`paths` are the files that the topic touches, best first. The unreadable is passed over.
+
+    With the `names` of the definitions that it touches, to share only a file is not enough.
+    """
     parsed_topic = read_topic(topic)
     specs = _matching(_read_specs(project), parsed_topic, paths)
     changes = _matching(_read_changes(project), parsed_topic, paths)
     changes = [entry for entry in changes if entry.is_worth_naming]
+    if names:
+        specs = [entry for entry in specs if entry.concerns(names)]
+        changes = [entry for entry in changes if entry.concerns(names)]
     on_subject = [entry for entry in changes if entry.is_on_subject]
     on_subject.sort(key=lambda entry: -entry.word_score)
     # However much was built on the same files, what was given up is worth knowing.
