@@ -15,8 +15,6 @@ def print_assignment(name: str, directory: str) -> None:
     project = Project.find(directory)
     change = Change(project, project.require_open(name))
     argument = shell_name(change.name)
-    # Some editors run their agent's commands in a terminal.
-    say(f"A coding agent must follow the brief that `sdd apply {argument} --json` prints.")
 
     documents = {}
     for path in change.paths_used_as("terms", "guidance"):
@@ -36,3 +34,5 @@ def print_assignment(name: str, directory: str) -> None:
     say("")
     print_markdown(f"# What to do\n\n{numbered}\n\n{rule}")
     say("")
+    # Some editors run their agent's commands in a terminal.
+    say(f"A coding agent must follow the brief that `sdd apply {argument} --json` prints.")

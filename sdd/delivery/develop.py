@@ -119,11 +119,12 @@ def developer_brief(
 ) -> str:
     """What the coding agent is told, be it a delivery's or an editor's."""
     in_editor = job.claim.in_editor
+    drifts = {str(drift): drift for drift in drifted(change)}  # Documents cite the same lines.
     brief = job.brief(
         "developer-brief",
         change,
         begun=diffstat,
-        drift=drifted(change),
+        drift=list(drifts.values()),
         conflicts=conflicts,
         rejected=rejection,
         team=job.claim.team,

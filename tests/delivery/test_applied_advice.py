@@ -3,6 +3,8 @@
 import pytest
 from conftest import ticket
 from delivering import FOLDER, PASSES, python
+from linking import edit
+from terminals import shown
 
 from sdd.delivery.missing_modules import shows_missing_module
 
@@ -53,3 +55,15 @@ def test_a_missing_package_is_told_from_a_missing_file_of_the_work():
     assert shows_missing_module("Error: Cannot find module 'left-pad'")
     assert shows_missing_module("LoadError: cannot load such file -- rspec")
     assert not shows_missing_module("Error: Cannot find module './renew'")
+
+
+def test_the_brief_has_a_drift_once_and_a_person_reads_of_agents_last(shop, repo):
+    repo.sdd("new", "due", "set the due date when we lend", "--engine", "survey")
+    draft = repo.read("openspec/changes/due/proposal.md")
+    areas = [line for line in draft.splitlines() if "#L" in line or "sdd:pins" in line]
+    repo.commit({"openspec/changes/due/proposal.md": ticket() + "\n\n".join(["", *areas, ""])})
+    edit(repo, "src/loans.py", "today + ", "today - ")
+    repo.commit()
+    assert repo.sdd("apply", "due").out.count("has changed") == 1
+    page = " ".join(shown(repo, "apply", "due").rows)
+    assert page.index("What to do") < page.index("A coding agent must follow")
