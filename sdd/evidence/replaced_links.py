@@ -26,10 +26,11 @@ def inherited_pins(
         for old in gone[:MAX_PAIRED]:
             if _is_test(old) == _is_test(new):  # A pin doesn't say which kind its link was.
                 pairs.append((old, new, [_carried(pin, new, code) for pin in left[old]]))
+    pairs.sort(key=lambda pair: _fit(pair[0], pair[1], pair[2], code), reverse=True)
 
     inherited: dict[Link, list[LinkPin]] = {}
     taken = set()
-    for old, new, pins in sorted(pairs, key=lambda pair: _fit(*pair, code), reverse=True):
+    for old, new, pins in pairs:
         if old not in taken and new not in inherited:
             taken.add(old)
             inherited[new] = pins
