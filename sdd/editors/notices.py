@@ -50,18 +50,26 @@ def saved_notice(project: Project, envelope: Envelope, next_tool: str) -> str:
         "standing": _standing(envelope.executive_summary, envelope.next_recommended),
     }
     try:
-        return notice(project.templates, "saved", **values)
+        text = notice(project.templates, "saved", **values)
     except SddError as error:
-        return f"{notice(Templates(), 'saved', **values)}\n\n{error} {error.fix}"
+        text = f"{notice(Templates(), 'saved', **values)}\n\n{error} {error.fix}"
+    if not envelope.risks:
+        return text
+    # Some are in no file, so no override may drop them.
+    return _after_opening(text, notice(Templates(), "risks", risks=envelope.risks))
 
 
 def with_project_named(text: str, project: Project) -> str:
-    """At the end of the first paragraph, which is on the first page. No override can drop it."""
-    naming = notice(Templates(), "project", root=project.root)
+    """No override can drop it."""
+    return _after_opening(text, notice(Templates(), "project", root=project.root))
+
+
+def _after_opening(text: str, addition: str) -> str:
+    """At the end of the first paragraph, which is on the first page."""
     opening, gap, rest = text.partition("\n\n")
     if len(opening) > _MAX_OPENING:
-        return f"{naming}\n{text}"
-    return f"{opening.rstrip()}\n{naming}{gap}{rest}"
+        return f"{addition}\n{text}"
+    return f"{opening.rstrip()}\n{addition}{gap}{rest}"
 
 
 def notice(templates: Templates, name: str, **values: object) -> str:
