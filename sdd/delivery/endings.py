@@ -33,7 +33,7 @@ class MergeCandidate:
     @property
     def notes(self) -> list[str]:
         """For the closing lines."""
-        return [*self.closing.notes, *filter(None, [self.overlaps])]
+        return [*self.closing.notes, *self.work.links.notes, *filter(None, [self.overlaps])]
 
     @property
     def risks(self) -> list[str]:

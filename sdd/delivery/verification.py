@@ -184,7 +184,7 @@ class Verification:
             proof = {"proof": self.proof, "with_output": with_output}
             sections.append(templates.render("documents/reproduction.md", **values, **proof))
         links = self.links
-        if (links.new or links.unmentioned or links.dead) and not approved_report:
+        if (links.new or links.unmentioned or links.dead or links.unlinked) and not approved_report:
             sections.append(templates.render("documents/verify-links.md", links=links))
         if self.earlier_objections and not approved_report:
             sections.append(templates.render("documents/earlier-objections.md", **values))
@@ -312,4 +312,5 @@ def _inspect_work_by_hand(base: Base, change: Change) -> _Inspection:
     paths = [path for path in work if not path.startswith(f"{CHANGES}/")]
     # A person may edit any link, and confirm it, so what is found here is only reported.
     links = inspect_links(Change(base.at(start), change.name), change, start, work)
+    links.unlinked.clear()  # Only the brief of a delivery or of `sdd apply` asks for links.
     return _Inspection(paths, faults, for_a_person=[], start=start, links=links)

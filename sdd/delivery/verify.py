@@ -64,10 +64,11 @@ def verify_with_remedies(
         status, outcome = "blocked", "needs_delivery"
         next_command = f"sdd deliver {shell_name(change.name)} --resume"
     remedies = remedies_for(base, work)
+    summary = " ".join([_summary(base, work), *work.links.notes])
     envelope = Envelope(
         status=status,
         outcome=outcome,
-        executive_summary=" ".join(each.in_words for each in remedies) or _summary(base, work),
+        executive_summary=" ".join(each.in_words for each in remedies) or summary,
         detailed_report=work.report_with_output(base),
         artifacts=[work.path],
         risks=work.risks,

@@ -19,6 +19,7 @@ from sdd.delivery.repository.worktree import scratch_worktree
 from sdd.delivery.risks import TEAM_REASON
 from sdd.delivery.spec_links.link_inspection import inspect_links
 from sdd.delivery.spec_links.link_pinning import settle_links
+from sdd.delivery.spec_links.link_work import LinkWork
 from sdd.delivery.verification import Verification
 from sdd.envelope import Envelope
 from sdd.errors import SddError
@@ -88,17 +89,18 @@ def archive_if_passed(job: DeliveryJob, archive: Callable[[], Envelope], dry_run
             raise _not_passed(job, is_judged=stint.judged == tree, has_passed=bool(stint.passed_on))
         if dry_run:
             return archive()
-        with _settled_links(job, own, own.work(stint)):
+        with _settled_links(job, own, own.work(stint)) as links:
             envelope = archive()
         job.record(stage=Stage.IN_REVIEW, note=f"It is archived on {own.branch}, to be merged.")
-    summary = f"{envelope.executive_summary} Commit the work, and merge {own.branch} into {base}."
+    summary = " ".join([envelope.executive_summary, *links.notes])
+    summary += f" Commit the work, and merge {own.branch} into {base}."
     if stint.closes:
         summary += f" End the commit's message with: {', '.join(stint.closes.splitlines())}"
     return replace(envelope, executive_summary=summary)
 
 
 @contextmanager
-def _settled_links(job: DeliveryJob, own: OwnCheckout, work: Iterable[str]) -> Iterator[None]:
+def _settled_links(job: DeliveryJob, own: OwnCheckout, work: Iterable[str]) -> Iterator[LinkWork]:
     """Pin the links that the work made. If the archive then fails, the work is as it was judged."""
     base, fork = job.base, own.fork
     project = Project(base.project.root)
@@ -109,7 +111,7 @@ def _settled_links(job: DeliveryJob, own: OwnCheckout, work: Iterable[str]) -> I
     earlier = {path: project.read(path) for path in paths}
     try:
         settle_links(project, links, fork)
-        yield
+        yield links
     except SddError:
         for path, text in earlier.items():
             put(project, path, text)

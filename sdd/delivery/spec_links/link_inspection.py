@@ -110,7 +110,11 @@ class _LinkInspector:
             links = [*requirement.links, *left_out]
             self.work.completed.setdefault(path, {})[requirement.line] = links
 
-        moved = {new.was for new in self.work.new if new.capability == file.capability}
+        gained = [new for new in self.work.new if new.capability == file.capability]
+        is_linked_in_spec = any(new.requirement == requirement.name for new in gained)
+        if not (requirement.links or lost or is_linked_in_spec):
+            self.work.unlinked.append(requirement.name)
+        moved = {new.was for new in gained}
         for link in dict.fromkeys([*requirement.links, *lost]):
             if link not in moved and not self._code.excerpt(link):
                 self.work.dead.append((requirement.name, link))

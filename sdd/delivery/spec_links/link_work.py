@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sdd.documents.links import Link
 from sdd.evidence.affected import Affected
+from sdd.wording import join_names
 
 
 class NewLink(NamedTuple):
@@ -29,6 +30,15 @@ class LinkWork:
     unmentioned: list[Affected] = field(default_factory=list)
     dead: list[tuple[str, Link]] = field(default_factory=list)  # In the change's own requirements.
     unresolved: list[str] = field(default_factory=list)  # A failure for each that it brings itself.
+    unlinked: list[str] = field(default_factory=list)  # The change's requirements that have none.
+
+    @property
+    def notes(self) -> list[str]:
+        """For the closing lines."""
+        if not self.unlinked:
+            return []
+        names = join_names([f'"{name}"' for name in self.unlinked])
+        return [f"There are no links for {names}, so `sdd check` won't see that code change."]
 
     @property
     def distinct(self) -> list[NewLink]:
