@@ -7,6 +7,7 @@ from functools import cached_property
 
 from sdd.agents.role import Advice
 from sdd.backlog.earlier_tickets import TicketEdit, ticket_edits
+from sdd.backlog.stale_plans import current_ticket
 from sdd.codebase.topic import is_filler
 from sdd.documents import gist
 from sdd.documents.markdown import Document
@@ -24,10 +25,13 @@ _TASK_NUMBER = re.compile(r"^\W*\d+(?:\.\d+)*", re.MULTILINE)
 
 
 class PlanRenewal:
-    """`before` and `after` are one change, around a revision that edits the `edited` paths."""
+    """`before` and `after` are one change, around a revision that edits the `edited` paths.
+
+    `holds` is the reviser's word that the documents which it left alone agree with the ticket.
+    """
 
     def __init__(
-        self, before: Change, after: Change, edited: Collection[str], feedback: str
+        self, before: Change, after: Change, edited: Collection[str], feedback: str, holds: bool
     ) -> None:
         self._before = before
         self._after = after
@@ -36,6 +40,9 @@ class PlanRenewal:
         self._edited_plans = _plans_among(edited, before, after)
         self._stale = (before.ticket or Ticket()).stale_plans
         self.unedited = [name for name in self._stale if f"{before.folder}/{name}" not in edited]
+        self._rewords_ticket = current_ticket(before) != current_ticket(after)
+        # By path, the kind of each document of which nothing says that it agrees with the ticket.
+        self.unvouched = {} if holds else _left_behind(before, after, edited)
 
     @property
     def edits_plan(self) -> bool:
@@ -50,21 +57,28 @@ class PlanRenewal:
         return self._follows_ticket or bool(_ASKS_FOR_AN_UPDATE.search(self._feedback))
 
     def advice(self) -> list[Advice]:
-        """Feedback may draw the model away from a plan that was stale already."""
-        if not (self.edits_plan and self._stale and self._feedback):
-            return []
-        is_evident = self._ticket_edit and self._follows_ticket
-        if is_evident or (self.renews_all and not self.unedited):
-            return []
-        left = f"leave {join_names(self.unedited)} unedited"
-        if not self.unedited:
+        if self.unvouched and (self.edits_plan or self._rewords_ticket):
+            names = [path.removeprefix(f"{self._after.folder}/") for path in self.unvouched]
+            left = f"leave {', '.join(names)} unedited"
+        elif self._seems_distracted:
             left = f"seem not to deal with that in {join_names(self._stale)}"
+        else:
+            return []
         message = (
-            f"The ticket had changed since the plan was written, and your edits {left}. "
+            f"The ticket has changed since the plan was written, and your edits {left}. "
             "Compare each with the ticket, and add an edit for whatever no longer agrees. "
-            "If all of it agrees, submit the same report again."
+            "Set `plan_holds` if all that you leave unedited agrees."
         )
         return [Advice(message)]
+
+    @property
+    def _seems_distracted(self) -> bool:
+        """Feedback may draw the model away from a plan that was stale already."""
+        if not (self.edits_plan and self._stale and self._feedback):
+            return False
+        is_evident = self._ticket_edit and self._follows_ticket
+        is_asked_for = self._edits_ticket or _ASKS_FOR_AN_UPDATE.search(self._feedback)
+        return not (is_evident or is_asked_for or (self.renews_all and not self.unedited))
 
     @cached_property
     def _ticket_edit(self) -> TicketEdit | None:
@@ -87,6 +101,16 @@ class PlanRenewal:
             if both_gain or both_lose:
                 return True
         return False
+
+
+def _left_behind(before: Change, after: Change, edited: Collection[str]) -> dict[str, str]:
+    """The kind of each unedited document that was written for another ticket, by its path."""
+    earlier, now = current_ticket(before), current_ticket(after)
+    left: dict[str, str] = {}
+    for kind, paths in after.plan_paths().items():
+        if before.planned_for.get(kind, earlier) != now:
+            left |= {path: kind for path in paths if path not in edited}
+    return left
 
 
 def _plans_among(paths: Collection[str], *changes: Change) -> list[str]:

@@ -239,20 +239,21 @@ class Redraft:
         """A stale plan is renewed by updating it. That it holds as it is, only a person says."""
         before = self._before
         seen = self._grounds.ticket
-        if not before.planned_for:
-            return
-        if current_ticket(before) != seen:
+        if before.planned_for and current_ticket(before) != seen:
             self.notes.append("The ticket has been edited since the reviser read it.")
             return
         change = self.change
         edited = self.edited
-        renewal = PlanRenewal(before, change, edited, self._grounds.feedback)
+        holds = self._revision.plan_holds
+        renewal = PlanRenewal(before, change, edited, self._grounds.feedback, holds)
         self.advice += renewal.advice()
+        if not before.planned_for:
+            return
         known = self._grounds.plans
         kinds = sorted(set(map(self._originals.kind_of, edited)).difference(known))
         if renewal.renews_all:
             kinds = [*known, *kinds]
-            if renewal.unedited:
+            if renewal.unedited and holds:
                 self.notes.append(
                     "The reviser left these stale documents unedited: "
                     f"{join_names(renewal.unedited)}. They count as fresh with the rest of the "
@@ -260,9 +261,13 @@ class Redraft:
                 )
         elif renewal.edits_plan:
             self.notes.append("Nothing shows that the plan's edits follow the ticket's change.")
-        elif self._revision.plan_holds:
+        elif holds:
             kinds = [kind for kind in known if before.planned_for.get(kind) == seen]
-        record_plans(change, kinds, current_ticket(change))
+        unvouched = renewal.unvouched.values()
+        # A plan with no record of its own would pass for fresh.
+        record_plans(change, [kind for kind in unvouched if kind not in before.planned_for], seen)
+        renewed = [kind for kind in kinds if kind not in unvouched]
+        record_plans(self.change, renewed, current_ticket(change))
 
     def _check(self) -> None:
         """Whatever `sdd check` would find, and didn't before."""

@@ -27,7 +27,7 @@ class Revision(Report):
     summary: str
     edits: list[TextEdit] = Field(default=[], max_length=MAX_EDITS)
     answers: list[PointAnswer] = []
-    plan_holds: bool = False  # The ticket's edits call for none in the plan.
+    plan_holds: bool = False  # The plan's unedited documents agree with the ticket.
     reversible: bool = True
     blast_radius: Annotated[Literal["low", "wide"], ANY_CASE] = "low"
     blocked_by: Texts = []

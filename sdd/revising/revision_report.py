@@ -53,9 +53,8 @@ def what_is_left(change: Change, edited: Collection[str]) -> WhatIsLeft:
     stale = change.ticket.stale_plans if change.ticket else ()
     if stale:
         unedited = [name for name in stale if f"{change.folder}/{name}" not in edited]
-        notes.append(_stale_note(shell_name(change.name), stale, unedited))
-        is_left_alone = len(unedited) == len(stale)
-        if is_left_alone and next_command.startswith("sdd revise"):
+        notes.append(_stale_note(shell_name(change.name), unedited, has_edits=bool(edited)))
+        if not edited and next_command.startswith("sdd revise"):
             next_command = f"sdd ready {shell_name(change.name)}"
     standing = "" if row.is_plain else f"It is {row.state}. {row.reason}"
     if next_command.startswith("sdd archive") and (faults := record_faults(change)):
@@ -65,10 +64,11 @@ def what_is_left(change: Change, edited: Collection[str]) -> WhatIsLeft:
     return WhatIsLeft(list(dict.fromkeys(notes)), standing, next_command)
 
 
-def _stale_note(argument: str, stale: Sequence[str], unedited: Sequence[str]) -> str:
+def _stale_note(argument: str, unedited: Sequence[str], has_edits: bool) -> str:
     ready = f"If it holds for the ticket as it now is, say so with `sdd ready {argument}`."
-    if len(unedited) == len(stale):
-        return f"The plan is stale ({join_names(stale)}), and the reviser left it as it is. {ready}"
+    if not has_edits:
+        names = join_names(unedited)
+        return f"The plan is stale ({names}), and the reviser left it as it is. {ready}"
     note = "The plan is stale in spite of these edits"
     if unedited:
         note += f", which leave {join_names(unedited)} unedited"

@@ -98,7 +98,7 @@ def test_revising_renews_a_stale_plan_only_by_editing_it(repo, model, reviewed_c
 def test_a_revision_of_the_ticket_alone_must_say_that_the_plan_holds(
     repo, model, reviewed_change, holds, expected
 ):
-    model.will(revised(SHORTER[0], plan_holds=holds))
+    model.will(*[revised(SHORTER[0], plan_holds=holds)] * (1 if holds else 2))
     repo.sdd("revise", NAME, "Shorter")
     assert codes(repo) == expected
 

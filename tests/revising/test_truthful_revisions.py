@@ -42,7 +42,7 @@ def test_an_edit_about_something_else_goes_back_once_and_renews_nothing(repo, mo
     shorten(repo)
     if not has_history:
         forget_history(repo)
-    model.will(revised(HEADING), revised(HEADING))
+    model.will(*[revised(HEADING, plan_holds=False)] * 2)
     envelope = revise(repo, "Call the task group Implementation")
     assert ("+ • Renewing adds 7 days" in model.told(0)) == has_history
     assert "leave specs/loans/spec.md, design.md unedited" in model.told(1)
@@ -56,8 +56,8 @@ def test_an_edit_about_something_else_goes_back_once_and_renews_nothing(repo, mo
     [
         ("Call it Implementation", [[HEADING], [HEADING, *SHORTER[1:]]]),
         ("Que sean siete", [SHORTER[1:]]),
-        ("Update the plan", [[HEADING], [HEADING]]),
-        ("Keep them for less long", [[edit("proposal.md", "7 days", "5 days"), HEADING]] * 2),
+        ("Update the plan", [[HEADING]]),
+        ("Keep them for less long", [[edit("proposal.md", "7 days", "5 days"), HEADING]]),
     ],
 )
 def test_a_stale_plan_that_is_updated_is_ready_and_all_are_told_what_was_left(

@@ -41,6 +41,7 @@ SHORTER = [
 REVISION = {
     "summary": "Renewals last 7 days.",
     "answers": [{"feedback": "Long", "answer": "Now 7."}],
+    "plan_holds": True,
 }
 
 
