@@ -154,7 +154,8 @@ def _print_how_to_start(editor_names: tuple[str, ...]) -> None:
         words = f"{editor.explore_command} TOPIC"
         if " " in editor.explore_command:  # It is a sentence, within this one.
             words = f"`{words}`"
-        print_next(f"restart {editor.title} here and type {words}")
+        consent = f", {editor.consent} when asked," if editor.consent else ""
+        print_next(f"restart {editor.title} here{consent} and type {words}")
 
 
 @click.command()

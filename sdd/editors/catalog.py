@@ -10,6 +10,7 @@ EXPLORER_TOOLS = (
     "run",  # The server offers it only under --experiments.
 )
 _SERVER = {"command": "sdd", "args": ["mcp"]}
+_TRUST = "trust the project"
 _PATIENCE = {"timeout": 60}  # Seconds. By default, some editors give up on a slow start.
 
 
@@ -25,6 +26,7 @@ class Editor:
     command_template: str = "skill.md"  # Under templates/editors/.
     request: str = "what the user wrote with this command"  # How a command refers to its arguments.
     explore_command: str = "/sdd-explore"  # As the user types it.
+    consent: str = ""  # What the user must do before the editor starts a project's server.
 
     agent_path: str = ""  # Empty if sdd installs no sub-agent for it.
     agent_dialect: str = ""  # The editor whose kind of sub-agent file it reads, if not its own.
@@ -42,6 +44,7 @@ class Editor:
 EDITORS = {
     "claude": Editor(
         title="Claude Code",
+        consent="approve the sdd server",
         signs=(".claude", "CLAUDE.md"),
         program="claude",
         command_path=".claude/skills/{}/SKILL.md",
@@ -70,6 +73,7 @@ EDITORS = {
     ),
     "gemini": Editor(
         title="Gemini CLI",
+        consent=_TRUST,
         signs=(".gemini", "GEMINI.md"),
         program="gemini",
         command_path=".gemini/commands/{}.toml",
@@ -81,6 +85,7 @@ EDITORS = {
     ),
     "codex": Editor(
         title="Codex",
+        consent=_TRUST,
         signs=(".codex",),
         program="codex",
         settings_paths=(".codex/config.toml",),
@@ -104,6 +109,7 @@ EDITORS = {
     ),
     "copilot": Editor(
         title="GitHub Copilot CLI",
+        consent=_TRUST,
         signs=(".github/mcp.json",),
         program="copilot",
         agent_path=".github/agents/sdd-explorer.agent.md",
@@ -122,6 +128,7 @@ EDITORS = {
     ),
     "kimi": Editor(
         title="Kimi Code",
+        consent=_TRUST,
         signs=(".kimi-code",),
         program="kimi",
         explore_command="/skill:sdd-explore",
@@ -129,6 +136,7 @@ EDITORS = {
     ),
     "pi": Editor(
         title="pi",
+        consent=_TRUST,
         signs=(".pi",),
         program="pi",
         explore_command="/skill:sdd-explore",
@@ -137,6 +145,7 @@ EDITORS = {
     ),
     "vibe": Editor(
         title="Mistral Vibe",
+        consent=_TRUST,
         signs=(".vibe",),
         program="vibe",
         settings_paths=(".vibe/config.toml",),
