@@ -13,7 +13,7 @@ from sdd.delivery.job import DeliveryJob, Rejected
 from sdd.delivery.overlaps import overlaps_with
 from sdd.delivery.provenance import is_for_another_ticket
 from sdd.delivery.repository.worktree import ScratchWorktree
-from sdd.delivery.standing import with_standing
+from sdd.delivery.standing import unfinished_tasks, with_standing
 from sdd.delivery.verification import REPORT, Opinion, Verification, verify_work
 from sdd.envelope import Envelope
 from sdd.errors import SddError
@@ -97,8 +97,13 @@ def require_current_terms(job: DeliveryJob, tip: str) -> None:
         raise Rejected("ticket-changed", f"The ticket has changed on {base} since this work.", "")
 
 
-def verify_on_base(job: DeliveryJob, scratch: ScratchWorktree, tip: str) -> Verification:
-    """Merge the base as it is now into the work, and verify what results."""
+def verify_on_base(
+    job: DeliveryJob, scratch: ScratchWorktree, tip: str, *, tasks_first: bool = False
+) -> Verification:
+    """Merge the base as it is now into the work, and verify what results.
+
+    With `tasks_first`, no check is run while a task is open.
+    """
     base = job.base
     require_current_terms(job, tip)
     conflicts = scratch.integrate(tip)
@@ -108,7 +113,9 @@ def verify_on_base(job: DeliveryJob, scratch: ScratchWorktree, tip: str) -> Veri
         raise Rejected("conflict", message, fix)
 
     integrated = scratch.head
-    work = verify_work(base, scratch.change(), job.tell, planned=job.docket.planned)
+    change = scratch.change()
+    unfinished = unfinished_tasks(job, change) if tasks_first else []
+    work = verify_work(base, change, job.tell, job.docket.planned, unfinished)
     scratch.reset(integrated)  # What the checks left behind is no part of the work.
     return with_standing(job, work, integrated)
 

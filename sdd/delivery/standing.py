@@ -63,8 +63,7 @@ def with_standing(job: DeliveryJob, work: Verification, tip: str) -> Verificatio
     objections = _rejections_of(job, tip)
     if work.results and not work.failures:  # The setup and the checks have made their files.
         objections += ignored_work(job, work.change)
-    if not job.claim.allow_incomplete:
-        objections += _unfinished_tasks(work.change)
+    objections += [each for each in unfinished_tasks(job, work.change) if each not in work.faults]
 
     for_a_person = [*work.for_a_person, *docket.unanswered("agent"), *undone_edits(job, tip)]
     for_a_person += unasked_closings(job, work, tip)
@@ -91,7 +90,9 @@ def _rejections_of(job: DeliveryJob, tip: str) -> list[str]:
     return [Fault(text, "Change the code to meet each objection.") for text in texts]
 
 
-def _unfinished_tasks(change: Change) -> list[str]:
+def unfinished_tasks(job: DeliveryJob, change: Change) -> list[str]:
+    if job.claim.allow_incomplete:
+        return []
     document = change.document("tasks")
     if document and (fault := document.fault()):
         text = f"{change.path('tasks')} is broken, and may hide open tasks."

@@ -214,10 +214,19 @@ class _Inspection(NamedTuple):
 
 
 def verify_work(
-    base: Base, change: Change, tell: Callable[[str], None], planned: Mapping[str, str]
+    base: Base,
+    change: Change,
+    tell: Callable[[str], None],
+    planned: Mapping[str, str],
+    unfinished: list[str],
 ) -> Verification:
-    """Judge a fresh checkout of delivered work. `planned` is what the team's planners wrote."""
+    """Judge a fresh checkout of delivered work. `planned` is what the team's planners wrote.
+
+    What is `unfinished` counts as a fault, which spares the checks.
+    """
     inspection = _inspect_delivered_work(base, change, planned)
+    if unfinished and not inspection.faults:  # A fault would hide the dead links.
+        inspection.faults.extend([*inspection.links.unresolved, *unfinished])
     return _verify(base, change, inspection, tell, set_up=True)
 
 

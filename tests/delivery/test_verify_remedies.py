@@ -100,10 +100,13 @@ def test_a_terminal_gets_each_failure_once_with_its_remedy(shop, repo):
     repo.sdd("apply", "renew")
     repo.write(WORK)
     page = " ".join(" ".join(shown(repo, "verify", "renew").rows).split())
-    assert [page.count(words) for words in ("::unsing", "Teach the desk", "exit code")] == [1, 1, 1]
+    assert [page.count(words) for words in ("::unsing", "Teach the desk", "exit code")] == [1, 1, 0]
     assert f"tick the finished tasks in {FOLDER}/tasks.md." in page
-    assert "Did you mean unsign?" in page and "is not a git command" in page
     assert 'before the …"' in repo.read(f"{FOLDER}/verify-report.md")
+    edit(repo, f"{FOLDER}/tasks.md", "[ ]", "[x]")
+    page = " ".join(" ".join(shown(repo, "verify", "renew").rows).split())
+    assert [page.count(words) for words in ("::unsing", "exit code")] == [1, 1]
+    assert "Did you mean unsign?" in page and "is not a git command" in page
 
 
 def test_a_corrected_link_is_not_said_to_have_had_code(shop, repo):

@@ -59,7 +59,7 @@ def judge(job: DeliveryJob) -> Verification:
         stint = replace(stint, judged=tree, passed_on="")
         write_stint(base.project, name, stint)
 
-        work = verify_on_base(job, scratch, own.commit(tree, job.title))
+        work = verify_on_base(job, scratch, own.commit(tree, job.title), tasks_first=True)
         if base.settings.mode == "team":
             work = replace(work, for_a_person=[*work.for_a_person, TEAM_REASON])
         if not work.failures:
