@@ -8,7 +8,7 @@ from sdd.backlog.folder_paths import ArchivedFolders
 from sdd.delivery import claiming
 from sdd.delivery.closing import Closing
 from sdd.delivery.job import DeliveryJob
-from sdd.delivery.pull_request import description, open_pull_request
+from sdd.delivery.pull_request import description, open_pull_request, withdraw_report
 from sdd.delivery.repository.base import Base
 from sdd.delivery.verification import REPORT, Verification, without_result_line
 from sdd.documents.issue_references import without_closing
@@ -48,7 +48,7 @@ class MergeCandidate:
 
 def await_approval(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
     """Put the work up for a second check. It is archived afresh once it has been approved."""
-    _publish(job, candidate.verified)
+    _publish(job, candidate.verified, awaits_approval=True)
     reasons = " ".join(candidate.work.risks)
     job.record(stage=Stage.AWAITING_APPROVAL, submitted=candidate.verified, note=reasons)
     summary = (
@@ -72,7 +72,7 @@ def await_approval(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
 def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
     """Leave the merge to someone else: as a branch, or as a pull request."""
     settings = job.base.settings
-    _publish(job, candidate.archived)
+    _publish(job, candidate.archived, awaits_approval=False)
 
     status: Status = "success"
     outcome = "branch"
@@ -113,10 +113,12 @@ def _with_account(job: DeliveryJob, candidate: MergeCandidate) -> str:
     return f"{without_result_line(candidate.report)}\n{job.account}".rstrip() + "\n"
 
 
-def _publish(job: DeliveryJob, commit: str) -> None:
+def _publish(job: DeliveryJob, commit: str, *, awaits_approval: bool) -> None:
     """Fast-forward the delivery's branch, here and on the remote."""
     clone = job.clone
     failure = ""
+    if clone.remote:
+        withdraw_report(job, awaits_approval=awaits_approval)
     job.remember(replace(job.docket, base=job.base.now.commit))
     # An approver in another clone has no branch of its own to move.
     if not clone.remote or claiming.is_ours(job.base, job.claim):

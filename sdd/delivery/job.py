@@ -191,18 +191,18 @@ class DeliveryJob:
     def _left_as_it_was(self) -> str:
         """A sentence on what the reviewers have, if a failure kept new work from them."""
         clone = self.clone
-        if not self._is_handed_over() or clone.contains(self._pushed_tip, clone.tip(self.branch)):
+        if not self.is_handed_over() or clone.contains(self._pushed_tip, clone.tip(self.branch)):
             return ""
         in_review = clone.label(self.branch)
         if self.claim.pull_request:
-            in_review = f"its pull request ({self.claim.pull_request})"
+            in_review = f"the diff of its pull request ({self.claim.pull_request})"
         return f"It isn't pushed, so {in_review} is as it was. "
 
     @property
     def _pushed_tip(self) -> str:
         return self.clone.tip(self.branch, self.clone.remote) if self.clone.remote else ""
 
-    def _is_handed_over(self) -> bool:
+    def is_handed_over(self) -> bool:
         """Whether the remote's branch is archived, so that someone may merge it at any moment."""
         pushed = self._pushed_tip
         if not pushed:
@@ -231,7 +231,7 @@ class DeliveryJob:
         clone = self.clone
         if not clone.remote or not claiming.is_ours(self.base, self.claim):
             return
-        if self._is_handed_over():
+        if self.claim.pull_request or self.is_handed_over():
             return
         tip = clone.tip(self.branch)
         if tip and not clone.contains(self.base.now.commit, tip):

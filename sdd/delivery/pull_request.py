@@ -1,5 +1,6 @@
 """`finish: pr`: opening the pull request, through `gh`."""
 
+import re
 from typing import NamedTuple
 
 from sdd import gh
@@ -20,6 +21,8 @@ MAX_PULL_REQUEST_CHARACTERS = 60_000
 QUESTION_SECONDS = 30
 _NO_TASKS = "## Tasks\n\nThe change has no task list.\n\n"
 _SEAL_OPENING = "<!-- sdd:body "
+_WARNING_MARK = "<!-- sdd:outdated -->"
+_WARNING = re.compile(rf"^.*{_WARNING_MARK}\s*", re.MULTILINE)
 
 
 class OpenedRequest(NamedTuple):
@@ -70,7 +73,7 @@ def description(job: DeliveryJob, report: str, commit: str, overlaps: str) -> st
 def open_pull_request(job: DeliveryJob, text: str, commit: str, closes: str) -> OpenedRequest:
     """One that is open already gets the new body. Links lead to `commit`."""
     repository = remote_repository(job.clone)
-    where = [f"--repo={repository}"] if repository else []
+    where = _where(job.clone)
     arguments = ["pr", "create", f"--base={job.base.branch}", f"--head={job.branch}"]
     arguments += [f"--title={job.title}", "--body-file=-", *where]
     body = _sealed(closes + _body(text, repository, commit))
@@ -86,10 +89,41 @@ def open_pull_request(job: DeliveryJob, text: str, commit: str, closes: str) -> 
     if not obstacle:
         return OpenedRequest(address, warnings=[])
     warning = (
-        "Its pull request has the new commits, but the body is still the earlier delivery's: "
+        "Its pull request has the new commits, but its body lacks their report: "
         f"{obstacle} The new report is verify-report.md, on the branch."
     )
     return OpenedRequest(address, [warning])
+
+
+def withdraw_report(job: DeliveryJob, *, awaits_approval: bool) -> None:
+    """Before a push: an open pull request must not vouch for work that its report isn't about."""
+    address = job.claim.pull_request or _forgotten_request(job)
+    if not address:
+        return
+    job.amend(pull_request=address)
+    news = "This branch has new work."
+    if awaits_approval:
+        news = "Don't merge: this branch has new work, which awaits a second check."
+    notice = f"**{news}** Its report is verify-report.md, on the branch."
+    warning = f"{notice} **What follows is about an earlier diff.**"
+    target = [*_where(job.clone), "--", address]
+    if obstacle := _replace_body(job.clone, target, _sealed(f"{notice}\n\n"), warning):
+        message = "The body of its pull request would vouch for another diff, and can't be updated."
+        raise OutsideError("gh-failed", message, f"{obstacle} See `gh auth status`.")
+
+
+def _forgotten_request(job: DeliveryJob) -> str:
+    """The address of one that was opened under an earlier claim, or by hand."""
+    if job.base.settings.finish != "pr" or not job.is_handed_over():
+        return ""
+    question = ["pr", "view", "--json=url", "--jq=.url", *_where(job.clone), "--", job.branch]
+    result = _gh(job.clone, question, QUESTION_SECONDS)
+    if result.code == 0:
+        return result.tail.rpartition("\n")[2]
+    if "no pull requests found" in result.tail:
+        return ""
+    message = f"gh can't tell whether {job.branch} has a pull request."
+    raise OutsideError("gh-failed", message, f"{_quoted(result)} See `gh auth status`.")
 
 
 def _sealed(body: str) -> str:
@@ -97,22 +131,39 @@ def _sealed(body: str) -> str:
     return f"{body}{_SEAL_OPENING}{digest(body.split())} -->\n"
 
 
-def _replace_body(clone: Clone, target: list[str], body: str) -> str:
-    """Returns why it didn't. What people have added after sdd's text stays."""
+def _added_after_seal(body: str) -> str | None:
+    """What people have written after sdd's text. None if they may have edited that too."""
+    earlier, _, rest = body.partition(_SEAL_OPENING)
+    seal, _, added = rest.partition(" -->")
+    if seal != digest(earlier.split()):
+        return None
+    return added.rstrip() + "\n"
+
+
+def _replace_body(clone: Clone, target: list[str], body: str, warning: str = "") -> str:
+    """Returns why it didn't. People's text stays: amid sdd's own, all of it, under `warning`."""
     shown = gh.run(
         clone.top, ["pr", "view", "--json=body", "--jq=.body", *target], QUESTION_SECONDS
     )
     if shown.code != 0:
         return "gh couldn't read it."
-    earlier, _, rest = shown.out.partition(_SEAL_OPENING)
-    seal, _, added = rest.partition(" -->")
-    if seal != digest(earlier.split()):
+    added = _added_after_seal(shown.out)
+    if added is not None:
+        body = body.rstrip() + added
+    elif warning:
+        earlier = _WARNING.sub("", shown.out).rstrip()
+        body = f"{warning} {_WARNING_MARK}\n\n{earlier}\n"
+    else:
         return "it may hold someone's edits, so sdd has left it."
-    edit = ["pr", "edit", "--body-file=-", *target]
-    result = _gh(clone, edit, NETWORK_SECONDS, stdin=body.rstrip() + added.rstrip() + "\n")
+    result = _gh(clone, ["pr", "edit", "--body-file=-", *target], NETWORK_SECONDS, stdin=body)
     if result.code != 0:
         return f"gh couldn't edit it. {_quoted(result)}"
     return ""
+
+
+def _where(clone: Clone) -> list[str]:
+    repository = remote_repository(clone)
+    return [f"--repo={repository}"] if repository else []
 
 
 def _body(report: str, repository: ForgeRepository | None, commit: str) -> str:

@@ -62,9 +62,9 @@ def test_a_busy_server_stops_nothing_early_and_its_words_stay_out_of_the_claim(s
     assert "opened no pull request" in claim and "scripted" not in claim
 
     hosted.status = 200
-    opened = {"url": f"{ADDRESS}/pull/7", "baseRefName": "main", "headRefName": "sdd/renew"}
+    opened = {"url": f"{ADDRESS}/pull/1", "baseRefName": "main", "headRefName": "sdd/renew"}
     hosted.pull_requests.append(opened)
-    assert f"{ADDRESS}/pull/7" in repo.sdd("deliver", "--resume").err
+    assert f"{ADDRESS}/pull/1" in repo.sdd("deliver", "--resume").err
     assert hosted.pull_requests == [opened]
 
 
