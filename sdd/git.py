@@ -27,6 +27,8 @@ _ENVIRONMENT = {
 # A partial clone would fetch what it lacks, by a command that its own configuration may name.
 OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _BLOBS_PER_CALL = 500
+# What running or browsing the code leaves behind. It is never work, ignored or not.
+LITTER = ("__pycache__/", ".coverage", ".DS_Store")
 
 # Exit codes. The first two are those of `grep` and `check-ignore`, and the others are `attempt`'s.
 NOTHING_FOUND = 1

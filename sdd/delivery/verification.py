@@ -20,6 +20,8 @@ from sdd.delivery.spec_links.link_inspection import inspect_links
 from sdd.delivery.spec_links.link_work import LinkWork
 from sdd.delivery.terms import forbidden_edits, unagreed_edits
 from sdd.documents.ticket import Ticket
+from sdd.documents.verify_outcome import judged_line
+from sdd.evidence.work_digest import work_digest
 from sdd.project.change import Change
 from sdd.project.project import CHANGES
 from sdd.scrub import scrub, scrub_for_git
@@ -31,7 +33,7 @@ if TYPE_CHECKING:  # They would import pydantic.
 
 REPORT = "verify-report.md"
 
-# A report's last line, which `sdd archive` reads whatever a template has made of the rest.
+# It starts a report's last lines, which sdd reads whatever a template has made of the rest.
 _RESULT_OPENING = "<!-- sdd:verified "
 
 
@@ -96,6 +98,7 @@ class Verification:
     assessment: str = ""
     proof: Proof | None = None  # What came of the ticket's reproduction, if it has one.
     links: LinkWork = field(default_factory=LinkWork)
+    digest: str = ""  # Of the diff that was judged.
 
     @property
     def risks(self) -> list[str]:
@@ -146,7 +149,8 @@ class Verification:
         """The report as it is committed: without any program's output, and scrubbed."""
         silent_results = [replace(result, tail="") for result in self.results]
         text = replace(self, results=silent_results)._render(base, approver, approved_report)
-        return f"{scrub_for_git(text)}\n{_RESULT_OPENING}{self._result} -->\n"
+        ending = f"{_RESULT_OPENING}{self._result} -->\n{judged_line(self.digest)}"
+        return f"{scrub_for_git(text)}\n{ending}"
 
     def report_with_output(self, base: Base) -> str:
         """The report for the terminal and for the agent. It never goes into git."""
@@ -211,6 +215,7 @@ class _Inspection(NamedTuple):
     for_a_person: list[str]
     start: str  # The commit that the work is compared with.
     links: LinkWork
+    digest: str
 
 
 def verify_work(
@@ -244,7 +249,7 @@ def _verify(
     set_up: bool,
 ) -> Verification:
     """The rules are those on the base."""
-    paths, faults, for_a_person, start, links = inspection
+    paths, faults, for_a_person, start, links, digest = inspection
     if not set(paths) - set(links.paths):
         text = "The diff is empty: nothing has changed outside the change's own folder."
         faults.append(Fault(text, "Build what the ticket says, in files that git doesn't ignore."))
@@ -273,6 +278,7 @@ def _verify(
         for_a_person=for_a_person,
         proof=proof,
         links=links,
+        digest=digest,
     )
 
 
@@ -300,7 +306,8 @@ def _inspect_delivered_work(base: Base, change: Change, planned: Mapping[str, st
     for variable in leaked_variables(base, head, in_history=True):
         faults.append(f"The work holds the secret value of {variable}: take it out of the files.")
     paths = [path for path in changed if not path.startswith(f"{change.folder}/")]
-    return _Inspection(paths, faults, for_a_person, base.now.commit, links)
+    digest = work_digest(project.root, base.now.commit)
+    return _Inspection(paths, faults, for_a_person, base.now.commit, links, digest)
 
 
 def _inspect_work_by_hand(base: Base, change: Change) -> _Inspection:
@@ -322,4 +329,5 @@ def _inspect_work_by_hand(base: Base, change: Change) -> _Inspection:
     # A person may edit any link, and confirm it, so what is found here is only reported.
     links = inspect_links(Change(base.at(start), change.name), change, start, work)
     links.unlinked.clear()  # Only the brief of a delivery or of `sdd apply` asks for links.
-    return _Inspection(paths, faults, for_a_person=[], start=start, links=links)
+    digest = work_digest(project.root, fork)
+    return _Inspection(paths, faults, for_a_person=[], start=start, links=links, digest=digest)

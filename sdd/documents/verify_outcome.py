@@ -5,7 +5,8 @@ import re
 from sdd.documents.markdown import Document
 
 _OUTCOME_LINE = re.compile(r"^<!-- sdd:verified (\w+) -->\s*$", re.MULTILINE)
-# Before that line was written, the outcome was the first of these words.
+_JUDGED_LINE = re.compile(r"^<!-- sdd:judged v1 (\w+) -->\s*$", re.MULTILINE)
+# Before those lines were written, the outcome was the first of these words.
 _BOLD_OUTCOME = re.compile(r"(?:\*\*|__)(Failed|Passed|Not tested)\.(?:\*\*|__)")
 # Other tools write `**Verdict**: FAIL`, or the word under a heading or in the next cell.
 _LABELLED = (
@@ -20,6 +21,16 @@ _VERDICT_LABELS = (
     "verdict|veredicto",
 )
 _WEAK_LABEL = "status|result|outcome|estado|resultado"
+
+
+def judged_line(digest: str) -> str:
+    return f"<!-- sdd:judged v1 {digest} -->\n"
+
+
+def judged_digest(report: str) -> str:
+    """That of the diff which the report is about; "" if it doesn't say."""
+    digests = _JUDGED_LINE.findall(report)
+    return str(digests[-1]) if digests else ""
 
 
 def verification_outcome(report: str) -> str:

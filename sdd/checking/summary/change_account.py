@@ -16,9 +16,10 @@ from sdd.documents.markdown import Document
 from sdd.documents.prose_diff import code_diff, prose_diff
 from sdd.documents.ticket import Ticket, read_ticket
 from sdd.documents.ticket_terms import read_table, read_terms
-from sdd.documents.verify_outcome import verification_outcome
+from sdd.documents.verify_outcome import judged_digest, verification_outcome
 from sdd.documents.verify_review import WorkReview, work_review
 from sdd.errors import SddError
+from sdd.evidence.work_digest import work_digest
 from sdd.project.change import Change
 from sdd.project.schemas import RECORD
 
@@ -98,7 +99,7 @@ def account_of(
     state, reason = _standing(pair, row)
     alters_specs = state not in ("", "dropped") and not is_history
     design = readable(change, "design") or Document("")
-    report = _verify_report(change)
+    verification, review = _verification(pair, fork)
     return ChangeAccount(
         name=change.name,
         title=ticket.title or change.name,
@@ -111,8 +112,8 @@ def account_of(
         reason=reason,
         blocked_by=list(ticket.blocked_by),
         tasks=count_tasks(change),
-        verification=verification_outcome(report),
-        work_review=work_review(report),
+        verification=verification,
+        work_review=review,
         documents=_documents(change, fork) if pair.new else [],
         has_ticket=bool(change.ticket),
         is_ticket_legible=bool(readable(change, "proposal")) and not ticket.faults,
@@ -180,6 +181,25 @@ def _has_deltas(change: Change) -> bool:
         return bool(change.spec_paths)
     except SddError:
         return True
+
+
+def _verification(pair: Pair, fork: Fork) -> tuple[str, WorkReview]:
+    """A report's pass and its approval count only for the diff that it judged."""
+    report = _verify_report(pair.change)
+    outcome, review = verification_outcome(report), work_review(report)
+    if not outcome and not review.approver:
+        return outcome, review
+    judged = judged_digest(report)
+    is_inherited = pair.old and judged == judged_digest(_verify_report(pair.old))
+    if not judged or not pair.new or (is_inherited and pair.was_archived):
+        doubt = "unconfirmed"
+    elif judged == work_digest(pair.new.project.root, fork.commit):
+        return outcome, review
+    else:  # The work of a report that the base has too may be merged already.
+        doubt = "unconfirmed" if is_inherited else "outdated"
+    if outcome not in ("failed", "untested"):
+        outcome = doubt
+    return outcome, WorkReview(needed_second_check=review.needed_second_check)
 
 
 def _verify_report(change: Change) -> str:

@@ -24,6 +24,14 @@ _ENDINGS = {
     "deleted": "It is deleted, and no record of why is kept.",
     "dropped": "It is dropped, and none of it reaches the specs.",
 }
+_VERIFICATIONS = {
+    "failed": "**Its last verification failed.**",
+    "outdated": (
+        "**The code differs from what its verification report judged.** "
+        "No check, review or second check in that report counts for this diff."
+    ),
+    "unconfirmed": "Nothing shows that its verification report is about the code as it is now.",
+}
 _DOUBTS = {"**Unverified:**": "unverified claim", "**Unresolved objection:**": "open objection"}
 
 _Found = Iterator[tuple[str, str]]  # Each a code and a message.
@@ -149,8 +157,8 @@ def _is_plan_renewed(pair: Pair) -> bool:
 
 
 def _unfinished_work(pair: Pair, account: ChangeAccount) -> _Found:
-    if account.verification == "failed":
-        yield "verification-failed", "**Its last verification failed.**"
+    if account.verification in _VERIFICATIONS:
+        yield f"verification-{account.verification}", _VERIFICATIONS[account.verification]
     if account.event != "archived":
         return
     if account.verification == "untested":

@@ -32,8 +32,6 @@ _NO_SURPRISES = (
     *("diff.autoRefreshIndex=true", "diff.submodule=short", "diff.ignoreSubmodules=untracked"),
     *("grep.patternType=basic", "grep.column=false", "grep.lineNumber=false"),
 )
-# What running or browsing the code leaves behind. It is never work, ignored or not.
-_LITTER = ("__pycache__/", ".coverage", ".DS_Store")
 GITLINK_MODE = "160000"
 
 
@@ -163,7 +161,7 @@ class Checkout:
 
     def new_files(self) -> list[str]:
         """Those that could be work. A nested repository is one name, which ends in a slash."""
-        litter = [f"--exclude={pattern}" for pattern in _LITTER]
+        litter = [f"--exclude={pattern}" for pattern in git.LITTER]
         return self.paths("ls-files", "--others", "--exclude-standard", *litter)
 
     def conflicts(self) -> list[str]:
