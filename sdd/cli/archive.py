@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import click
 
-from sdd.cli.output import print_diff, print_envelope, print_json, print_risks
+from sdd.cli import screen
+from sdd.cli.output import print_diff, print_envelope, print_json, print_risks, say
 from sdd.cli.parameters import (
     applied_change_argument,
     change_argument,
@@ -63,9 +64,14 @@ def archive_command(
 @click.command("accept")
 @change_argument
 @click.argument("requirements", metavar="REQUIREMENT...", nargs=-1, required=True)
+@click.option(
+    "--yes", is_flag=True, help="Don't ask before a scenario is lost, even at a terminal."
+)
 @directory_option
 @json_option
-def accept_command(name: str, requirements: tuple[str, ...], directory: str, as_json: bool) -> None:
+def accept_command(
+    name: str, requirements: tuple[str, ...], yes: bool, directory: str, as_json: bool
+) -> None:
     """Let a change's delta replace a spec's text, when it is archived.
 
     The delta wins, so first edit it to say all that should hold. The change stays open.
@@ -76,8 +82,23 @@ def accept_command(name: str, requirements: tuple[str, ...], directory: str, as_
     """
     from sdd.specs.accept import accept
 
-    envelope = accept(name, *requirements, directory=directory)
+    asks = screen.is_attended() and not yes and not as_json
+    confirm = _is_accepted if asks else None
+    envelope = accept(name, *requirements, directory=directory, confirm=confirm)
     if not as_json:
-        print_diff(envelope.detailed_report)
+        was_shown = asks and envelope.risks
+        if not was_shown:
+            _print_edit(envelope.detailed_report, envelope.risks)
         envelope = replace(envelope, detailed_report="")
     print_envelope(envelope, as_json)
+
+
+def _is_accepted(diff: str, losses: list[str]) -> bool:
+    _print_edit(diff, losses)
+    return click.confirm("Accept that loss?")
+
+
+def _print_edit(diff: str, losses: list[str]) -> None:
+    print_diff(diff)
+    for loss in losses:
+        say(f"warning: {loss}", err=True)

@@ -1,6 +1,7 @@
 """The command `sdd accept`: store what `sdd archive --accept` says, and leave the change open."""
 
 import os
+from collections.abc import Callable
 
 from sdd.documents.specs import clean_name
 from sdd.envelope import Envelope
@@ -13,10 +14,16 @@ from sdd.specs.merge import Merge, merge, merged_text
 from sdd.wording import join_names, shell_name
 
 
-def accept(name: str, *requirements: str, directory: str | os.PathLike[str] = ".") -> Envelope:
+def accept(
+    name: str,
+    *requirements: str,
+    directory: str | os.PathLike[str] = ".",
+    confirm: Callable[[str, list[str]], bool] | None = None,
+) -> Envelope:
     """Acknowledge what a refusal showed about these requirements or capabilities.
 
     The envelope's `detailed_report` is the unified diff that the archive will make to the specs.
+    If scenarios would be lost, `confirm` is first shown that diff and the losses, and may say no.
     """
     project = Project.find(directory)
     change = Change(project, project.require_open(name))
@@ -31,18 +38,22 @@ def accept(name: str, *requirements: str, directory: str | os.PathLike[str] = ".
             fix = f"`{check}` shows what it has. If a delivery asked for this, pull first."
             raise SddError("nothing-to-accept", message, fix)
 
+    diff = _diff(project, merged)
+    losses = [loss for draft in merged.drafts.values() for loss in draft.editor.losses]
+    if losses and confirm and not confirm(diff, losses):
+        fix = f"To keep a scenario, copy it into the delta. Then run `{check}`."
+        raise SddError("not-accepted", f"Nothing was accepted for {change.name}.", fix)
+
     tokens = list(dict.fromkeys([*stored, *merged.accepted]))
     path = patch_record(change, {"sdd_accept": tokens})
     names = join_names([f'"{each}"' for each in dict.fromkeys(merged.accepted.values())])
     summary = f"Accepted for {change.name}: {names}. Its archive will make this edit to the specs."
-    losses = [loss for draft in merged.drafts.values() for loss in draft.editor.losses]
-    summary = " ".join([summary, *losses])
     if merged.errors:
         summary += " Other faults still stop the archive."
     return Envelope(
         outcome="accepted",
         executive_summary=f"{summary} For a delivery, bring the change to the base branch.",
-        detailed_report=_diff(project, merged),
+        detailed_report=diff,
         artifacts=[path],
         risks=losses,
         next_recommended=check,

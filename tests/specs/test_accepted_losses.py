@@ -2,6 +2,7 @@
 
 import pytest
 from conftest import ticket
+from terminals import shown, terminal
 
 SPEC = "openspec/specs/codec/spec.md"
 DELTA = "openspec/changes/cap/specs/codec/spec.md"
@@ -50,3 +51,17 @@ def test_an_acceptance_outlasts_a_rescue_and_covers_no_later_loss(repo):
     assert errors(repo) == []
     repo.write(delta("oversized"))
     assert 'lose the scenarios "short" and "non-ASCII"' in errors(repo)[0]
+
+
+@pytest.mark.parametrize("answer", ["", "y"])
+def test_a_terminal_is_asked_before_a_scenario_is_given_up(repo, answer):
+    with terminal(repo, "accept", "cap", "Decode", CI="") as screen:
+        screen.read(until="[y/N]").type(answer)
+        rows = screen.read().rows
+    assert rows.count('warning: The spec loses the scenario "non-ASCII" of "Decode".') == 1
+    assert bool(errors(repo)) == (answer != "y")
+
+
+def test_yes_spares_the_question(repo):
+    assert "[y/N]" not in shown(repo, "accept", "cap", "Decode", "--yes", CI="").raw
+    assert errors(repo) == []
