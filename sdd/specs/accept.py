@@ -7,9 +7,11 @@ from sdd.documents.specs import clean_name
 from sdd.envelope import Envelope
 from sdd.errors import SddError, UsageError
 from sdd.project.change import Change
+from sdd.project.names import spelled_as_known
 from sdd.project.project import Project
 from sdd.project.record import patch_record, read_record
 from sdd.specs.archive_plan import SpecTexts, spec_diff
+from sdd.specs.comparison import nearest_name
 from sdd.specs.merge import Merge, merge, merged_text
 from sdd.wording import join_names, shell_name
 
@@ -33,9 +35,13 @@ def accept(
     stored = read_record(change).accept
     merged = merge(change, accept=requirements)
     for requirement in map(clean_name, requirements):
+        requirement = spelled_as_known(requirement, merged.names)
         if requirement not in {*merged.accepted, *merged.accepted.values()}:
             message = f'In this checkout, {change.name} has nothing to accept for "{requirement}".'
             fix = f"`{check}` shows what it has. If a delivery asked for this, pull first."
+            acceptable = merge(change, accept=merged.names).accepted.values()
+            if meant := nearest_name(requirement, acceptable):
+                fix = f'Did you mean "{meant}"? `{check}` shows what it has.'
             raise SddError("nothing-to-accept", message, fix)
 
     diff = _diff(project, merged)

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from sdd.documents.commonmark import rendered_words
 from sdd.documents.deltas import Delta
 from sdd.documents.escape import Markdown
-from sdd.documents.specs import read_spec, rewritten
+from sdd.documents.specs import clean_name, read_spec, rewritten
 from sdd.documents.weaknesses import weaknesses
 from sdd.errors import SddError
 from sdd.project.change import Change
+from sdd.project.names import spelled_as_known
 from sdd.project.project import Project, blaming
 from sdd.project.record import Record, read_record
 from sdd.specs.consent import Consent
@@ -55,6 +56,7 @@ class Merge:
     # Each link of the deltas: the delta's path, the requirement's line, a path and a symbol.
     links: list[tuple[str, int, str, str]] = field(default_factory=list)
     accepted: dict[str, str] = field(default_factory=dict)  # As `Consent.used`.
+    names: set[str] = field(default_factory=set)  # What `accept` may name, if it was given.
     only_errors: bool = False  # Cautions and omissions may then be lacking, which is quicker.
 
 
@@ -74,8 +76,11 @@ def merge(
         other_paths = other_files(change) if texts is None else []
         refuse_nested_changes(change, other_paths)
         record = record or read_record(change)
-        consent = Consent(change.name, given=accept, stored=record.accept, used=result.accepted)
         files = list(spec_files(change, texts))
+        if accept:
+            result.names = _acceptable_names(files)
+            accept = [spelled_as_known(clean_name(name), result.names) for name in accept]
+        consent = Consent(change.name, given=accept, stored=record.accept, used=result.accepted)
         for file in files:
             if not file.capability:
                 result.omissions += unmerged_notes(file)
@@ -94,6 +99,11 @@ def merge(
     except SddError as error:
         result.errors.append(error)
     return result
+
+
+def _acceptable_names(files: list[DeltaFile]) -> set[str]:
+    mentions = [touch for file in files if file.capability for touch in touches(file)]
+    return {name for touch in mentions for name in (touch.capability, touch.requirement)}
 
 
 def _start_draft(result: Merge, project: Project, file: DeltaFile, consent: Consent) -> str:

@@ -65,3 +65,11 @@ def test_a_terminal_is_asked_before_a_scenario_is_given_up(repo, answer):
 def test_yes_spares_the_question(repo):
     assert "[y/N]" not in shown(repo, "accept", "cap", "Decode", "--yes", CI="").raw
     assert errors(repo) == []
+
+
+def test_a_name_is_taken_in_any_case_and_a_near_one_is_suggested(repo):
+    error = repo.sdd("accept", "cap", "decoder", "--json").json["error"]
+    assert error["code"] == "nothing-to-accept" and 'Did you mean "Decode"?' in error["fix"]
+    assert repo.sdd("archive", "cap", "--accept", "DECODE", "--dry-run").code == 0
+    assert 'Accepted for cap: "Decode"' in repo.sdd("accept", "cap", "decode").err
+    assert errors(repo) == []
