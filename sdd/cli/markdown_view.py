@@ -14,7 +14,7 @@ from rich.text import Text
 from rich.theme import Theme
 
 from sdd.cli import screen
-from sdd.cli.wrapping import row_starts
+from sdd.cli.wrapping import cut, row_starts
 from sdd.documents.escape import printable
 from sdd.documents.pins import LINK
 
@@ -36,6 +36,8 @@ _THEME = {
 _GLUE = "\xa0"  # Stands for a space at which no row may end.
 _COMMAND = re.compile(r"(?:sdd|git|gh) ")
 _SHELLS = ("sh", "bash", "shell", "zsh", "console", "powershell", "ps1", "cmd", "bat")
+_LOGGED_OUTPUT = "check-output"  # The language of a block whose whole text is in a log.
+_TAIL_LINES = 15
 _CODE_INDENT = "  "
 _HANGING_INDENT = 2
 
@@ -145,8 +147,11 @@ class _Code(markdown.CodeBlock):
         text = Syntax("", self.lexer_name, theme="ansi_dark").highlight(code)
         text.rstrip()
         rows: Iterable[Text] = text.split(allow_blank=True)
-        if self.lexer_name not in _SHELLS:
-            rows = _rows(text, options.max_width - len(_CODE_INDENT), _HANGING_INDENT)
+        width = options.max_width - len(_CODE_INDENT)
+        if self.lexer_name == _LOGGED_OUTPUT:
+            rows = [Text(cut(line, width)) for line in code.split("\n")[-_TAIL_LINES:]]
+        elif self.lexer_name not in _SHELLS:
+            rows = _rows(text, width, _HANGING_INDENT)
         yield from _segments(rows, console, _CODE_INDENT)
 
 

@@ -38,6 +38,7 @@ class ProgramResult:
     code: int | None
     seconds: float
     tail: str
+    log: Path | None = None  # It has all the output.
 
     @property
     def ending(self) -> str:
@@ -78,12 +79,12 @@ def run(
             elapsed = time.monotonic() - start_time
         output.take_rest()
     command_line = command if isinstance(command, str) else shlex.join(command)
-    return ProgramResult(command_line, code, elapsed, output.tail())
+    return ProgramResult(command_line, code, elapsed, output.tail(), log)
 
 
 def open_log(path: Path) -> IO[bytes]:
     """For adding to, unbuffered, and readable by the user alone."""
-    path.parent.mkdir(mode=0o700, exist_ok=True)
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     path.touch()
     path.chmod(0o600)
     return path.open("ab", buffering=0)

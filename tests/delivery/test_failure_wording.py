@@ -1,5 +1,8 @@
 """A failed delivery says each thing once."""
 
+import re
+from pathlib import Path
+
 from delivering import WORK, meanwhile, python, worktree
 from terminals import shown
 
@@ -29,3 +32,14 @@ def test_a_path_too_long_for_the_indent_starts_at_the_margin():
     path = "/" + "w" * 35
     rows = wrapped_line(f"  fix: Look in {path} and resume.", 40)
     assert rows == ["  fix: Look in", path, "       and resume."]
+
+
+def test_a_terminal_gets_a_short_tail_with_long_lines_cut_and_the_log(shop, repo):
+    noisy = python("[print('row', n, 'word ' * 40) for n in range(99)]; raise SystemExit(1)")
+    shop.configure(checks=[noisy])
+    rows = shown(repo, "deliver").rows
+    output = [line for line in rows if "word word" in line]
+    assert [line.split()[1] for line in output] == [str(number) for number in range(84, 99)]
+    assert all(line.endswith("…") and len(line) <= 80 for line in output)
+    log = re.search(r"\S+\.checks\.log", "\n".join(rows))[0]
+    assert len(Path(log).read_text().splitlines()) == 99

@@ -25,6 +25,7 @@ class WorkEnvironment:
         self.root = root
         self.top = git.top_level(root) or root
         self.folder = folder
+        self.log = AgentWorktree(base, name).log.with_suffix(".checks.log")
         self.setup = () if by_hand else base.settings.setup
         self.checkouts = list_checkouts(base.clone, self.top)
         self._inherited = {**git.environment(), "SDD_CHANGE": name}

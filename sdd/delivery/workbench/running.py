@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from sdd.activity import doing
@@ -45,7 +46,8 @@ def set_up_and_check(environment: WorkEnvironment, tell: Callable[[str], None]) 
     if faults:
         return CheckRun([], faults)
     before = CheckoutState(environment.base.clone, environment.top)
-    failed_setup = run_setup(environment, before, tell)
+    log = _emptied(environment.log)
+    failed_setup = run_setup(environment, before, tell, log)
     if failed_setup:
         fault = failed_setup.fault or "The setup failed on the work, so nothing has tested it."
         return CheckRun([failed_setup.result], [fault])
@@ -56,7 +58,7 @@ def set_up_and_check(environment: WorkEnvironment, tell: Callable[[str], None]) 
         if faults:
             break
         tell(f"checking with {command}")
-        result, changes = _run(command, environment, before)
+        result, changes = _run(command, environment, before, log)
         results.append(result)
         faults = reaching_files(environment)  # A check may install packages too.
         if changes:
@@ -64,12 +66,25 @@ def set_up_and_check(environment: WorkEnvironment, tell: Callable[[str], None]) 
     return CheckRun(results, faults)
 
 
+def _emptied(log: Path) -> Path | None:
+    """None if it can't be written, as in an editor's sandbox. The checks can do without it."""
+    try:
+        with programs.open_log(log) as file:
+            file.truncate(0)
+    except OSError:
+        return None
+    return log
+
+
 def run_setup(
-    environment: WorkEnvironment, before: CheckoutState, tell: Callable[[str], None]
+    environment: WorkEnvironment,
+    before: CheckoutState,
+    tell: Callable[[str], None],
+    log: Path | None = None,
 ) -> FailedSetup | None:
     for command in environment.setup:
         tell(f"setting up with {command}")
-        result, changes = _run(command, environment, before)
+        result, changes = _run(command, environment, before, log)
         if changes:
             fault = f"The setup command `{command}` {changes}. {_SETUP_ADVICE}"
             return FailedSetup(result, fault)
@@ -79,13 +94,14 @@ def run_setup(
 
 
 def _run(
-    command: str, environment: WorkEnvironment, before: CheckoutState
+    command: str, environment: WorkEnvironment, before: CheckoutState, log: Path | None
 ) -> tuple[ProgramResult, str]:
     """The result, and what the command did to tracked files."""
     seconds = environment.base.settings.check_seconds
     env = environment.for_checks()
+    runnable = environment.runnable(command)
     with doing(f"Running {command}"):
-        result = programs.run(environment.runnable(command), environment.root, seconds, env)
+        result = programs.run(runnable, environment.root, seconds, env, log=log)
     result = replace(result, command=command)
     changes = before.changes()
     if changes and result.code == 0:
