@@ -27,7 +27,11 @@ from sdd.documents.pins import without_pins
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import CHANGES
+from sdd.scrub import scrub_for_git
 from sdd.usage import Usage
+from sdd.wording import shortened
+
+_NOTED_COMMAND_CHARACTERS = 32
 
 
 class Rejected(SddError):
@@ -214,6 +218,7 @@ class DeliveryJob:
 
     def _store_failure(self, note: str, local_note: str, *, reachable: bool) -> bool:
         """False if that was refused. It is then stored in this clone alone, if it can be."""
+        note, local_note = self._with_short_commands(note), self._with_short_commands(local_note)
         if claiming.is_ours(self.base, self.claim):
             file = local_note_path(self.base.project, self.claim)
             disk.write_text(file, local_note[:MAX_NOTE_CHARACTERS])
@@ -225,6 +230,14 @@ class DeliveryJob:
                 claiming.update(self.base, failed, here_only=True)
             return False
         return True
+
+    def _with_short_commands(self, note: str) -> str:
+        """The board has few rows for a note, and a long command would crowd out how it ended."""
+        for command in (*self.base.settings.setup, *self.base.settings.checks):
+            # Scrubbed first, since a secret that is cut in two would not be recognised.
+            short = shortened(scrub_for_git(command), _NOTED_COMMAND_CHARACTERS)
+            note = note.replace(f"`{command}`", f"`{short}`")
+        return note
 
     def _push_unmerged_work(self) -> None:
         """So that another machine can take it over. A branch in review gets only sound work."""

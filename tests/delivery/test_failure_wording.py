@@ -43,3 +43,10 @@ def test_a_terminal_gets_a_short_tail_with_long_lines_cut_and_the_log(shop, repo
     assert all(line.endswith("…") and len(line) <= 80 for line in output)
     log = re.search(r"\S+\.checks\.log", "\n".join(rows))[0]
     assert len(Path(log).read_text().splitlines()) == 99
+
+
+def test_a_long_command_leaves_room_on_the_board_for_how_it_ended(shop, repo):
+    check = python(f"exit(1) # {'long ' * 40}")
+    shop.configure(checks=[check])
+    assert check in repo.sdd("deliver").err
+    assert "…` failed with exit code 1." in " ".join(repo.sdd("list").out.split())
