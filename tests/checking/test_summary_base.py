@@ -107,6 +107,13 @@ def test_only_the_drift_that_the_work_causes_is_reported(repo):
     assert repo.sdd("check", "--base", "main", "--strict").code == 1
 
 
+def test_lines_that_only_moved_need_no_attention(repo):
+    branch_off(repo, {f"{CHANGES}/old/proposal.md": citing(5, 15)})
+    repo.commit({"src/loans.py": f"# Above\n{LOANS}"})
+    text = page(repo)
+    assert "Needs attention" not in text and "are not listed: 2 notes." in text
+
+
 def test_an_old_error_fails_only_work_that_touches_its_change(repo):
     branch_off(repo, BROKEN | {f"{CHANGES}/latin/design.md": b"caf\xe9"})
     assert "The check finds nothing new." in page(repo)

@@ -147,6 +147,8 @@ def render_summary(
 ) -> str:
     """The template is the merge base's, so that the work can't choose what its reviewer sees."""
     findings = sorted(summary.caused + summary.inherited, key=lambda one: LEVELS.index(one.level))
+    shown = [finding for finding in findings if not finding.same_as]
+    to_weigh = [finding for finding in shown if finding.code != "drift-moved"]
     attention = defaultdict(list)
     for concern in summary.attention:
         attention[concern.subject].append(concern.message)
@@ -160,7 +162,8 @@ def render_summary(
         "tally": tally(findings),
         "tally_elsewhere": tally(summary.elsewhere),
         "fails_elsewhere": any(finding.fails(strict) for finding in summary.elsewhere),
-        "findings": [finding for finding in findings if not finding.same_as],
+        "findings": to_weigh,
+        "moved": len(shown) - len(to_weigh),
         "inherited": set(summary.inherited),
         "attention": list(attention.items()),
         "fixed": fixed,
