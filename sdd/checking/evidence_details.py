@@ -72,7 +72,7 @@ class DriftDetails:
             return []
         if "\0" in now.file.text:
             return [f"{link} is not text."]
-        place = f"{link.path}:{now.spans[0]}"
+        place = f"{link.path}:{','.join(map(str, now.spans))}"
         pinned = self._past.find(pin, lock_path(standing.path))
         if not pinned:
             return [f"Git doesn't have the code that was confirmed. {place} is now:", *now.lines]
