@@ -29,6 +29,7 @@ class RoleSpec(Generic[R]):
     tools: tuple[str, ...] = READ_TOOLS
     withheld: Callable[[str], bool] = withholds_nothing  # Whether a path is kept from it.
     may_experiment: bool = False  # Whether it gets `run`, when experiments are on.
+    makes_edits: bool = False  # Whether its report is a list of edits, made all or none.
 
     def prompt(self, project: Project) -> str:
         """The role's instructions, with the project's rules for the document that it writes."""

@@ -20,6 +20,7 @@ from sdd.agents.tools.references import ReferencesArguments, show_references
 from sdd.agents.tools.searching import SearchArguments, search_files
 from sdd.agents.tools.surveying import SurveyArguments, survey_topic
 from sdd.errors import SddError
+from sdd.render import Templates
 
 Effect = Literal["reads", "runs", "submits", "edits"]
 
@@ -134,6 +135,8 @@ class Toolbox:
     def refusal(self, spec: RoleSpec[Any], problems: list[str]) -> Outcome:
         """The answer that sends a report back for repair."""
         text = self.notice("refused", tool=spec.submit_tool, problems=problems)
+        if spec.makes_edits:  # No override may drop it.
+            text += "\n" + Templates().entry("prompts/notices.md", "notice", "unedited")
         excerpts = show_nearly_read(self.reader, problems)
         templates = self.reader.project.templates
         advice = templates.render("prompts/mending.md", tool=spec.submit_tool, excerpts=excerpts)

@@ -16,7 +16,13 @@ from sdd.agents.role import RoleSpec
 from sdd.agents.toolbox import Effect, Outcome, Toolbox, tool_definition
 from sdd.checking.listing import list_offline
 from sdd.editors.briefings import Briefings
-from sdd.editors.notices import board_notice, notice, saved_notice, with_project_named
+from sdd.editors.notices import (
+    board_notice,
+    notice,
+    saved_notice,
+    with_dropped_edits_told,
+    with_project_named,
+)
 from sdd.editors.paging import REST_PREFIX, Page, Pager
 from sdd.editors.roles import EDITOR_ROLES, Assignment, EditorRequest, require_change
 from sdd.errors import SddError
@@ -193,6 +199,8 @@ class EditorTools:
         self._withheld = spec.withheld
         if self._is_awaiting_repair(spec):  # That job has started afresh.
             self._sent_back = self._held = SentBack()
+            if spec.makes_edits:
+                text = with_dropped_edits_told(text)
         if spec.withheld is not withholds_nothing:
             self._pager.forget()  # The rest of an earlier answer may hold what is now withheld.
         return Outcome(text)

@@ -64,6 +64,11 @@ def with_project_named(text: str, project: Project) -> str:
     return _after_opening(text, notice(Templates(), "project", root=project.root))
 
 
+def with_dropped_edits_told(brief: str) -> str:
+    """No override can drop it."""
+    return f"{notice(Templates(), 'dropped')}\n\n{brief}"
+
+
 def _after_opening(text: str, addition: str) -> str:
     """At the end of the first paragraph, which is on the first page."""
     opening, gap, rest = text.partition("\n\n")

@@ -25,6 +25,7 @@ REVISER = RoleSpec(
     report=Revision,
     model_key="reviser",
     may_experiment=True,
+    makes_edits=True,
 )
 
 
