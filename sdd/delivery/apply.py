@@ -11,7 +11,7 @@ from sdd.delivery.develop import developer_brief
 from sdd.delivery.holds import require_no_hold
 from sdd.delivery.in_editor.leaving import require_ticket_here
 from sdd.delivery.in_editor.own_checkout import OwnCheckout
-from sdd.delivery.in_editor.remedies import missing_program_notes, no_checks_notes
+from sdd.delivery.in_editor.remedies import missing_program_notes, no_checks_notes, require_programs
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.provenance import is_for_another_ticket
 from sdd.delivery.repository.base import Base
@@ -42,6 +42,7 @@ def apply(name: str, *, directory: str | os.PathLike[str] = ".", who: str = "") 
         _require_fit_for_an_editor(base, name)
         _require_no_other_work(base, own, held)
         rehearse_archive(base, base.project, name)
+        require_programs(base)
     stint = read_stint(base.project, name) if is_resumed else _new_stint(base, name, own)
 
     with claiming.lock_delivery(base, name):

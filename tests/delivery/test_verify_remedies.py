@@ -39,8 +39,24 @@ def test_a_missing_program_is_told_by_init(repo, monkeypatch):
     assert len(repo.sdd("init", "--json").json["warnings"]) == 1
 
 
-def test_a_missing_program_is_told_by_apply_and_by_verify(shop, repo):
+def apply_and_lose_the_runner(repo):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("sdd.delivery.shell.shell_text._shell_finds", lambda *_: True)
+        assert repo.sdd("apply", "renew").code == 0
+
+
+@pytest.mark.parametrize("setting", ["checks", "setup"])
+def test_a_missing_program_stops_apply_before_it_claims(shop, repo, setting):
+    shop.configure(**{setting: ["no-such-runner -q"]})
+    error = repo.sdd("apply", "renew", "--json").json["error"]
+    assert error["code"] == "check-missing" and "`no-such-runner` is not" in error["message"]
+    assert repo.git("branch", "--show-current").strip() == "main"
+    assert repo.sdd("release", "renew", "--json").json["error"]["code"] == "not-claimed"
+
+
+def test_begun_work_is_told_of_a_missing_program_by_apply_and_by_verify(shop, repo):
     shop.configure(checks=["no-such-runner -q"])
+    apply_and_lose_the_runner(repo)
     (note,) = repo.sdd("apply", "renew", "--json").json["risks"]
     assert "`no-such-runner` is not found" in note
     repo.write(WORK)
@@ -53,7 +69,7 @@ def test_the_steps_for_an_edited_configuration_work(shop, repo, state):
     shop.configure(checks=["no-such-runner"])
     if state == "shared":
         shop.share()
-    repo.sdd("apply", "renew")
+    apply_and_lose_the_runner(repo)
     if state == "base moved":
         repo.git("switch", "-q", "main")
         repo.commit({"NEWS": "More.\n"})

@@ -9,6 +9,7 @@ from sdd.delivery.repository.base import Base
 from sdd.delivery.shell.shell_text import missing_programs
 from sdd.delivery.verification import Verification
 from sdd.delivery.workbench.refusals import how_to_configure
+from sdd.errors import OutsideError
 from sdd.project.change import Change
 from sdd.project.record import record_path
 from sdd.wording import shell_line
@@ -60,16 +61,28 @@ def no_checks_notes(base: Base) -> list[str]:
     return [f"{note} {how_to_get_checks(base)}"]
 
 
+def require_programs(base: Base) -> None:
+    """Before the work begins, while the fix is still one edit on the base."""
+    if programs := _programs_not_found(base):
+        unfound = " ".join(f"`{program}` is not found." for program in programs)
+        message = f"`sdd verify` would fail, so the work was not begun. {unfound}"
+        raise OutsideError("check-missing", message, _how_to_provide(base))
+
+
 def missing_program_notes(base: Base) -> list[str]:
-    """For the programs that `sdd verify` is sure to lack, as things are."""
+    notes = []
+    for program in _programs_not_found(base):
+        notes.append(f"`sdd verify` will fail: `{program}` is not found. {_how_to_provide(base)}")
+    return notes
+
+
+def _programs_not_found(base: Base) -> list[str]:
+    """Those that `sdd verify` is sure to lack, as things are."""
     setup, root = base.settings.setup, base.project.root
     programs = missing_programs(setup, root, os.environ)
     for check in base.settings.checks:
         programs += missing_programs([*setup, check], root, os.environ)
-    notes = []
-    for program in dict.fromkeys(programs):
-        notes.append(f"`sdd verify` will fail: `{program}` is not found. {_how_to_provide(base)}")
-    return notes
+    return list(dict.fromkeys(programs))
 
 
 def _fixes_for_unfound(base: Base, work: Verification) -> dict[str, str]:
