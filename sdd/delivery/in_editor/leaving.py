@@ -49,10 +49,16 @@ def require_ticket_here(base: Base, name: str, own: OwnCheckout) -> None:
 def give_up(base: Base, name: str, *, force: bool) -> None:
     """Work that is left in the checkout stays under delivery's rules, unless that is forced."""
     own = OwnCheckout(base, name)
-    if not force:
+    try:
         stint = read_stint(base.project, name)
-        if own.work(stint) or own.lacks_commits_of(stint.branch):
+        has_work = own.work(stint) or own.lacks_commits_of(stint.branch)
+        if has_work and not force:
             return
+        if stint.judged and not has_work:
+            own.take_out({})  # That is only sdd's report, whose work is gone.
+    except SddError:
+        if not force:
+            raise
     forget_stint(base.project, name)
     own.return_to_base_branch()
 
