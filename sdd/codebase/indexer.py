@@ -13,7 +13,7 @@ from sdd.codebase import kinds
 from sdd.codebase.outline import definitions
 from sdd.codebase.words import spell
 
-VERSION = 3  # Raise it whenever a file would be indexed differently.
+VERSION = 4  # Raise it whenever a file would be indexed differently.
 MAX_BYTES = 1_000_000
 _CLOCK_TICK_NS = 2 * 10**9  # The coarsest file systems keep times to two seconds.
 _PATH_REPEATS = 3  # A word in a file's path counts as this many in its text.
@@ -72,7 +72,7 @@ class Indexer:
         stamp = _stamp(status)
         if abs(time.time_ns() - status.st_mtime_ns) <= _CLOCK_TICK_NS:
             stamp = ""  # A file written this instant could be written again under the same stamp.
-        kind = kinds.kind_of(path)
+        kind = "" if kinds.is_setup(path) else kinds.kind_of(path)
         content = self._read(path, status.st_size) if kind else b""
         digest = hashlib.sha256(content).digest()
         if path in self.files:

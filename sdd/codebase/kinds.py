@@ -11,6 +11,13 @@ _SKIPPED_PATH = re.compile(
     r"|(?:^|/)(?:package-lock\.json|pnpm-lock\.yaml|go\.sum)$"
     r"|\.(?:min\.js|min\.css|map|lock|snap|svg|po|mo|png|jpe?g|gif|ico|pdf|zip|gz|woff2?|ttf)$"
 )
+_SETUP_PATH = re.compile(
+    # The commands, the sub-agents and the workflow.
+    r"(?:^|/)\.[\w-]+/(?:skills|commands|agents)/sdd-|^\.github/workflows/sdd(?:-[^/]*)?\.yml$"
+    # The editors' settings, in which the server is registered.
+    r"|(?:^|/)(?:\.mcp|\.?crush|opencode|kilo)\.jsonc?$"
+    r"|(?:^|/)\.(?:codex|cursor|gemini|kimi-code|pi|qwen|vibe)/(?:mcp|settings|config)\.\w+$"
+)
 _TEST_PATH = re.compile(
     # Folders at any depth: tests/, fixtures/, api-tests/, LoanTests/.
     r"(?:^|/)(?:tests|__tests?__|__mocks__|test_?data|fixtures|e2e|[\w.-]+[-_.]tests?)/|Tests?/"
@@ -62,6 +69,11 @@ def kind_of(path: str) -> str:
     if _DOC_PATH.search(path):
         return "docs"
     return "code"
+
+
+def is_setup(path: str) -> bool:
+    """Whether `sdd init` writes it. Such a file is about sdd, and not about the project."""
+    return bool(_SETUP_PATH.search(path))
 
 
 def is_peripheral(path: str, text: str) -> bool:

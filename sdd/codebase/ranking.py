@@ -9,7 +9,7 @@ from sdd.codebase import leads, signals
 from sdd.codebase.frame_places import Place
 from sdd.codebase.index import Index, Progress, consult
 from sdd.codebase.inquiry import Inquiry, Scores, best
-from sdd.codebase.kinds import kind_of, subject
+from sdd.codebase.kinds import is_setup, kind_of, subject
 from sdd.codebase.line_ranking import LEADERS, Leader, Spot, choose_spots, lines_in, weigh_pieces
 from sdd.codebase.signals import Evidence
 from sdd.codebase.topic import Topic, read_topic
@@ -129,7 +129,7 @@ def _unindexed(codebase: Codebase, index: Index) -> tuple[str, ...]:
     paths = []
     for path, status in codebase.files().items():
         is_skipped = path in index.files and not index.files[path].kind
-        if is_skipped and status.st_size and "/openspec/" not in f"/{path}":
+        if is_skipped and status.st_size and "/openspec/" not in f"/{path}" and not is_setup(path):
             paths.append(path)
     return tuple(sorted(paths, key=lambda path: (not kind_of(path), path)))
 
