@@ -11,14 +11,13 @@ if TYPE_CHECKING:
 
 _UNREVIEWED = "Nobody compared the diff with these."
 _UNREVIEWED_IN_BRIEF = "Nobody compared the diff with the acceptance criteria."
+_NO_TASKS = "The change has no task list."
 _IDLE_LINES = (
-    "## Tasks",
-    "The change has no task list.",
+    _NO_TASKS,
     "This change needs a verdict on its risk from someone other than its deliverer.",
 )
 # A test runner fills such a line to 80 columns, and so it would take two rows.
 _BANNER = re.compile(r" ([=_-])\1{9,}( .+ )\1{10,}")
-_TICKED = " are ticked, by whoever did the work."
 
 
 def print_failed(verified: "Verified") -> None:
@@ -43,17 +42,17 @@ def condensed(report: str) -> str:
     """Only the template's own lines go, and never a word that an agent or a program wrote."""
     document = Document(report)
     is_unreviewed = any(line.startswith(_UNREVIEWED) for line in document.unfenced)
+    has_no_tasks = _NO_TASKS in document.unfenced
     kept = []
     for line, prose in zip(document.visible, document.unfenced, strict=True):
         if prose in _IDLE_LINES or prose.startswith("- Done: "):
             continue
-        is_criterion = prose.startswith(("## Acceptance Criteria", "- **Not reviewed:** "))
-        if is_unreviewed and is_criterion:
+        if has_no_tasks and prose == "## Tasks":
+            continue
+        if is_unreviewed and prose.startswith("- **Not reviewed:** "):
             continue
         if prose.startswith(_UNREVIEWED):
             line = _UNREVIEWED_IN_BRIEF
-        elif prose.endswith(_TICKED):
-            line = f"Tasks: {line}"
         elif banner := _BANNER.fullmatch(line):
             line = f" {banner[1] * 3}{banner[2]}{banner[1] * 3}"
         kept.append(line)

@@ -162,6 +162,6 @@ def test_condensing_a_report_leaves_the_agents_words_and_what_is_open():
         "The agent was not allowed to do this:\n- `rm x`"
     )
     brief = condensed(f"## Tasks\n\n- Done: one\n- **Open**: two\n\n{account}")
-    assert brief.strip() == f"- **Open**: two\n\n{account}"
+    assert brief.strip() == f"## Tasks\n\n- **Open**: two\n\n{account}"
     banner = "=" * 35
     assert "\n === FAILURES ===\n" in condensed(f" ```text\n {banner} FAILURES {banner}\n ```")
