@@ -66,10 +66,12 @@ class Marked:
     confirmed: list[str] = field(default_factory=list)  # The plans that were stale until now.
     compared: list[str] = field(default_factory=list)  # A record's requirements.
     notes: list[str] = field(default_factory=list)  # What is best mended before the work.
+    pinned: list[str] = field(default_factory=list)  # The places that had no pin until now.
 
     def to_json(self) -> dict[str, Any]:
         return {
             **asdict(self.change),
+            "pinned": self.pinned,
             "repinned": _drifts_json(self.repinned),
             "drifted": _drifts_json(self.drift),
             "reminder": self.reminder,
@@ -233,7 +235,8 @@ def proposal_made_ready(name: str, directory: Directory) -> tuple[Change, Docume
 
 
 def open_gate(change: Change, proposal: Document) -> Marked:
-    """Save the ready ticket, pin its drifted citations again, and say that its plans hold."""
+    """Save the ready ticket, pin its new and drifted citations, and say that its plans hold."""
+    from sdd.backlog.hand_citations import pin_new_links, unwatched_notes
     from sdd.backlog.lost_names import lost_name_notes
     from sdd.backlog.stale_plans import confirm_plans  # It imports YAML, which `list` may not need.
 
@@ -245,10 +248,14 @@ def open_gate(change: Change, proposal: Document) -> Marked:
     _save_proposal(change, proposal.text)
     saved_change = Change(project, change.name)  # `change` still holds the earlier text.
     repinned = repin(code, saved_change, drifts, "moved", "changed")
+    places = pin_new_links(code, Change(project, change.name))
+    notes += unwatched_notes(code, Change(project, change.name))
     confirm_plans(Change(project, change.name))
 
     board = read_board(code, [change.name])
-    return Marked(board.changes[0], repinned, board.drifts, confirmed=stale, notes=notes)
+    return Marked(
+        board.changes[0], repinned, board.drifts, confirmed=stale, notes=notes, pinned=places
+    )
 
 
 def block(name: str, reason: str, *, directory: Directory = ".") -> Marked:

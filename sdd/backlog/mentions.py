@@ -58,10 +58,10 @@ def _mentions_in(code: CurrentCode, change: Change, kind: str) -> list[Mention]:
     document = change.document(kind)
     if not document:
         return []
-    citations = [*_unpinned_links(document, code.project.prefix), *_plain_citations(document)]
+    citations = [*unpinned_links(document, code.project.prefix), *plain_citations(document)]
     in_document = []
     for line, written, lines in citations:
-        paths = _files_meant(code, written)
+        paths = files_meant(code, written)
         if paths:
             mention = Mention(
                 document=change.path(kind), line=line, written=written, lines=lines, paths=paths
@@ -70,7 +70,7 @@ def _mentions_in(code: CurrentCode, change: Change, kind: str) -> list[Mention]:
     return in_document
 
 
-def _unpinned_links(document: Document, prefix: str) -> Iterator[tuple[int, str, str]]:
+def unpinned_links(document: Document, prefix: str) -> Iterator[tuple[int, str, str]]:
     """Each one's line in the document, its path and the lines that it cites."""
     pinned_places = {(pin.path, pin.span) for pin in pins.read_pins(document).pins}
     for citation in pins.citations(document, prefix):
@@ -78,7 +78,7 @@ def _unpinned_links(document: Document, prefix: str) -> Iterator[tuple[int, str,
             yield citation.line, citation.path, str(citation.span)
 
 
-def _plain_citations(document: Document) -> Iterator[tuple[int, str, str]]:
+def plain_citations(document: Document) -> Iterator[tuple[int, str, str]]:
     """The same, for each `loans.py:4-6` outside a link."""
     if not _LETTER_COLON_DIGIT.search(document.text):
         return
@@ -90,7 +90,7 @@ def _plain_citations(document: Document) -> Iterator[tuple[int, str, str]]:
             yield number, match["path"], match["lines"]
 
 
-def _files_meant(code: CurrentCode, written: str) -> list[str]:
+def files_meant(code: CurrentCode, written: str) -> list[str]:
     """The file at this path, or else all those whose path ends in it."""
     path = written.removeprefix("./")
     if code.has(path):

@@ -279,6 +279,8 @@ def _print_marked(marked: "Marked", directory: str, as_json: bool) -> None:
     say(headline)
     if marked.confirmed:
         say(f"Taken to hold for the ticket as it is now: {', '.join(marked.confirmed)}")
+    if marked.pinned:
+        say(f"Pinned to today's code: {join_names(marked.pinned)}")
     _print_drifts("Pinned again", marked.repinned)
     _print_drifts("Not pinned", marked.drift)
     for note in marked.notes:
