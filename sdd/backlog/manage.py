@@ -176,7 +176,7 @@ def _show_open(project: Project, name: str) -> Shown:
         documents=_file_texts(change),
         change=board.changes[0],
         drift=board.drifts,
-        citations=mentions(code, change),
+        citations=[mention for mention in mentions(code, change) if mention.paths],
     )
 
 

@@ -1,5 +1,6 @@
 """Citations that have no pin: `loans.py:4-6` as people and other tools write it, and links."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -22,11 +23,17 @@ _MENTION = re.compile(
 )
 # A quick test that rules out most text. It starts at the colon, which is fast to search for.
 _LETTER_COLON_DIGIT = re.compile(r":(?<=[A-Za-z]:)\d")
+_AREA_HEADINGS = ("affected areas", "affected files", "areas afectadas")
+_MARKED_NEW = r"(?i)[(|] ?(?:new|create|nuevo)(?: file)? ?[)|]"
+_ITEM_OPENING = r"\s*(?:[-*+|]|\d+[.)])[\s`*]*"
 
 
 @dataclass(frozen=True)
 class Mention:
-    """`paths` are the files that `written` may mean: a bare name often matches several."""
+    """`paths` are the files that `written` may mean: a bare name often matches several.
+
+    There are none for an affected area whose file doesn't exist.
+    """
 
     document: str
     line: int
@@ -46,7 +53,7 @@ class Mention:
 
 
 def mentions(code: CurrentCode, change: Change) -> list[Mention]:
-    """Those that name a file. An absent path is most often one to create, or an example."""
+    """Those that name a file or an affected area. Another absent path is most often an example."""
     in_change = []
     for kind in change.schema.pinned:
         with suppress(SddError):  # `sdd check` reports what can't be read.
@@ -62,7 +69,7 @@ def _mentions_in(code: CurrentCode, change: Change, kind: str) -> list[Mention]:
     in_document = []
     for line, written, lines in citations:
         paths = files_meant(code, written)
-        if paths:
+        if paths or (_is_area(document, line, written) and _is_missing(code, written, lines)):
             mention = Mention(
                 document=change.path(kind), line=line, written=written, lines=lines, paths=paths
             )
@@ -97,3 +104,28 @@ def files_meant(code: CurrentCode, written: str) -> list[str]:
         return [path]
     same_name = code.by_name.get(posixpath.basename(path), [])
     return [candidate for candidate in same_name if candidate.endswith(f"/{path}")]
+
+
+def _is_area(document: Document, line: int, written: str) -> bool:
+    """Whether the path is an area that is said to exist, and not a word in the remark on one."""
+    if not any(each.body <= line <= each.last for each in document.sections(*_AREA_HEADINGS)):
+        return False
+    text = document.prose[line - 1]
+    if re.search(_MARKED_NEW, text):
+        return False
+    return bool(re.match(_ITEM_OPENING + re.escape(written), text)) or f"](/{written}#L" in text
+
+
+def _is_missing(code: CurrentCode, written: str, lines: str) -> bool:
+    """Whether it would be this project's file, unlike an address or another repository's."""
+    path = written.removeprefix("./")
+    _, suffix = posixpath.splitext(path)
+    if not code.view or not suffix or path.startswith("/") or ".." in path:
+        return False
+    roots = (code.project.root, code.project.top or code.project.root)
+    if code.view.hidden(path) or any(os.path.lexists(root / path) for root in roots):
+        return False
+    folder, slash, _ = path.partition("/")
+    if slash:
+        return os.path.isdir(code.project.root / folder)
+    return not lines.isdigit() or any(name.endswith(suffix) for name in code.by_name)

@@ -15,7 +15,7 @@ from sdd.specs.omissions import NO_PURPOSE
 from sdd.wording import shell_name
 
 # Once the work has begun, it is judged by the delta as it was agreed.
-_NOTED_CODES = (NO_PURPOSE, "link-misspelled")
+_NOTED_CODES = (NO_PURPOSE, "link-misspelled", "citation-past-end", "citation-no-file")
 
 
 def ready(name: str, *, directory: str | os.PathLike[str] = ".") -> Marked:

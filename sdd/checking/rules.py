@@ -216,6 +216,16 @@ def citations_past_the_end(scope: CheckScope) -> Iterator[Finding]:
         return len(scope.code.lines(path))
 
     for cited in scope.mentions:
+        if not cited.paths:
+            yield Finding(
+                level="warning",
+                code="citation-no-file",
+                path=cited.document,
+                line=cited.line,
+                message=f"{cited.written}:{cited.lines} cites lines of a file that doesn't exist.",
+                fix="Correct the path or, for a file to create, remove the line numbers.",
+            )
+            continue
         # A file that can't be read has no lines, and proves nothing.
         if not all(0 < length(path) < cited.last for path in cited.paths):
             continue

@@ -55,3 +55,33 @@ def test_ready_names_what_it_does_not_watch(repo, citation, said):
     marked = repo.sdd("ready", "renew", "--json").json
     assert f"Not watched for drift: {said}" in marked["notes"][0]
     assert "sdd:pins" not in repo.read(TICKET)
+
+
+@pytest.mark.parametrize(
+    ("area", "code"),
+    [
+        ("- `nosuch.js:3-9` — the map", "citation-no-file"),
+        ("| src/nosuch.py:3 | Modified |", "citation-no-file"),
+        ("- The map ([3](/nosuch.py#L3))", "citation-no-file"),
+        ("- `src/loans.py:999`", "citation-past-end"),
+    ],
+)
+def test_lines_that_cannot_exist_are_a_warning_that_ready_repeats(repo, area, code):
+    write_areas(repo, area)
+    (finding,) = repo.sdd("check", "--json").json["findings"]
+    assert (finding["code"], finding["level"]) == (code, "warning")
+    assert finding["message"] in repo.sdd("ready", "renew", "--json").json["notes"][-1]
+
+
+def test_new_ignored_and_foreign_paths_are_no_finding(repo):
+    repo.write({".gitignore": "built.py\n", "built.py": "x = 1\n"})
+    areas = [
+        "- `src/new.py` — like `models.py:3-9` in Django",
+        "- `django/db/models.py:3-9`",
+        "- `../other/a.py:3`",
+        "- `built.py:1`",
+        "- `example.com:8080`",
+        "## Notes\n- `nosuch.py:3-9`",
+    ]
+    write_areas(repo, "\n".join(areas))
+    assert codes(repo) == []
