@@ -177,19 +177,22 @@ def _area(reader: Reader, hit: Hit) -> Area:
     if not reader.show_excerpt(hit.path, hit.lines, _AMPLE_ROOM):  # Only what was shown is cited.
         return Area(path=hit.path, why="; ".join(hit.reasons))
     file = OutlinedFile.of_lines(hit.path, reader.open(hit.path).lines)
-    why = ", ".join(code(name) for name in _names_in(file, hit.lines)[:NAMES])
+    why = ", ".join(code(name) for name in _names_in(file, hit.lines))
     return Area(path=hit.path, lines=[str(span) for span in sorted(hit.lines)], why=why)
 
 
 def _names_in(file: OutlinedFile, spans: tuple[Span, ...]) -> list[str]:
-    """Of the innermost definitions there, span by span, those that hold the most lines first."""
+    """Of the innermost definitions there, the few that hold the most lines, in the file's order."""
     found: list[Definition] = []
     for span in spans:
         holders = Counter(file.holding(line) for line in range(span.start, span.end + 1))
         found += [holder for holder, _ in holders.most_common() if holder]
     outer = {definition.parent for definition in found}
-    names = [definition.qualified_name for definition in found if definition not in outer]
-    return list(dict.fromkeys(names))
+    starts: dict[str, int] = {}
+    for definition in found:
+        if definition not in outer:
+            starts.setdefault(definition.qualified_name, definition.span.start)
+    return sorted(list(starts)[:NAMES], key=starts.__getitem__)
 
 
 def _failing_dependency(reader: Reader, places: Sequence[Place]) -> list[Area]:
@@ -214,7 +217,7 @@ def _current_state(
     for hit, area in zip(files, areas, strict=False):
         if area.lines:
             file = OutlinedFile.of_lines(hit.path, reader.open(hit.path).lines)
-            names += _names_in(file, hit.lines)[:NAMES]
+            names += _names_in(file, hit.lines)
     commits = []
     if paths:
         commits = history(project.codebase, paths[:1], "", COMMITS)
