@@ -13,7 +13,7 @@ from sdd.project.change import Change
 from sdd.project.config import DeliverySettings
 from sdd.project.project import CHANGES, Project
 from sdd.project.record import read_record, record_path
-from sdd.wording import shell_line
+from sdd.wording import as_sentence, shell_line
 
 SNAPSHOTS_KEPT = 4
 BASE_SETTING = "sddBase"  # Of a branch that sdd moved the checkout to: the base that it left.
@@ -149,8 +149,10 @@ class Base:
             message = f"{name} is dropped here, though not yet on {self}: {drop.reason}"
             subject = f"Drop {name}"
         here = gate.verdict_for(name, gate.read_backlog(self.project))
-        if here.state == "draft":  # To commit it would only lead to the next refusal.
-            message += f" {here.reason}"
+        is_blocked = here.state == "blocked" and name in self.project.changes()
+        if here.state == "draft" or is_blocked:  # To commit it would only lead to the next refusal.
+            reason = f"It is blocked here: {here.reason}" if is_blocked else here.reason
+            message += f" {as_sentence(reason)}"
             fix = f"Run `{here.next}`. Once it is ready, commit it and bring it to {self}."
             return SddError("ticket-uncommitted", message, fix)
         commands = self._commands_to_commit(name, subject)
