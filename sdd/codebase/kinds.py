@@ -28,7 +28,9 @@ _TEST_PATH = re.compile(
     # Files: test_loans.py, conftest.py, loans_test.go, loans.spec.ts, LoanTest.java.
     r"|(?:^|/)(?:test_[^/]*|conftest|tests)\.\w+$"
     r"|(?:[-_.]tests?|[_.]spec|[a-z]Tests?)\.\w+$"
-    r"|\.feature$"
+    r"|\.feature$|\.test-d\.ts$"
+    # At the top only, since commands/test.js is a command.
+    r"|^test(?:-[^/]*)?\.\w+$"
 )
 _DOC_PATH = re.compile(
     r"\.(?:mdx?|markdown|rst|adoc|rdoc|org|tex|(?<!CMakeLists\.)(?<!requirements\.)txt)$"

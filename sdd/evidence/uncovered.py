@@ -36,7 +36,7 @@ def uncovered_parts(project: Project, coming: Iterable[Link] = ()) -> list[Uncov
         return None
     sizes = {}
     for path, status in view.files().items():
-        is_asset = path.lower().endswith(_ASSETS) or path.startswith(".")
+        is_asset = path.lower().endswith((*_ASSETS, ".d.ts")) or path.startswith(".")
         if status.st_size and not is_asset and place_of(path) == SOURCE:
             sizes[path] = status.st_size
     links = [link for each in linked_requirements(project) for link in each.links]
