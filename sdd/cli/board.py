@@ -209,11 +209,26 @@ def _print_change(change: "Row", shown: "Shown") -> None:
         say(f"  drift: {drift}")
     if any(drift.state != "moved" for drift in shown.drift):
         say(f"  `sdd show {shell_name(change.name)} --drift` has the diffs.")
-    print_documents(shown.documents, change.path)
+    documents = dict(shown.documents)
+    if screen.is_terminal() and (search := _search_behind_ticket(documents, change.path)):
+        del documents[search]
+        say(f"The exploration, made without a model, is in {search}")
+    print_documents(documents, change.path)
     leads_back_here = step == f"sdd show {shell_name(change.name)}"
     if change.state not in ("done", "dropped") and not leads_back_here:
         say("", err=True)
         print_next(step)
+
+
+def _search_behind_ticket(documents: dict[str, str], folder: str) -> str:
+    """The path of an exploration that is only a search, if there is a ticket to read instead."""
+    from sdd.documents.exploration import is_survey
+    from sdd.documents.markdown import Document
+
+    path = f"{folder}/exploration.md"
+    if f"{folder}/proposal.md" in documents and is_survey(Document(documents.get(path, ""))):
+        return path
+    return ""
 
 
 def print_documents(documents: dict[str, str], folder: str) -> None:
