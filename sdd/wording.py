@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterable, Sequence
 
 MAX_NAMED = 12
+_MAX_SUGGESTED = 3
+_MIN_PART_LENGTH = 3
 
 
 def shell_name(name: str) -> str:
@@ -74,11 +76,21 @@ def counted(count: int, noun: str) -> str:
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A sentence that suggests the nearest known word, ending in a space; or nothing."""
+    """A sentence that suggests the nearest known word, ending in a space; or nothing.
+
+    If none is near, it suggests the few that start with the word, or have it among theirs.
+    """
     import difflib
 
     by_folded_name = {name.casefold(): name for name in known}
     matches = difflib.get_close_matches(word.casefold(), by_folded_name, n=1)
-    if not matches:
+    if not matches and len(word) >= _MIN_PART_LENGTH:
+        matches = [name for name in by_folded_name if _is_part(word.casefold(), name)]
+    if not 0 < len(matches) <= _MAX_SUGGESTED:
         return ""
-    return f"Did you mean {by_folded_name[matches[0]]}? "
+    names = [by_folded_name[match] for match in matches]
+    return f"Did you mean {in_words(names, 'or')}? "
+
+
+def _is_part(word: str, name: str) -> bool:
+    return name.startswith(word) or f"-{word}-" in re.sub(r"[\W_]", "-", f"-{name}-")
