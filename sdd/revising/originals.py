@@ -3,13 +3,13 @@
 import posixpath
 from dataclasses import dataclass
 
-from sdd.backlog.claims import read_claims
 from sdd.documents.markdown import Document
 from sdd.documents.pins import read_pins
 from sdd.errors import SddError
 from sdd.project.change import Change
 from sdd.project.project import CHANGES, Project, blaming, slug
 from sdd.project.stores import STORED_KINDS, Store
+from sdd.revising.held_changes import refuse_if_handed_over, require_unclaimed
 from sdd.revising.overlay import Overlay
 from sdd.wording import did_you_mean, shell_name
 
@@ -64,7 +64,7 @@ class Originals:
 def read_originals(store: Store, given: str) -> Originals:
     project = store.project
     change = Change(project, _require_change(store, given))
-    _require_unclaimed(change)
+    require_unclaimed(project, change.name)
     if change.schema_fault:
         raise change.schema_fault
     texts = {}
@@ -102,15 +102,8 @@ def _require_change(store: Store, given: str) -> str:
     if not store.keeps_files:
         fix = f"{did_you_mean(name, project.changes())}For files, add --store openspec."
         raise SddError("no-such-change", f"Engram has no change named {name}.", fix)
+    refuse_if_handed_over(project, name)
     return project.require_open(given)
-
-
-def _require_unclaimed(change: Change) -> None:
-    claim = read_claims(change.project).get(change.name)
-    if claim:
-        message = f"{claim.owner} holds {change.name}, and works from its documents as they are."
-        fix = f"Once that has stopped, they run `sdd release {shell_name(change.name)}`."
-        raise SddError("claimed", message, fix)
 
 
 def _documents(store: Store, change: Change, kind: str) -> dict[str, Document]:
