@@ -62,7 +62,7 @@ class Marked:
     change: Row
     repinned: list[Drift]
     drift: list[Drift]
-    reminder: str = ""  # What it takes for other clones to see a block.
+    reminder: str = ""  # What it takes for other clones to see a block, or that it is lifted.
     confirmed: list[str] = field(default_factory=list)  # The plans that were stale until now.
     compared: list[str] = field(default_factory=list)  # A record's requirements.
     notes: list[str] = field(default_factory=list)  # What is best mended before the work.
@@ -238,6 +238,7 @@ def open_gate(change: Change, proposal: Document) -> Marked:
     """Save the ready ticket, pin its new and drifted citations, and say that its plans hold."""
     from sdd.backlog.hand_citations import pin_new_links, unwatched_notes
     from sdd.backlog.lost_names import lost_name_notes
+    from sdd.backlog.reach import unblocked_reminder
     from sdd.backlog.stale_plans import confirm_plans  # It imports YAML, which `list` may not need.
 
     project = change.project
@@ -245,6 +246,7 @@ def open_gate(change: Change, proposal: Document) -> Marked:
     drifts = trace(code, pinned(change))
     stale = list(change.ticket_in(proposal).stale_plans)
     notes = lost_name_notes(code, drifts)
+    was_blocked = change.ticket and change.ticket.status == "blocked"
     _save_proposal(change, proposal.text)
     saved_change = Change(project, change.name)  # `change` still holds the earlier text.
     repinned = repin(code, saved_change, drifts, "moved", "changed")
@@ -253,9 +255,11 @@ def open_gate(change: Change, proposal: Document) -> Marked:
     confirm_plans(Change(project, change.name))
 
     board = read_board(code, [change.name])
-    return Marked(
-        board.changes[0], repinned, board.drifts, confirmed=stale, notes=notes, pinned=places
-    )
+    reminder = ""
+    if was_blocked and change.name in board.backlog.claims:
+        reminder = unblocked_reminder(change)
+    (row,) = board.changes
+    return Marked(row, repinned, board.drifts, reminder, stale, notes=notes, pinned=places)
 
 
 def block(name: str, reason: str, *, directory: Directory = ".") -> Marked:

@@ -44,6 +44,18 @@ def confirm_block(change: Change, claim: Claim | None) -> str:
     return reminder
 
 
+def unblocked_reminder(change: Change) -> str:
+    """For a claimed change, whose row says nothing of its ticket."""
+    project = change.project
+    if not git.attempt(project.root, "status", "--porcelain", "--", change.path("proposal")).stdout:
+        return "The ticket is unblocked here."
+    remote, base = _shared_base(project)
+    step = f"commit it to {base or 'the base branch'}"
+    if remote:
+        step += f", and push that to {remote}"
+    return f"The ticket is unblocked here. For its delivery to go on, {step}."
+
+
 def require_unheld(project: Project, name: str) -> list[str]:
     """Refuse if anyone holds the name, here or on the remote. Returns what remains in doubt."""
     claim = claims.read_claims(project).get(name)

@@ -7,6 +7,7 @@ from sdd.agents.options import Observer, Options
 from sdd.backlog.claims import Claim, Stage, read_claims
 from sdd.delivery import claiming
 from sdd.delivery.finish import finish, is_as_submitted
+from sdd.delivery.holds import require_no_hold
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import ScratchWorktree, scratch_worktree
@@ -38,6 +39,8 @@ def approve(
     name = base.require_open(name)
     approver = claiming.acting_name(base, who)
     claim = _require_approvable(name, held.get(name), approver)
+    base.admit(name)
+    require_no_hold(base, name)
 
     job = DeliveryJob(base, claim, Options(observer=observer or Observer()), Usage())
     resume = f"{claim.owner} runs `sdd deliver {shell_name(name)} --resume`"
@@ -55,7 +58,15 @@ def approve(
         note = f"{approver} has approved it."
         job.record(stage=Stage.AWAITING_APPROVAL, approver=approver, note=note)
         with job.recording_failure(f"Approve it again or, if the work needs mending, {resume}."):
-            return finish(job, scratch, tip)
+            try:
+                return finish(job, scratch, tip)
+            except SddError as error:
+                if error.code != "not-ready":
+                    raise
+                block = error
+        # A block that came during the checks is no failure of the delivery.
+        job.record(stage=claim.stage, approver=claim.approver, note=claim.note)
+        raise block
 
 
 def _preview(base: Base, name: str) -> Envelope:
