@@ -64,9 +64,7 @@ def archive_command(
 @click.command("accept")
 @change_argument
 @click.argument("requirements", metavar="REQUIREMENT...", nargs=-1, required=True)
-@click.option(
-    "--yes", is_flag=True, help="Don't ask before a scenario is lost, even at a terminal."
-)
+@click.option("--yes", is_flag=True, help="Don't ask before text is lost, even at a terminal.")
 @directory_option
 @json_option
 def accept_command(

@@ -11,7 +11,7 @@ from sdd.project.names import spelled_as_known
 from sdd.project.project import Project
 from sdd.project.record import patch_record, read_record
 from sdd.specs.archive_plan import SpecTexts, spec_diff
-from sdd.specs.comparison import nearest_name
+from sdd.specs.comparison import loses_newer_words, nearest_name
 from sdd.specs.merge import Merge, merge, merged_text
 from sdd.wording import join_names, shell_name
 
@@ -25,7 +25,8 @@ def accept(
     """Acknowledge what a refusal showed about these requirements or capabilities.
 
     The envelope's `detailed_report` is the unified diff that the archive will make to the specs.
-    If scenarios would be lost, `confirm` is first shown that diff and the losses, and may say no.
+    If a scenario or another edit's words would be lost, `confirm` is first shown that diff and the
+    losses, and may say no.
     """
     project = Project.find(directory)
     change = Change(project, project.require_open(name))
@@ -45,9 +46,9 @@ def accept(
             raise SddError("nothing-to-accept", message, fix)
 
     diff = _diff(project, merged)
-    losses = [loss for draft in merged.drafts.values() for loss in draft.editor.losses]
+    losses = _losses(merged)
     if losses and confirm and not confirm(diff, losses):
-        fix = f"To keep a scenario, copy it into the delta. Then run `{check}`."
+        fix = f"To keep what would be lost, copy it into the delta. Then run `{check}`."
         raise SddError("not-accepted", f"Nothing was accepted for {change.name}.", fix)
 
     tokens = list(dict.fromkeys([*stored, *merged.accepted]))
@@ -64,6 +65,17 @@ def accept(
         risks=losses,
         next_recommended=check,
     )
+
+
+def _losses(merged: Merge) -> list[str]:
+    losses = []
+    for editor, _ in merged.drafts.values():
+        losses += editor.losses
+        for base, now, wanted in editor.overwrites:
+            if loses_newer_words(base, now, wanted):
+                brought = "brought" if base else "may have brought"
+                losses.append(f'The spec loses words that another edit {brought} to "{now.name}".')
+    return losses
 
 
 def _diff(project: Project, merged: Merge) -> str:

@@ -1,6 +1,7 @@
 """How two requirements, or their names, differ."""
 
 import difflib
+import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
@@ -67,6 +68,27 @@ def dropped_scenarios(old: Requirement, new: Requirement) -> list[str]:
         else:
             dropped.append(title)
     return dropped
+
+
+def loses_newer_words(
+    base: Requirement | None, now: Requirement, wanted: Requirement | None
+) -> bool:
+    """Whether `wanted` lacks anything that `now` has gained since `base`."""
+    return bool(_unmatched(now, base) & _unmatched(now, wanted))
+
+
+def _unmatched(requirement: Requirement, other: Requirement | None) -> set[int]:
+    """The places of its words and signs that the other lacks."""
+    ours, theirs = _signs(requirement), _signs(other) if other else []
+    places = set(range(len(ours)))
+    for start, _, size in difflib.SequenceMatcher(None, ours, theirs).get_matching_blocks():
+        places.difference_update(range(start, start + size))
+    return places
+
+
+def _signs(requirement: Requirement) -> list[str]:
+    """A word is the same whatever punctuation follows it."""
+    return re.findall(r"\w+|\S", " ".join(requirement.words))
 
 
 def plain_title(title: str) -> str:

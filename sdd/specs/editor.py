@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
+from typing import NamedTuple
 
 from sdd.documents.deltas import Edit
 from sdd.documents.link_edits import merged_links
@@ -18,6 +19,14 @@ MAX_ERRORS = 20  # Of one delta: each suggestion searches the whole spec.
 _ORDER = ("renamed", "removed", "modified", "added", "")  # The last is an edit in no section.
 
 
+class Overwrite(NamedTuple):
+    """An accepted edit to a requirement that has changed, or may have, since the delta."""
+
+    base: Requirement | None  # None if it isn't known.
+    now: Requirement
+    wanted: Requirement | None  # None for a removal.
+
+
 class SpecEditor:
     """Edits `requirements` in memory, while `spec` stays as it was read.
 
@@ -31,6 +40,7 @@ class SpecEditor:
         self.requirements = dict(spec.by_name)  # By their present names.
         self.notes: list[str] = []
         self.losses: list[str] = []  # A sentence for the scenarios that each acceptance gives up.
+        self.overwrites: list[Overwrite] = []
         self.counts: Counter[str] = Counter()  # The edits that took effect, by operation.
         self.restated: set[str] = set()  # The names that were added or modified, if only alike.
         self._originals = {original.line: original for original in spec.by_name.values()}
@@ -130,8 +140,10 @@ class SpecEditor:
         now = now.without_links()
         if not base.requirement:
             self.consent.confirm_unknown_base(base.doubt, now, None)
+            self.overwrites.append(Overwrite(None, now, None))
         elif base.requirement.words != now.words:
             self.consent.confirm_changed_removal(base.requirement, now)
+            self.overwrites.append(Overwrite(base.requirement, now, None))
             self._note_loss(now, dropped_scenarios(now, base.requirement))
         del self.requirements[name]
         self.counts["removed"] += 1
@@ -189,6 +201,7 @@ class SpecEditor:
         self, now: Requirement, wanted: Requirement, base: BaseRequirement
     ) -> Requirement:
         """What the requirement should say, so that nobody else's edit is lost unseen."""
+        joined = None
         if not base.requirement:
             self.consent.confirm_unknown_base(base.doubt, now, wanted)
         elif base.requirement.words == wanted.words:  # Joining would apply nothing of the delta.
@@ -202,7 +215,10 @@ class SpecEditor:
                 self.notes.append(note)
             elif base.is_assumed:
                 self.notes.append(_unknown_order(now, wanted))
-            wanted = joined or wanted
+        if joined:
+            wanted = joined
+        else:
+            self.overwrites.append(Overwrite(base.requirement, now, wanted))
         dropped = dropped_scenarios(now, wanted)
         if dropped:
             self.consent.confirm_dropped_scenarios(now, dropped)

@@ -73,3 +73,16 @@ def test_a_name_is_taken_in_any_case_and_a_near_one_is_suggested(repo):
     assert repo.sdd("archive", "cap", "--accept", "DECODE", "--dry-run").code == 0
     assert 'Accepted for cap: "Decode"' in repo.sdd("accept", "cap", "decode").err
     assert errors(repo) == []
+
+
+def test_a_terminal_is_asked_before_the_words_of_the_other_edit_go(repo):
+    repo.write(delta("short", "non-ASCII"))
+    with terminal(repo, "accept", "cap", "Decode", CI="") as screen:
+        screen.read(until="[y/N]").type("")
+        rows = screen.read().rows
+    assert 'warning: The spec loses words that another edit brought to "Decode".' in rows
+    assert errors(repo)
+
+    both = decode("foreign, long", "short", "non-ASCII")
+    repo.write({DELTA: f"## MODIFIED Requirements\n\n{both}"})
+    assert repo.sdd("accept", "cap", "Decode", "--json").json["risks"] == []
