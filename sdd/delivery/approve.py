@@ -11,7 +11,7 @@ from sdd.delivery.holds import require_no_hold
 from sdd.delivery.job import DeliveryJob
 from sdd.delivery.repository.base import Base
 from sdd.delivery.repository.worktree import ScratchWorktree, scratch_worktree
-from sdd.delivery.submission import Submission, read_submission
+from sdd.delivery.submission import Submission, read_submission, requirements_diff
 from sdd.envelope import Envelope
 from sdd.errors import SddError
 from sdd.usage import Usage
@@ -77,12 +77,15 @@ def _preview(base: Base, name: str) -> Envelope:
     job = DeliveryJob(base, claim, Options(), Usage())
     submission = read_submission(job)
     summary = f"{claim.owner} put this diff up for a second check. {submission.reasons}"
+    requirements = requirements_diff(job)
+    if requirements:
+        summary += " The diff ends with what its archive will do to the specs."
     if _tips_since_submission(job):
         summary += f" {job.branch} has moved since, and an edit there must be put up again."
     return Envelope(
         outcome="previewed",
         executive_summary=summary,
-        detailed_report=submission.diff,
+        detailed_report=submission.diff + requirements,
         risks=[submission.reasons],
         next_recommended=f"sdd approve {shell_name(name)}",
     )

@@ -9,6 +9,8 @@ from sdd.delivery.verification import REPORT
 from sdd.documents.markdown import Document
 from sdd.project.change import Change
 from sdd.project.project import CHANGES
+from sdd.specs.archive_plan import SpecTexts, merged_diff, spec_diff
+from sdd.specs.merge import merge
 
 _PLAIN = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative")
 
@@ -42,6 +44,17 @@ def read_submission(job: DeliveryJob) -> Submission:
         diffstat=diff("--stat=78"),
         diff=diff() + "\n",
     )
+
+
+def requirements_diff(job: DeliveryJob) -> str:
+    """What the archive will do to the specs. It follows the approval, so no commit has it yet."""
+    submitted = Change(job.base.at(job.claim.submitted), job.name)
+    project = submitted.project
+    merged = merge(submitted)
+    if not merged.errors:
+        return merged_diff(project, merged)
+    # This checkout may lack the history that the merge needs. The deltas still say what is meant.
+    return spec_diff({path: SpecTexts(None, project.read(path)) for path in submitted.spec_paths})
 
 
 def _reasons(job: DeliveryJob) -> str:

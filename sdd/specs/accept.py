@@ -10,9 +10,9 @@ from sdd.project.change import Change
 from sdd.project.names import spelled_as_known
 from sdd.project.project import Project
 from sdd.project.record import patch_record, read_record
-from sdd.specs.archive_plan import SpecTexts, spec_diff
+from sdd.specs.archive_plan import merged_diff
 from sdd.specs.comparison import loses_newer_words, nearest_name
-from sdd.specs.merge import Merge, merge, merged_text
+from sdd.specs.merge import Merge, merge
 from sdd.wording import join_names, shell_name
 
 
@@ -45,7 +45,7 @@ def accept(
                 fix = f'Did you mean "{meant}"? `{check}` shows what it has.'
             raise SddError("nothing-to-accept", message, fix)
 
-    diff = _diff(project, merged)
+    diff = merged_diff(project, merged)
     losses = _losses(merged)
     if losses and confirm and not confirm(diff, losses):
         fix = f"To keep what would be lost, copy it into the delta. Then run `{check}`."
@@ -76,10 +76,3 @@ def _losses(merged: Merge) -> list[str]:
                 brought = "brought" if base else "may have brought"
                 losses.append(f'The spec loses words that another edit {brought} to "{now.name}".')
     return losses
-
-
-def _diff(project: Project, merged: Merge) -> str:
-    files = {}
-    for path, (editor, delta) in merged.drafts.items():
-        files[path] = SpecTexts(project.read(path), merged_text(project, editor, delta))
-    return spec_diff(files)

@@ -53,6 +53,13 @@ def spec_diff(files: dict[str, SpecTexts]) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
+def merged_diff(project: Project, merged: Merge) -> str:
+    files = {}
+    for path, (editor, delta) in merged.drafts.items():
+        files[path] = SpecTexts(project.read(path), merged_text(project, editor, delta))
+    return spec_diff(files)
+
+
 def plan_archive(
     project: Project, name: str, *, allow_incomplete: bool, accept: Collection[str] | None
 ) -> ArchivePlan:

@@ -91,3 +91,19 @@ def test_approval_works_in_one_clone_and_only_for_submitted_work(shop, repo):
     repo.sdd("deliver")
     assert repo.sdd("approve", "renew").code == 0 and "src/renew.py" in files(repo)
     assert len(repo.git("worktree", "list").splitlines()) == 1
+
+
+def test_the_preview_shows_what_the_archive_will_do_to_the_specs(shop, repo):
+    spec = SPEC.format("guests").replace("ADDED ", "")
+    delta = SPEC.format("guests").replace("ADDED", "MODIFIED").replace("allow", "refuse")
+    repo.commit({"openspec/specs/access/spec.md": f"# access\n\n## Purpose\nAccess.\n\n{spec}"})
+    shop.share()
+    behind = shop.clone("behind")
+    repo.write({f"{FOLDER}/specs/access/spec.md": delta})
+    shop.ticket("renew", "reversible: false")
+    repo.git("push", "-q")
+    repo.sdd("deliver")
+    diff = repo.sdd("approve", "renew", "--dry-run").out
+    assert "-The system SHALL allow guests.\n+The system SHALL refuse guests.\n" in diff
+    assert diff.index("src/renew.py") < diff.index("+++ b/openspec/specs/access/spec.md")
+    assert "+The system SHALL refuse guests." in behind.sdd("approve", "renew", "--dry-run").out
