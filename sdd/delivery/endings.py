@@ -24,6 +24,8 @@ class MergeCandidate:
 
     work: Verification
     report: str
+    shown_report: str  # Less what `link_notes` says.
+    link_notes: list[str]
     unticked: int  # How many of its tasks are still open.
     verified: str  # The commit that adds the report.
     archived: str  # The commit after it, which archives the change.
@@ -33,7 +35,7 @@ class MergeCandidate:
     @property
     def notes(self) -> list[str]:
         """For the closing lines."""
-        return [*self.closing.notes, *self.work.links.notes, *filter(None, [self.overlaps])]
+        return [*self.closing.notes, *self.link_notes, *filter(None, [self.overlaps])]
 
     @property
     def risks(self) -> list[str]:
@@ -55,8 +57,8 @@ def await_approval(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
         f"{job.name} is on {job.branch}, and needs a second check from someone "
         f"other than {job.claim.owner}. {reasons}"
     )
-    if candidate.overlaps:
-        summary += f" {candidate.overlaps}"
+    for warning in filter(None, [*candidate.link_notes, candidate.overlaps]):
+        summary += f" {warning}"
     summary += f" In any clone, `sdd approve {shell_name(job.name)} --dry-run` shows the diff."
     return Envelope(
         status="blocked",
@@ -99,8 +101,8 @@ def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
     return Envelope(
         status=status,
         outcome=outcome,
-        executive_summary=" ".join(
-            [f"{job.name} is delivered.", *candidate.notes, *warnings, note]
+        executive_summary="\n".join(
+            [f"{job.name} is delivered. {note}", *candidate.notes, *warnings]
         ),
         detailed_report=_with_account(job, candidate),
         risks=risks,
@@ -110,7 +112,7 @@ def hand_over(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
 
 
 def _with_account(job: DeliveryJob, candidate: MergeCandidate) -> str:
-    return f"{without_result_line(candidate.report)}\n{job.account}".rstrip() + "\n"
+    return f"{without_result_line(candidate.shown_report)}\n{job.account}".rstrip() + "\n"
 
 
 def _publish(job: DeliveryJob, commit: str, *, awaits_approval: bool) -> None:
@@ -174,7 +176,7 @@ def close_merged(job: DeliveryJob, candidate: MergeCandidate) -> Envelope:
     warnings += _outdated_paths(base, archive_folder)
     return Envelope(
         outcome="merged",
-        executive_summary=" ".join([merged, *candidate.notes, *warnings]),
+        executive_summary="\n".join([merged, *candidate.notes, *warnings]),
         detailed_report=_with_account(job, candidate),
         artifacts=[f"{archive_folder}/{REPORT}"],
         risks=candidate.risks + warnings,

@@ -153,6 +153,7 @@ def _commit_report_and_archive(
     if is_approved:
         approved_report = job.base.at(job.claim.submitted).read(_report_path(job)) or ""
     report = work.report(job.base, job.claim.approver, approved_report)
+    shown_report = work.without_unlinked().report(job.base, job.claim.approver, approved_report)
     work.change.project.write(work.path, report)
     scratch.add_even_if_ignored(work.path)
     verb = "Approve" if is_approved else "Verify"
@@ -167,6 +168,8 @@ def _commit_report_and_archive(
     return MergeCandidate(
         work,
         report,
+        shown_report=shown_report,
+        link_notes=[] if approved_report else work.links.notes,  # That report has them.
         unticked=unticked,
         verified=verified,
         archived=archived,

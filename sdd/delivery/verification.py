@@ -145,6 +145,10 @@ class Verification:
     def with_opinion(self, opinion: Opinion) -> "Verification":
         return replace(self, review=opinion.review, assessment=opinion.assessment)
 
+    def without_unlinked(self) -> "Verification":
+        """For a report that is shown above closing lines which name those requirements."""
+        return replace(self, links=replace(self.links, unlinked=[]))
+
     def report(self, base: Base, approver: str = "", approved_report: str = "") -> str:
         """The report as it is committed: without any program's output, and scrubbed."""
         silent_results = [replace(result, tail="") for result in self.results]

@@ -65,11 +65,12 @@ def verify_with_remedies(
         next_command = f"sdd deliver {shell_name(change.name)} --resume"
     remedies = remedies_for(base, work)
     summary = " ".join([_summary(base, work), *work.links.notes])
+    shown = work if remedies else work.without_unlinked()
     envelope = Envelope(
         status=status,
         outcome=outcome,
         executive_summary=" ".join(each.in_words for each in remedies) or summary,
-        detailed_report=work.report_with_output(base),
+        detailed_report=shown.report_with_output(base),
         artifacts=[work.path],
         risks=work.risks,
         next_recommended=next_command,

@@ -42,3 +42,18 @@ def test_work_that_nobody_asked_to_link_gets_no_remark(shop, repo):
     for command in ("verify", "archive"):
         done = repo.sdd(command, "renew", "--json")
         assert done.code == 0 and "no links" not in done.out
+
+
+def test_they_are_named_once_on_a_line_after_where_the_work_is(shop, repo):
+    repo.commit({DELTA: ADDED})
+    shop.configure(finish="branch")
+    done = repo.sdd("deliver")
+    assert (done.out + done.err).count("no links") == 1
+    assert f"renew is delivered. It is on sdd/renew, ready to merge.\n{NOTE}" in done.err
+
+
+def test_they_are_named_once_to_the_deliverer_and_once_to_the_approver(shop, repo):
+    repo.write({DELTA: ADDED})
+    shop.ticket("renew", "reversible: false")
+    for done in (repo.sdd("deliver"), repo.sdd("approve", "renew", "--as", "other")):
+        assert done.code == 0 and (done.out + done.err).count("no links") == 1
