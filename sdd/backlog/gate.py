@@ -238,7 +238,8 @@ def _claimed_verdict(claim: Claim, ticket: Ticket | None, argument: str) -> Verd
         doing += f" It has a pull request ({claim.pull_request})."
     reason = f"{claim.owner} {doing} {claim.note}"
     if ticket and ticket.status == "blocked":
-        reason += f" Its ticket is blocked: {as_sentence(ticket.reason or 'no reason is given')}"
+        block = as_sentence(ticket.reason or "no reason is given")
+        reason = f"Its ticket is blocked: {block} {reason}"
         command = "sdd ready {}"
     on_one_line = " ".join(reason.split())
     return Verdict("claimed", on_one_line, command.format(argument))

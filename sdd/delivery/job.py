@@ -161,17 +161,23 @@ class DeliveryJob:
             yield
         except (Exception, KeyboardInterrupt) as error:
             code = getattr(error, "code", "")
-            note = "Interrupted." if isinstance(error, KeyboardInterrupt) else str(error)
+            note = "Interrupted." if isinstance(error, KeyboardInterrupt) else self._gist(error)
             if isinstance(error, SddError):
                 self._add_account(error)
             if code == "claimed" or self._was_given_back:  # The claim is no longer ours to write.
                 raise
             self._say_where_work_is(error, how_to_go_on)
             reachable = code != "remote-failed"
-            was_stored = self._store_failure(note, str(error) or note, reachable=reachable)
+            was_stored = self._store_failure(note, self._gist(error) or note, reachable=reachable)
             if was_stored and reachable:
                 self._push_unmerged_work()
             raise
+
+    def _gist(self, error: BaseException) -> str:
+        """The board has few rows for a note, and its row names the change already."""
+        if isinstance(error, SddError) and error.path.startswith(f"{CHANGES}/{self.name}/"):
+            return error.message
+        return str(error)
 
     def _add_account(self, error: SddError) -> None:
         """The person sees what the agent said, though the claim never holds it."""

@@ -47,5 +47,5 @@ def test_a_block_on_a_claimed_change_shows_until_the_next_step_lifts_it(shop):
     shop.repo.sdd("claim", "renew")
     blocked = shop.repo.sdd("block", "renew", "legal said no", "--json").json
     assert (blocked["state"], blocked["next"]) == ("claimed", "sdd ready renew")
-    assert blocked["reason"] == "tester holds it. Its ticket is blocked: legal said no."
+    assert blocked["reason"] == "Its ticket is blocked: legal said no. tester holds it."
     assert shop.repo.sdd("ready", "renew", "--json").json["next"] == "sdd deliver renew"
