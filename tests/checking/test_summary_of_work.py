@@ -2,7 +2,7 @@
 
 import pytest
 from conftest import ticket
-from pull_requests import RENEW, page, work_fixture  # noqa: F401
+from pull_requests import RENEW, concerns, page, work_fixture  # noqa: F401
 
 from sdd.documents.gist import design_decisions
 from sdd.documents.markdown import Document
@@ -55,3 +55,14 @@ def test_only_the_reports_own_words_are_an_approval(ending, approver):
     criteria = "## Acceptance Criteria\n- **Met:** A\n  - Why\n- **Not reviewed:** B\n"
     report = f"{criteria}\n## Second Check\n\n- Approved by y: no\n\n{ending}\n"
     assert work_review(report) == WorkReview(2, 1, True, approver)
+
+
+def test_a_later_block_and_a_missing_second_check_need_attention(shop, repo):
+    shop.ticket("renew", "reversible: false")
+    repo.sdd("deliver", "renew")
+    repo.sdd("block", "renew", "legal said <b>no</b>")
+    repo.commit()
+    repo.git("switch", "-q", "--detach", "sdd/renew")
+    assert concerns(repo) == ["blocked", "irreversible", "second-check-missing"]
+    text = page(repo)
+    assert r"Its ticket is blocked on the base branch:** legal said \<b>no" in text

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from sdd.checking.summary.change_account import ChangeAccount, readable
 from sdd.checking.summary.pairing import Pair
@@ -14,9 +15,10 @@ from sdd.documents.prose_diff import prose_diff
 from sdd.documents.ticket import read_ticket
 from sdd.errors import SddError
 from sdd.project.change import Change
+from sdd.project.project import Project
 from sdd.project.record import read_record
 from sdd.specs.delta_files import deltas
-from sdd.wording import counted, join_names
+from sdd.wording import as_sentence, counted, join_names
 
 _DECIDING = ("Decision", "Approach", "What changes")
 _BREAKING = re.compile(r"(?<![-\w])(?<!NON )(?<!NOT )BREAKING\b")
@@ -44,13 +46,15 @@ class Concern:
     message: str
 
 
-def concerns_about(pair: Pair, account: ChangeAccount) -> list[Concern]:
+def concerns_about(pair: Pair, account: ChangeAccount, base: Project) -> list[Concern]:
+    """`base` is the project as the base branch has it now, which may be after the work left it."""
     if account.is_history:
         found = _rewritten_history(account)
     elif account.event in _ENDINGS:
         found = iter([(account.event, _ENDINGS[account.event])])
     else:
-        found = (each for concern in _CONCERNS for each in concern(pair, account))
+        others = (each for concern in _CONCERNS for each in concern(pair, account))
+        found = chain(_standing_block(pair, base), others)
     return [Concern(account.name, code, message) for code, message in found]
 
 
@@ -72,6 +76,19 @@ def _rewritten_history(account: ChangeAccount) -> _Found:
         yield "deleted", "It is deleted from the archive."
     elif account.file_edits or account.term_edits:
         yield "archive-edited", "It was archived before, and its record is edited."
+
+
+def _standing_block(pair: Pair, base: Project) -> _Found:
+    """One that the work itself sets or lifts is a matter for `_gate`."""
+    if not pair.old or not pair.old.ticket:
+        return
+    if pair.old.ticket.status == "blocked":
+        ticket, place = pair.change.ticket, ""
+    else:
+        ticket, place = Change(base, pair.old.name).ticket, " on the base branch"
+    if ticket and ticket.status == "blocked":
+        reason = as_sentence(ticket.reason or "no reason is given")
+        yield "blocked", f"**Its ticket is blocked{place}:** {reason}"
 
 
 def _risk(pair: Pair, account: ChangeAccount) -> _Found:
@@ -159,6 +176,8 @@ def _is_plan_renewed(pair: Pair) -> bool:
 def _unfinished_work(pair: Pair, account: ChangeAccount) -> _Found:
     if account.verification in _VERIFICATIONS:
         yield f"verification-{account.verification}", _VERIFICATIONS[account.verification]
+    if account.work_review.needed_second_check and not account.work_review.approver:
+        yield "second-check-missing", "**No second check is recorded for this diff.** It needs one."
     if account.event != "archived":
         return
     if account.verification == "untested":

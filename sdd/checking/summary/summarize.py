@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from sdd import git
 from sdd.backlog.board import Board
 from sdd.backlog.drift import CurrentCode
 from sdd.backlog.snapshot import Snapshot
@@ -84,12 +85,14 @@ def summarize(
 
     comparison = SpecComparison(before, project, fork, history)
     moves = MovedFolders(pairs)
+    tip = git.commit_id(project.root, fork.ref) if pairs else fork.commit
+    base = before if tip == fork.commit else Snapshot(project, tip)
     changes = []
     attention = []
     for pair in pairs:
         account = account_of(pair, rows.get(pair.change.folder), fork, comparison, moves)
         changes.append(account)
-        attention += concerns_about(pair, account)
+        attention += concerns_about(pair, account, base)
     changes.sort(key=_reading_order)
     specs = [] if names else comparison.direct_edits()
     for spec in specs:
