@@ -143,24 +143,29 @@ class Base:
 
     def uncommitted_error(self, name: str) -> SddError:
         message = f"Delivery reads {name} from {self}, and your version isn't committed there."
-        subject = f"Propose {name}"
-        drop = self.project.archived().drop_of(name)
-        if drop and name not in self.project.changes():
-            message = f"{name} is dropped here, though not yet on {self}: {drop.reason}"
-            subject = f"Drop {name}"
         here = gate.verdict_for(name, gate.read_backlog(self.project))
-        is_blocked = here.state == "blocked" and name in self.project.changes()
-        if here.state == "draft" or is_blocked:  # To commit it would only lead to the next refusal.
-            reason = f"It is blocked here: {here.reason}" if is_blocked else here.reason
-            message += f" {as_sentence(reason)}"
+        is_open = name in self.project.changes()
+        ticket = Change(self.project, name).ticket
+        drop = self.project.archived().drop_of(name)
+        if drop and not is_open:
+            message = f"{name} is dropped here, though not yet on {self}: {drop.reason}"
+            fix = self._how_to_commit(name, f"Drop {name}")
+        elif ticket and ticket.status == "blocked":
+            message += f" It is blocked here: {as_sentence(here.reason)}"
+            sharing = self._how_to_commit(name, f"Block {name}")
+            fix = f"If it may go ahead, run `{here.next}`. If not, share the block. {sharing}"
+        elif is_open and here.state in ("draft", "blocked"):  # A commit would be refused next.
+            message += f" {as_sentence(here.reason)}"
             fix = f"Run `{here.next}`. Once it is ready, commit it and bring it to {self}."
-            return SddError("ticket-uncommitted", message, fix)
+        else:
+            fix = self._how_to_commit(name, f"Propose {name}")
+        return SddError("ticket-uncommitted", message, fix)
+
+    def _how_to_commit(self, name: str, subject: str) -> str:
         commands = self._commands_to_commit(name, subject)
         if commands and self.clone.git("branch", "--show-current") == self.branch:
-            fix = f"Run: {' && '.join(commands)}"
-        else:
-            fix = f"Commit it and bring it to {self}, or set `sdd.delivery.base` to your branch."
-        return SddError("ticket-uncommitted", message, fix)
+            return f"Run: {' && '.join(commands)}"
+        return f"Commit it and bring it to {self}, or set `sdd.delivery.base` to your branch."
 
     def _commands_to_commit(self, name: str, subject: str) -> list[str]:
         """What to type, on the base branch, to bring a change and the configuration to the base."""
