@@ -136,6 +136,10 @@ def nonce_path(project: Project, claim: Claim) -> Path:
     return own / "sdd" / f"nonce-{claim.nonce}"
 
 
+def is_held_here(project: Project, claim: Claim) -> bool:
+    return nonce_path(project, claim).exists()
+
+
 def local_note_path(project: Project, claim: Claim) -> Path:
     """The file with the whole reason for a failure. It may quote output, so it stays here."""
     return nonce_path(project, claim).with_name(f"note-{claim.nonce}")
@@ -189,7 +193,7 @@ def _delivery_died(project: Project, claim: Claim) -> bool:
     """Whether it should be running, yet its lock is free. Only its own checkout can tell."""
     if claim.stage != Stage.WORKING or not claim.started:
         return False
-    if not nonce_path(project, claim).exists():
+    if not is_held_here(project, claim):
         return False
     from filelock import FileLock
 

@@ -145,7 +145,7 @@ def _for_this_checkout(project: Project, claim: Claim, verdict: Verdict) -> Verd
     """Only the checkout that holds a claim may go on with it, and only someone else may approve."""
     show = f"sdd show {shell_name(claim.name)}"
     goes_on = verdict.next.startswith(("sdd deliver", "sdd apply"))
-    if goes_on and not claims.nonce_path(project, claim).exists():
+    if goes_on and not claims.is_held_here(project, claim):
         reason = f"{verdict.reason} It goes on in the checkout that claimed it."
         return replace(verdict, reason=reason, next=show)
     if verdict.next.startswith("sdd apply"):

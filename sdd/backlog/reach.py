@@ -60,7 +60,7 @@ def require_unheld(project: Project, name: str) -> list[str]:
     """Refuse if anyone holds the name, here or on the remote. Returns what remains in doubt."""
     claim = claims.read_claims(project).get(name)
     release = f"sdd release {shell_name(name)}"
-    if claim and claims.nonce_path(project, claim).exists():
+    if claim and claims.is_held_here(project, claim):
         fix = f"Free it with `{release}`, and run this again."
         if claim.started:
             fix = f"If its delivery is still running, stop that first. {fix}"

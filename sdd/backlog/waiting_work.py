@@ -68,7 +68,7 @@ def _to_resume(project: Project, claim: Claim, verdict: Verdict, base: str) -> V
     argument = shell_name(claim.name)
     resume = f"sdd deliver {argument} --resume"
     conflict = f"Its branch now conflicts with {base}"
-    if claims.nonce_path(project, claim).exists():
+    if claims.is_held_here(project, claim):
         return replace(verdict, reason=f"{conflict}. {verdict.reason}", next=resume)
     reason = f"{conflict}, so {claim.owner} runs `{resume}`. {verdict.reason}"
     return replace(verdict, reason=reason, next=f"sdd show {argument}")

@@ -55,7 +55,7 @@ def acting_name(base: Base, who: str) -> str:
 
 def is_ours(base: Base, claim: Claim) -> bool:
     """A claim belongs to the checkout that made it, whatever its owner is called."""
-    return claims.nonce_path(base.project, claim).exists()
+    return claims.is_held_here(base.project, claim)
 
 
 def take(base: Base, name: str, who: str) -> Claim:

@@ -1,6 +1,6 @@
 """A claimed change can't be revised. Each refusal names the route that its claim leaves open."""
 
-from sdd.backlog.claims import Claim, Stage, nonce_path, read_claims, ref_key
+from sdd.backlog.claims import Claim, Stage, is_held_here, read_claims, ref_key
 from sdd.errors import SddError
 from sdd.project.project import Project
 from sdd.wording import shell_name
@@ -10,7 +10,7 @@ def require_unclaimed(project: Project, name: str) -> None:
     claim = read_claims(project).get(name)
     if not claim:
         return
-    holder = "You hold" if _is_held_here(project, claim) else f"{claim.owner} holds"
+    holder = "You hold" if is_held_here(project, claim) else f"{claim.owner} holds"
     message = f"{holder} {name}, and the work goes by its documents as they are."
     raise SddError("claimed", message, _route(project, claim))
 
@@ -26,16 +26,12 @@ def refuse_if_handed_over(project: Project, name: str) -> None:
         raise SddError("already-archived", message, fix)
 
 
-def _is_held_here(project: Project, claim: Claim) -> bool:
-    return nonce_path(project, claim).exists()
-
-
 def _route(project: Project, claim: Claim) -> str:
     name = shell_name(claim.name)
     if claim.stage == Stage.UNREADABLE:
         return f"Upgrade sdd. Or, if it is abandoned, run `sdd release {name} --force`."
     run = "run"
-    if not _is_held_here(project, claim):
+    if not is_held_here(project, claim):
         run = f"have {claim.owner} run"
     if not claim.started:
         again = "apply" if claim.in_editor else "claim"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sdd.backlog.claims import nonce_path, read_claims
+from sdd.backlog.claims import is_held_here, read_claims
 from sdd.backlog.gate import Backlog, obstacles, stale_plan
 from sdd.documents.ticket import Ticket
 from sdd.documents.verify_outcome import verification_outcome
@@ -43,7 +43,7 @@ def refuse_if_being_delivered(change: Change) -> None:
 
 def _claim_objection(change: Change) -> SddError | None:
     claim = read_claims(change.project).get(change.name)
-    is_elsewhere = claim and claim.in_editor and not nonce_path(change.project, claim).exists()
+    is_elsewhere = claim and claim.in_editor and not is_held_here(change.project, claim)
     if not claim or not (claim.started or is_elsewhere):
         return None
     name = shell_name(change.name)
