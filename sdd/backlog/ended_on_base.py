@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sdd import git
 from sdd.backlog.board import Board, Row
-from sdd.backlog.handover import base_ref
+from sdd.backlog.handover import base_ref, ref_label
 from sdd.documents.drop_note import DROP_NOTE
 from sdd.errors import SddError
 from sdd.project.names import folder_meant, undated
@@ -25,7 +25,7 @@ def with_endings(project: Project, board: Board) -> Board:
     endings = _endings(project, base, [row.name for row in board.changes])
     if not endings:
         return board
-    label = base.removeprefix("refs/remotes/")
+    label = ref_label(base)
     command = _command_to_catch_up(project, label)
     rows = []
     for row in board.changes:

@@ -54,7 +54,7 @@ def held_up(project: Project, ready: Mapping[str, Ticket]) -> dict[str, Verdict]
 
 def _steps_to_base(need: str, is_uncommitted: bool, here: str, base: str, remote: str) -> str:
     """`here` is the branch that is checked out, if one is."""
-    target = base.removeprefix("refs/heads/").removeprefix("refs/remotes/")
+    target = ref_label(base)
     if remote and target == f"{remote}/{here}":
         if is_uncommitted:
             return f"Commit {need} and push it to {target}"
@@ -81,6 +81,11 @@ def base_ref(project: Project, branch: str, remote: str) -> str:
         if folder + name in targets:
             return folder + name
     return "HEAD"
+
+
+def ref_label(ref: str) -> str:
+    """Such as `main` or `origin/main`."""
+    return ref.removeprefix("refs/heads/").removeprefix("refs/remotes/")
 
 
 def _still_waiting(project: Project, base: str, ready: Mapping[str, Ticket]) -> dict[str, str]:

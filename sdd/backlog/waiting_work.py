@@ -7,7 +7,7 @@ from sdd import git
 from sdd.backlog import claims
 from sdd.backlog.claims import Claim, Stage
 from sdd.backlog.gate import Verdict
-from sdd.backlog.handover import base_ref
+from sdd.backlog.handover import base_ref, ref_label
 from sdd.cache import read_cache, write_cache
 from sdd.errors import SddError
 from sdd.project.project import CHANGES, Project
@@ -48,7 +48,7 @@ def conflicting(
     amended = {}
     for name, pair in pairs.items():
         if conflicts[pair]:
-            amended[name] = _to_resume(project, held[name], verdicts[name], _label(base))
+            amended[name] = _to_resume(project, held[name], verdicts[name], ref_label(base))
     return amended
 
 
@@ -86,9 +86,5 @@ def freshness(project: Project, *, is_fetched: bool) -> str:
         return "Claims are as sdd last fetched them. `sdd list --fetch` updates them."
     base = base_ref(project, settings.base, settings.remote)
     if git.attempt(project.root, "rev-list", "-1", f"HEAD..{base}", "--", CHANGES).stdout:
-        return f"The tickets are your checkout's, and {_label(base)} has newer ones: pull them."
+        return f"The tickets are your checkout's, and {ref_label(base)} has newer ones: pull them."
     return ""
-
-
-def _label(ref: str) -> str:
-    return ref.removeprefix("refs/heads/").removeprefix("refs/remotes/")

@@ -20,7 +20,7 @@ from sdd.delivery.provenance import (
     unpushed_base,
 )
 from sdd.delivery.repository.base import Base
-from sdd.delivery.repository.worktree import ARCHIVE_TRAILER, AgentWorktree
+from sdd.delivery.repository.worktree import AgentWorktree, last_archive_query
 from sdd.documents.issue_references import without_closing
 from sdd.documents.markdown import Document
 from sdd.documents.pins import without_pins
@@ -217,8 +217,7 @@ class DeliveryJob:
         pushed = self._pushed_tip
         if not pushed:
             return False
-        since_base = f"{self.base.now.commit}..{pushed}"
-        archive = self.clone.ask("rev-list", "-1", f"--grep=^{ARCHIVE_TRAILER}: ", since_base, "--")
+        archive = self.clone.ask(*last_archive_query(self.base, pushed))
         ticket = f"{pushed}:{self.base.project.prefix}{CHANGES}/{self.name}/proposal.md"
         return bool(archive) and not self.clone.ask("rev-parse", "-q", "--verify", ticket)
 

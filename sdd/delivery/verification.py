@@ -323,7 +323,7 @@ def _inspect_work_by_hand(base: Base, change: Change) -> _Inspection:
 
     start = fork
     work = since_fork
-    if clone.git("branch", "--show-current") == base.branch:
+    if clone.checkout().current_branch() == base.branch:
         # Work committed straight to the base differs only from the time when its ticket came.
         last_added = ("log", "-1", "--format=%H", "--diff-filter=A")
         proposed = clone.git(*last_added, "--", change.path("proposal"), cwd=project.root)

@@ -36,7 +36,7 @@ class OwnCheckout:
 
     @property
     def branch(self) -> str:
-        return self._checkout.git("branch", "--show-current")
+        return self._checkout.current_branch()
 
     @property
     def branch_for_new_work(self) -> str:

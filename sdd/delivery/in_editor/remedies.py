@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from sdd import git
 from sdd.delivery.fault import Fault
 from sdd.delivery.repository.base import Base
 from sdd.delivery.shell.shell_text import missing_programs
@@ -101,20 +102,20 @@ def _how_to_provide(base: Base) -> str:
 
 
 def _for_edits(base: Base, change: Change, edits: list[Fault]) -> Remedy:
-    commands = _commands_to_agree(base, change, [each.edited for each in edits])
+    branch = base.clone.checkout().current_branch()
+    commands = _commands_to_agree(base, branch, change, [each.edited for each in edits])
     fix = "Work can't change what it is judged by, so undo that. Or, if a person wants the edit,"
     fix += f" they commit it to {base}"
-    if base.clone.git("branch", "--show-current") != base.branch:
+    if branch != base.branch:
         fix += f" and merge {base} here"
     return Remedy(list(edits), fix + (":" if commands else "."), commands)
 
 
-def _commands_to_agree(base: Base, change: Change, edited: list[str]) -> list[str]:
+def _commands_to_agree(base: Base, branch: str, change: Change, edited: list[str]) -> list[str]:
     """They bring only these edits to the base, and leave the rest of the work as it is."""
     clone, root = base.clone, base.project.root
-    branch = clone.git("branch", "--show-current")
-    worktrees = clone.git("worktree", "list", "--porcelain").splitlines()
-    is_base_elsewhere = branch != base.branch and f"branch refs/heads/{base.branch}" in worktrees
+    checked_out = [worktree.get("branch") for worktree in git.worktrees(clone.top)]
+    is_base_elsewhere = branch != base.branch and f"refs/heads/{base.branch}" in checked_out
     if not branch or is_base_elsewhere or not clone.tip(base.branch):
         return []
     pushed = clone.tip(base.branch, clone.remote)
@@ -122,15 +123,14 @@ def _commands_to_agree(base: Base, change: Change, edited: list[str]) -> list[st
         return []  # The push would take other commits along, and they may be the work.
 
     commands = []
+    place = [] if root == Path.cwd() else ["-C", str(root)]
     has_stale_plan = bool(change.ticket and change.ticket.stale_plans)
     paths = list(edited)
     if has_stale_plan:  # The gate would close on the edited ticket.
         paths.append(record_path(change))
-        place = [] if root == Path.cwd() else ["-C", str(root)]
         commands.append(shell_line(["sdd", "ready", change.name, *place]))
-    program = ["git"] if root == Path.cwd() else ["git", "-C", str(root)]
     for step in _git_steps(base, branch, paths, will_be_edited=has_stale_plan):
-        commands.append(shell_line([*program, *step]))
+        commands.append(shell_line(["git", *place, *step]))
     return commands
 
 

@@ -40,7 +40,7 @@ def _start_file(checkout: Checkout) -> Path:
 
 def take_over_branch(checkout: Checkout, start: RunStart, branch: str) -> None:
     """Carry on from a branch that the agent made. An older one has other people's commits."""
-    if checkout.git("branch", "--show-current") in start.branches:
+    if checkout.current_branch() in start.branches:
         return
     tip = checkout.commit_id(f"refs/heads/{branch}") or start.tip  # It may have been renamed.
     if checkout.contains("HEAD", tip):

@@ -163,7 +163,7 @@ class Base:
 
     def _how_to_commit(self, name: str, subject: str) -> str:
         commands = self._commands_to_commit(name, subject)
-        if commands and self.clone.git("branch", "--show-current") == self.branch:
+        if commands and self.clone.checkout().current_branch() == self.branch:
             return f"Run: {' && '.join(commands)}"
         return f"Commit it and bring it to {self}, or set `sdd.delivery.base` to your branch."
 
@@ -199,7 +199,7 @@ def _usual_base(clone: Clone, remote: str) -> str:
     for name in (remote_default, "main", "master"):
         if name and (clone.tip(name) or clone.tip(name, remote)):
             return name
-    current = clone.git("branch", "--show-current")
+    current = clone.checkout().current_branch()
     return clone.ask("config", f"branch.{current}.{BASE_SETTING}") or current or "main"
 
 

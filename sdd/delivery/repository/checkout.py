@@ -164,6 +164,10 @@ class Checkout:
         litter = [f"--exclude={pattern}" for pattern in git.LITTER]
         return self.paths("ls-files", "--others", "--exclude-standard", *litter)
 
+    def current_branch(self) -> str:
+        """Empty if the head is detached."""
+        return self.git("branch", "--show-current")
+
     def conflicts(self) -> list[str]:
         lines = self.paths("ls-files", "--unmerged")
         return sorted({line.partition("\t")[2] for line in lines})

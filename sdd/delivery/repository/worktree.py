@@ -39,6 +39,11 @@ from sdd.project.project import CHANGES, Project
 ARCHIVE_TRAILER = "Sdd-Archive"
 
 
+def last_archive_query(base: Base, tip: str) -> tuple[str, ...]:
+    """Git's arguments for the newest archive commit that the tip has and the base lacks."""
+    return "rev-list", "-1", f"--grep=^{ARCHIVE_TRAILER}: ", f"{base.now.commit}..{tip}", "--"
+
+
 class Worktree:
     """What both kinds can do. `top` is the top of the checkout, and `root` the project in it."""
 
@@ -94,8 +99,7 @@ class Worktree:
 
     def undo_archive(self) -> None:
         """Undo an earlier archive on the branch. It is made again, on the specs as they are now."""
-        since_base = f"{self.base.now.commit}..HEAD"
-        archive = self.git("rev-list", "-1", f"--grep=^{ARCHIVE_TRAILER}: ", since_base, "--")
+        archive = self.git(*last_archive_query(self.base, "HEAD"))
         if archive and not self.change().document("proposal"):
             self.git("revert", "--no-edit", archive)
 
@@ -181,7 +185,7 @@ class AgentWorktree(Worktree):
         checkout = self.checkout
         if half_done := unfinished.unfinished_operation(checkout):
             return half_done
-        current = self.git("branch", "--show-current") or "no branch"
+        current = self.checkout.current_branch() or "no branch"
         if current != self.branch:
             switch = checkout.command("switch", self.branch)
             fix = f"See what was committed there, which nothing has checked. Then run `{switch}`."
