@@ -64,8 +64,7 @@ def whole_reason(reason: str, more: tuple[str, ...], directory: str) -> str:
     """`sdd drop a b "why"` must not drop one change, and take the other's name for the reason."""
     from sdd.project.project import Project
 
-    project = Project.find_plans(directory)
-    if more and reason in project.changes():
+    if more and reason in Project.find_plans(directory).changes():
         message = f"{reason} is a change too, and this command takes only one."
         fix = "Run it once for each change. If the reason starts with that name, put it in quotes."
         raise UsageError("usage", message, fix)

@@ -20,7 +20,7 @@ from sdd.wording import shell_name
 class Verified(NamedTuple):
     envelope: Envelope
     remedies: list[Remedy]  # Its summary has them too, as one paragraph.
-    page: str  # The report, for a terminal that shows the remedies after it.
+    page: str  # The report, for a terminal that shows the remedies after it; "" if none.
 
 
 def verify(
@@ -75,7 +75,8 @@ def verify_with_remedies(
         risks=work.risks,
         next_recommended=next_command,
     )
-    return Verified(envelope, remedies, work.report_before_failures(base))
+    page = work.report_before_failures(base) if remedies else ""
+    return Verified(envelope, remedies, page)
 
 
 def _refuse_unbegun_draft(work: Verification) -> None:

@@ -123,19 +123,21 @@ def _survey_report(reader: Reader, topic: str, material: list[Material]) -> Expl
     files = [_narrowed(hit, ranking.spots) for hit in hits if hit.has_own_evidence]
     nearby = [hit for hit in hits if not hit.has_own_evidence]
     tests = [hit for hit in ranking.tests if _is_telling_test(hit, files)][:TESTS]
-    areas = [_area(reader, hit) for hit in files + tests]
+    described = [_described(reader, hit) for hit in files + tests]
+    areas = [area for area, _ in described]
     areas += _failing_dependency(reader, ranking.places)
+    names = [name for _, defined in described[: len(files)] for name in defined]
 
     lead = f"No source file matches the topic. {unindexed_notice(ranking.unindexed)}".strip()
     if files:
         lead = f"The best match is {files[0].path}."
+    opening = quoted(reader.project, material)
+    state = _current_state(reader, topic, files, areas, nearby, names)
     # Validation would make a plain string of the Markdown, which would then be escaped again.
     return Exploration.model_construct(
         title=title_of(topic),
         summary=f"{lead} No model was used, so this is only what a search found.",
-        current_state=Markdown(
-            quoted(reader.project, material) + _current_state(reader, topic, files, areas, nearby)
-        ),
+        current_state=Markdown(opening + state),
         areas=areas,
         ready=False,
         name=name_of(topic) or _name_after(files),
@@ -172,13 +174,14 @@ def _narrowed(hit: Hit, spots: tuple[Spot, ...]) -> Hit:
     return replace(hit, lines=lines_in(hit.path, own[:CITED_SPOTS]))
 
 
-def _area(reader: Reader, hit: Hit) -> Area:
-    """It is described by what its passages define, which tells a person more than why it ranks."""
+def _described(reader: Reader, hit: Hit) -> tuple[Area, list[str]]:
+    """Its area, and the names that its passages define, which tell more than why it ranks."""
     if not reader.show_excerpt(hit.path, hit.lines, _AMPLE_ROOM):  # Only what was shown is cited.
-        return Area(path=hit.path, why="; ".join(hit.reasons))
+        return Area(path=hit.path, why="; ".join(hit.reasons)), []
     file = OutlinedFile.of_lines(hit.path, reader.open(hit.path).lines)
-    why = ", ".join(code(name) for name in _names_in(file, hit.lines))
-    return Area(path=hit.path, lines=[str(span) for span in sorted(hit.lines)], why=why)
+    names = _names_in(file, hit.lines)
+    why = ", ".join(map(code, names))
+    return Area(path=hit.path, lines=[str(span) for span in sorted(hit.lines)], why=why), names
 
 
 def _names_in(file: OutlinedFile, spans: tuple[Span, ...]) -> list[str]:
@@ -205,7 +208,12 @@ def _failing_dependency(reader: Reader, places: Sequence[Place]) -> list[Area]:
 
 
 def _current_state(
-    reader: Reader, topic: str, files: list[Hit], areas: list[Area], nearby: list[Hit]
+    reader: Reader,
+    topic: str,
+    files: list[Hit],
+    areas: list[Area],
+    nearby: list[Hit],
+    names: list[str],
 ) -> Markdown:
     project = reader.project
     paths = [hit.path for hit in files]
@@ -213,11 +221,6 @@ def _current_state(
     for hit, area in zip(files[:QUOTED_FILES], areas, strict=False):
         if area.lines:
             excerpts.append(_quotation(reader, hit))
-    names = []
-    for hit, area in zip(files, areas, strict=False):
-        if area.lines:
-            file = OutlinedFile.of_lines(hit.path, reader.open(hit.path).lines)
-            names += _names_in(file, hit.lines)
     commits = []
     if paths:
         commits = history(project.codebase, paths[:1], "", COMMITS)
